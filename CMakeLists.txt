@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.21)
+project(efakit VERSION 0.1.0 LANGUAGES CXX)
+
+option(EFAKIT_PYTHON "Build the Python modules instead of the C++ library" OFF)
+option(EFAKIT_TESTS "Build the C++ tests (needs doctest)" OFF)
+set(EFAKIT_LEVELS "" CACHE STRING "Python modules to build: baseline, avx2 or both (the default on x86-64)")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    unset(CMAKE_CXX_COMPILER_LAUNCHER CACHE)
+  endif()
+endif()
+
+find_package(Eigen3 CONFIG REQUIRED PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
+find_package(Threads REQUIRED)
+message(STATUS "Eigen3_DIR: ${Eigen3_DIR}")
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# Gives a target the library's private headers and the settings that they need.
+function(efakit_use_internals target)
+  target_include_directories(${target} PRIVATE ${efakit_SOURCE_DIR}/cpp/src)
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+  # Eigen gets a namespace of its own, so that the linker cannot mix its functions with those of a
+  # program that uses Eigen under other instruction-set or alignment flags.
+  target_compile_definitions(${target} PRIVATE Eigen=efakit_eigen EIGEN_DONT_PARALLELIZE)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -fno-math-errno)
+  endif()
+endfunction()
+
+function(efakit_add_core target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${efakit_SOURCE_DIR}/cpp/src/*.cpp)
+  add_library(${target} STATIC ${sources})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${efakit_SOURCE_DIR}/cpp/include>)
+  target_link_libraries(${target} PRIVATE Threads::Threads)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  efakit_use_internals(${target})
+endfunction()
+
+if(EFAKIT_PYTHON)
+  add_subdirectory(python/bindings)
+else()
+  efakit_add_core(efakit)
+  add_library(efakit::efakit ALIAS efakit)
+endif()

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "efakit/errors.hpp"
+
+namespace efakit {
+
+/// Specialised for each enumeration of options: `option` is what the choice is called in messages,
+/// and `names` spells the enumerators in order.
+template <class Enum>
+struct Choices;
+
+template <class Enum>
+concept Choice = requires { Choices<Enum>::names; };
+
+template <Choice Enum>
+std::string_view name_of(Enum choice) {
+  return Choices<Enum>::names.at(static_cast<std::size_t>(choice));
+}
+
+/// Throws InputError, listing the valid names, if `name` is not one of them.
+template <Choice Enum>
+Enum parse(std::string_view name) {
+  const auto& names = Choices<Enum>::names;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (name == names[i]) return static_cast<Enum>(i);
+  }
+  std::string valid;
+  for (const std::string_view each : names) valid.append(valid.empty() ? "" : ", ").append(each);
+  throw InputError("Unknown " + std::string(Choices<Enum>::option) + " '" + std::string(name) +
+                   "'. Choose one of: " + valid + ".");
+}
+
+/// Whose stopping rules, normalisation, promax and factor order to follow.
+enum class Convention : unsigned char { efakit, spss };
+
+template <>
+struct Choices<Convention> {
+  static constexpr auto option = "convention";
+  static constexpr std::array names{"efakit", "spss"};
+};
+
+/// As a number of starts: search for the best optimum as widely as the problem needs.
+inline constexpr int automatic = 0;
+
+}  // namespace efakit

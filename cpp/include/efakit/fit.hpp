@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "efakit/choices.hpp"
+#include "efakit/matrix.hpp"
+#include "efakit/rotation.hpp"
+#include "efakit/sample.hpp"
+
+namespace efakit {
+
+enum class Method : unsigned char { ml, paf, pc, uls, gls, alpha, image };
+
+template <>
+struct Choices<Method> {
+  static constexpr auto option = "method";
+  static constexpr std::array names{"ml", "paf", "pc", "uls", "gls", "alpha", "image"};
+};
+
+/// The smallest uniqueness of an iterative method, as a share of the variable's variance.
+inline constexpr double uniqueness_bound = 0.005;
+
+struct FitOptions {
+  Method method = Method::ml;
+  Rotation rotation;
+  /// False: the solution is in the variables' own units.
+  bool standardize = true;
+  /// 1 is the classical single start, for the rotation too unless it names its own number.
+  int n_starts = automatic;
+  /// Starting uniquenesses, in the units of the solution. Empty: the method's classical start.
+  Vector start;
+  /// Loadings to start from along with `start`, such as a neighbouring sample's unrotated ones.
+  Matrix start_loadings;
+  /// The largest scaled gradient element that counts as converged.
+  double tol = 1e-8;
+  int max_iter = 5000;
+  Convention convention = Convention::efakit;
+  std::uint64_t seed = 0;
+};
+
+/// The unrotated solution, and how the solver reached it.
+struct Extraction {
+  Matrix loadings;
+  Vector uniquenesses;
+  /// NaN for methods that minimise nothing.
+  double objective = 0;
+  bool converged = true;
+  int n_iterations = 0;
+  double gradient_norm = 0;
+  /// The variables whose uniqueness is on its bound.
+  std::vector<Index> heywood;
+  /// How many distinct optima the starts reached.
+  int n_optima = 1;
+};
+
+struct Fit {
+  Sample sample;
+  FitOptions options;
+  Extraction extraction;
+  Rotated rotated;
+
+  [[nodiscard]] Index n_factors() const { return rotated.loadings.cols(); }
+  /// The pattern, p x m.
+  [[nodiscard]] const Matrix& loadings() const { return rotated.loadings; }
+  [[nodiscard]] const Vector& uniquenesses() const { return extraction.uniquenesses; }
+  [[nodiscard]] bool converged() const { return extraction.converged && rotated.converged; }
+};
+
+/// Extracts and rotates. Throws InputError; a solver that stops early is reported by converged().
+[[nodiscard]] Fit fit(const Sample& sample, Index n_factors, const FitOptions& options = {});
+
+/// The same extraction under another rotation.
+[[nodiscard]] Fit rotate(const Fit& fit, const Rotation& rotation);
+
+/// The most factors that leave a common-factor model of p variables 0 or more degrees of freedom.
+[[nodiscard]] Index max_factors(Index n_variables);
+
+/// All p eigenvalues of the correlation (or covariance) matrix, in descending order.
+[[nodiscard]] Vector eigenvalues(const Sample& sample, bool standardize = true);
+
+}  // namespace efakit

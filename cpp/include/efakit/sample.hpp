@@ -1,0 +1,94 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "efakit/choices.hpp"
+#include "efakit/matrix.hpp"
+
+namespace efakit {
+
+enum class Correlation : unsigned char { pearson, spearman, polychoric, mixed };
+enum class Missing : unsigned char { raise, listwise, pairwise, mean, fiml };
+
+template <>
+struct Choices<Correlation> {
+  static constexpr auto option = "method";
+  static constexpr std::array names{"pearson", "spearman", "polychoric", "mixed"};
+};
+
+template <>
+struct Choices<Missing> {
+  static constexpr auto option = "missing";
+  static constexpr std::array names{"raise", "listwise", "pairwise", "mean", "fiml"};
+};
+
+struct SampleOptions {
+  Correlation method = Correlation::pearson;
+  Missing missing = Missing::raise;
+  /// Frequency weights, one for each row. Empty: every row counts once.
+  Vector weights;
+  /// Replace an indefinite matrix with the nearest correlation matrix.
+  bool smooth = false;
+};
+
+/// All that describes a sample except its rows and its correlation matrix.
+struct SampleSummary {
+  /// Empty if the sample is a matrix without means.
+  Vector mean;
+  /// ddof = 1. Ones if the sample is a correlation matrix.
+  Vector std_dev;
+  /// The sum of the weights of the rows used; under pairwise deletion, the smallest pair count.
+  std::optional<double> n_obs;
+  Correlation method = Correlation::pearson;
+  Missing missing = Missing::raise;
+  /// Whether the rows that were used had missing values.
+  bool incomplete = false;
+  /// Whether smoothing changed the matrix.
+  bool smoothed = false;
+};
+
+/// The input of every analysis: observations, or their correlation or covariance matrix.
+/// Immutable, cheap to copy and safe to share between threads.
+class Sample {
+ public:
+  /// `data` has observations in rows. It is not copied, and must outlive the sample unchanged.
+  explicit Sample(DataView data, SampleOptions options = {});
+  /// Copies a correlation or covariance matrix. One triangle may be left empty.
+  static Sample from_matrix(DataView matrix, std::optional<double> n_obs = {}, bool smooth = false);
+  /// Rebuilds a stored sample. `corr` is empty for a wide one, whose corr() then throws InputError.
+  static Sample from_summary(SampleSummary summary, Matrix corr);
+
+  [[nodiscard]] const SampleSummary& summary() const;
+  [[nodiscard]] const SampleOptions& options() const;
+  [[nodiscard]] Index n_variables() const { return std::ssize(summary().std_dev); }
+  [[nodiscard]] std::optional<double> n_obs() const { return summary().n_obs; }
+  [[nodiscard]] const Vector& mean() const { return summary().mean; }
+  [[nodiscard]] const Vector& std_dev() const { return summary().std_dev; }
+  [[nodiscard]] std::optional<DataView> data() const;
+
+  /// Both triangles, with exact ones on the diagonal. Formed on first use where is_deferred().
+  [[nodiscard]] const Matrix& corr() const;
+  [[nodiscard]] Matrix cov() const;
+
+  /// Whether there are too few rows (n <= p) for the correlation matrix to have full rank.
+  [[nodiscard]] bool is_wide() const;
+  /// Whether construction left the correlation matrix unformed, as it does for Pearson correlations
+  /// of wide data or of many variables. This does not change when corr() is called.
+  [[nodiscard]] bool is_deferred() const;
+  /// Whether the matrix is an ordinary Pearson one, as the chi-square tests and the analytic
+  /// standard errors assume: not ordinal, ranked, smoothed or pieced together from incomplete rows.
+  [[nodiscard]] bool has_normal_theory() const;
+
+  /// The same rows and options under other frequency weights, which replace the sample's own.
+  [[nodiscard]] Sample reweighted(Vector weights) const;
+
+  struct State;
+  [[nodiscard]] const State& state() const { return *state_; }
+
+ private:
+  explicit Sample(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace efakit

@@ -1,0 +1,169 @@
+#include "runtime/parallel.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <exception>
+#include <future>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+#include "efakit/errors.hpp"
+#include "efakit/execution.hpp"
+
+namespace efakit {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+constexpr auto progress_interval = std::chrono::milliseconds(50);
+// Starting and joining a thread takes about as long as 2 million operations.
+constexpr double flops_per_worker = 6e6;
+constexpr int max_threads = 1024;
+
+struct Loop {
+  Index n_items = 0;
+  std::atomic<Index> next{0};
+  std::atomic<Index> done{0};
+  std::atomic<bool> stopped{false};
+  std::exception_ptr error;
+
+  void stop(std::exception_ptr cause) {
+    if (!stopped.exchange(true)) error = std::move(cause);
+  }
+};
+
+struct Stopped : std::exception {};
+
+}  // namespace
+
+struct ExecutionScope::State {
+  Execution execution;
+  Clock::time_point last_report;
+  State* enclosing;
+};
+
+namespace {
+
+// These point at the stack of a call in progress; nothing outlives it.
+thread_local ExecutionScope::State* active_scope = nullptr;
+thread_local const Loop* threaded_loop = nullptr;
+thread_local const Loop* counted_loop = nullptr;
+
+class Pointing {
+ public:
+  Pointing(const Loop*& slot, const Loop* loop) : slot_(slot), before_(std::exchange(slot, loop)) {}
+  ~Pointing() { slot_ = before_; }
+  Pointing(const Pointing&) = delete;
+  Pointing& operator=(const Pointing&) = delete;
+
+ private:
+  const Loop*& slot_;
+  const Loop* before_;
+};
+
+int default_threads() {
+  int count = static_cast<int>(std::thread::hardware_concurrency());
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) count = CPU_COUNT(&allowed);
+#endif
+  if (const char* text = std::getenv("OMP_NUM_THREADS")) {
+    const long limit = std::strtol(text, nullptr, 10);
+    if (limit > 0 && limit < count) count = static_cast<int>(limit);
+  }
+  return std::max(count, 1);
+}
+
+void report(Index done, Index total) {
+  // The callback may call the library itself, and must not be re-entered by that.
+  const ExecutionScope::State* scope = active_scope;
+  const ExecutionScope nested({.n_threads = 1, .on_progress = {}});
+  scope->execution.on_progress(done, total);
+}
+
+bool has_listener() { return active_scope != nullptr && active_scope->execution.on_progress; }
+
+void take_items(Loop& loop, int worker, const std::function<void(Index, int)>& body) {
+  try {
+    for (Index item = loop.next++; item < loop.n_items; item = loop.next++) {
+      checkpoint();
+      body(item, worker);
+      ++loop.done;
+    }
+  } catch (...) {
+    loop.stop(std::current_exception());
+  }
+}
+
+void run_threaded(Loop& loop, int n_workers, const std::function<void(Index, int)>& body) {
+  const auto work = [&](int worker) {
+    const Pointing threaded(threaded_loop, &loop);
+    take_items(loop, worker, body);
+  };
+  std::vector<std::future<void>> workers;
+  try {
+    for (int worker = 1; worker < n_workers; ++worker) {
+      workers.push_back(std::async(std::launch::async, work, worker));
+    }
+    work(0);
+    for (const auto& worker : workers) {
+      while (worker.wait_for(progress_interval) != std::future_status::ready) checkpoint();
+    }
+  } catch (...) {
+    loop.stop(std::current_exception());
+  }
+}
+
+}  // namespace
+
+ExecutionScope::ExecutionScope(Execution execution) : state_(nullptr) {
+  if (execution.n_threads < 0) throw InputError("n_threads must be 1 or more.");
+  active_scope = state_ = new State{std::move(execution), Clock::now(), active_scope};
+}
+
+ExecutionScope::~ExecutionScope() {
+  active_scope = state_->enclosing;
+  delete state_;
+}
+
+void checkpoint() {
+  if (threaded_loop != nullptr && threaded_loop->stopped) throw Stopped();
+  if (!has_listener()) return;
+  const auto now = Clock::now();
+  if (now - active_scope->last_report < progress_interval) return;
+  active_scope->last_report = now;
+  if (counted_loop != nullptr) {
+    report(counted_loop->done, counted_loop->n_items);
+  } else {
+    report(0, 0);
+  }
+}
+
+int worker_count(Index n_items, double flops) {
+  const double useful = std::min(static_cast<double>(n_items), flops / flops_per_worker);
+  if (useful < 2 || threaded_loop != nullptr) return 1;
+  const int asked = active_scope != nullptr ? active_scope->execution.n_threads : 0;
+  return static_cast<int>(std::min<double>(useful, std::min(asked > 0 ? asked : default_threads(), max_threads)));
+}
+
+void parallel_for(Index n_items, int n_workers, const std::function<void(Index, int)>& body, Progress progress) {
+  Loop loop;
+  loop.n_items = n_items;
+  const bool counted = progress == Progress::counted && counted_loop == nullptr;
+  const Pointing counting(counted_loop, counted ? &loop : counted_loop);
+  if (n_workers > 1) {
+    run_threaded(loop, n_workers, body);
+  } else {
+    take_items(loop, 0, body);
+  }
+  if (loop.error) std::rethrow_exception(loop.error);
+  if (counted && has_listener()) report(n_items, n_items);
+}
+
+}  // namespace efakit

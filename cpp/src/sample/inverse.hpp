@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "efakit/sample.hpp"
+#include "linalg/dense.hpp"
+
+namespace efakit {
+
+/// R^-1 = F'F, with F the inverse of R's lower Cholesky factor.
+struct CorrelationInverse {
+  MatrixXd factor;
+  /// The diagonal of R^-1: 1 / (1 - squared multiple correlation).
+  VectorXd diagonal;
+  double log_determinant = 0;
+
+  [[nodiscard]] MatrixXd matrix() const;
+};
+
+/// Empty if the correlation matrix is singular or indefinite, as that of a wide sample always is.
+[[nodiscard]] std::optional<CorrelationInverse> try_invert(const Sample& sample);
+
+/// Throws InputError instead, saying that `purpose` (such as "GLS") needs the inverse and naming the
+/// cause: too few rows, the set of dependent columns, or the smallest eigenvalue.
+[[nodiscard]] CorrelationInverse invert(const Sample& sample, std::string_view purpose);
+
+}  // namespace efakit
