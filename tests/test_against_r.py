@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.optimize import linear_sum_assignment
+from support import aligned, alignment
 
 import efakit as ek
 from efakit import datasets
@@ -37,15 +37,6 @@ def bfi():
     return np.genfromtxt(FIXTURES / "bfi.csv", delimiter=",", skip_header=1)
 
 
-def alignment(found, expected):
-    """The signed permutation P that brings found @ P closest to expected."""
-    agreement = found.T @ np.asarray(expected)
-    rows, columns = linear_sum_assignment(np.abs(agreement), maximize=True)
-    permutation = np.zeros_like(agreement)
-    permutation[rows, columns] = np.sign(agreement[rows, columns])
-    return permutation
-
-
 @pytest.fixture(params=["holzinger_swineford", "harman74", "bfi"])
 def case(request):
     name = request.param
@@ -65,7 +56,7 @@ def test_extraction(case, method):
     sample, r = case
     loadings = ek.fit(sample, r["n_factors"], method=method, rotation=None).loadings
     expected = r["extraction"][method]
-    assert_allclose(loadings @ alignment(loadings, expected), expected, atol=ATOL)
+    assert_allclose(aligned(loadings, expected), expected, atol=ATOL)
 
 
 def test_fit_statistics(case):

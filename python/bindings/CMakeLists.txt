@@ -1,12 +1,14 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 3 CONFIG REQUIRED)
 
-set(levels ${EFAKIT_LEVELS})
-if(NOT levels)
-  set(levels baseline)
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC)
-    list(APPEND levels avx2)
-  endif()
+set(levels baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC)
+  list(APPEND levels avx2)
+endif()
+if(EFAKIT_LEVELS STREQUAL fastest)
+  list(GET levels -1 levels)
+elseif(EFAKIT_LEVELS)
+  set(levels ${EFAKIT_LEVELS})
 endif()
 
 # The bindings hold no arithmetic, so they are compiled once and linked over each level's core.
@@ -31,6 +33,12 @@ foreach(level IN LISTS levels)
   target_link_libraries(_core_${level} PRIVATE efakit_bindings efakit_${level})
   list(APPEND modules _core_${level})
 endforeach()
+
+# The C++ side of the benchmarks runs on the same core as the fastest module.
+list(GET levels -1 fastest)
+add_executable(efakit_bench EXCLUDE_FROM_ALL ${efakit_SOURCE_DIR}/bench/fits.cpp)
+target_link_libraries(efakit_bench PRIVATE efakit_${fastest})
+set_target_properties(efakit_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${efakit_BINARY_DIR})
 
 if(SKBUILD)
   install(TARGETS ${modules} DESTINATION efakit)

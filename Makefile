@@ -1,0 +1,78 @@
+# Every target sets up what it needs: only Python, make and a C++20 compiler must be there.
+PYTHON ?= python3
+ARGS ?=
+
+SOURCES := CMakeLists.txt pyproject.toml README.md \
+	$(shell find cpp/include cpp/src python -name __pycache__ -prune -o ! -name '*.so' -print)
+CPP_FILES = $(shell find bench cpp examples python -name '*.[ch]pp')
+WHEEL := build/wheel/built
+DEV := .venv-dev/bin
+# The environment's own CMake and Ninja come first.
+tools = PATH="$(CURDIR)/.venv-$(1)/bin:$$PATH"
+
+.PHONY: help demo test bench bench-docs dev stubs lint tidy clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+
+demo: .venv-demo/installed ## Analyse the Holzinger-Swineford tests and print the report
+	@.venv-demo/bin/python examples/demo.py
+
+test: .venv-test/installed ## Test the installed wheel, on each module that this processor can run
+	set -e; levels=$$(.venv-test/bin/python -c 'from efakit._cpu import has_avx2; print("avx2 " * has_avx2 + "baseline")'); \
+	for level in $$levels; do echo "The $$level module:"; EFAKIT_ISA=$$level .venv-test/bin/pytest -q $(ARGS); done
+
+bench: .venv-bench/installed ## Time efakit beside its peers; ARGS="-k row03" selects
+	$(call tools,build) cmake --build build/wheel --target efakit_bench
+	RSCRIPT="$$(sh bench/find_r.sh)" EFAKIT_BENCH_PROGRAM=build/wheel/efakit_bench .venv-bench/bin/pytest bench $(ARGS)
+
+bench-docs: .venv-bench/ready ## Put the last benchmark run into docs/performance.md
+	.venv-bench/bin/python bench/publish.py
+
+dev: build/dev/build.ninja ## Build one module in place, for .venv-dev to import
+	$(DEV)/cmake --build build/dev
+
+stubs: dev ## Regenerate python/efakit/_core.pyi from the bindings
+	$(DEV)/python python/bindings/stubs.py
+
+lint: .venv-dev/ready ## Check style and types
+	$(DEV)/ruff check
+	$(DEV)/ruff format --check
+	$(DEV)/mypy
+	@$(DEV)/clang-format --dry-run --Werror $(CPP_FILES)
+
+tidy: build/dev/build.ninja ## Run clang-tidy on the library and the bindings
+	$(DEV)/cmake build/dev
+	find cpp/src python/bindings -name '*.cpp' | \
+		xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(DEV)/clang-tidy -p build/dev --quiet
+
+clean: ## Remove the builds and the environments
+	rm -rf build dist .venv-* python/efakit/*.so
+
+# .venv-NAME holds pyproject.toml's dependency group NAME.
+.venv-%/ready: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet 'pip>=25.1'
+	$(@D)/bin/pip install --quiet --group $*
+	@touch $@
+
+# One wheel serves demo, test and bench. Its build folder is kept, so a change recompiles little.
+$(WHEEL): .venv-build/ready $(SOURCES)
+	@echo "Compiling efakit. The first time takes a few minutes."
+	rm -f build/wheel/efakit-*.whl
+	$(call tools,build) pip wheel . --quiet --no-deps --no-build-isolation -C build-dir=build/wheel -w build/wheel
+	@touch $@
+
+.venv-%/installed: .venv-%/ready $(WHEEL)
+	$(@D)/bin/pip install --quiet --no-deps --force-reinstall build/wheel/efakit-*.whl
+	@touch $@
+
+build/dev/build.ninja: .venv-dev/ready
+	packages=$$($(DEV)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))') && \
+	echo "$(CURDIR)/python" > "$$packages/efakit.pth" && \
+	$(call tools,dev) cmake -S . -B build/dev -G Ninja -DEFAKIT_PYTHON=ON -DEFAKIT_LEVELS=fastest \
+		-DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_PREFIX_PATH="$$packages" \
+		-DPython_EXECUTABLE="$(CURDIR)/$(DEV)/python" -Dpybind11_DIR="$$($(DEV)/python -m pybind11 --cmakedir)"
+	@touch $@

@@ -1,0 +1,74 @@
+"""Fits and principal components from raw data: usual, tall and wide."""
+
+from functools import partial
+from types import SimpleNamespace
+
+import numpy as np
+import objectives
+import pytest
+from calls import fit_data, read
+from peers import factanal, in_python
+from results import TARGETS
+from workloads import HUGE, LARGE, SMALL, TALL, WIDE, by_width
+
+import efakit as ek
+
+SECTION = TARGETS
+
+
+def scikit_learn_fit(data, size):
+    def fit():
+        from sklearn.decomposition import FactorAnalysis
+
+        return FactorAnalysis(size.m, rotation="varimax").fit(data)
+
+    def standardized(model):
+        std = data.std(axis=0)
+        return SimpleNamespace(
+            loadings=(model.components_ / std).T, uniquenesses=model.noise_variance_ / std**2
+        )
+
+    return in_python("scikit-learn", fit, standardized, needs="sklearn")
+
+
+def compare_ml(compare, data, size, peer, row, target):
+    if size.n > size.p:
+        objective = partial(objectives.ml, np.corrcoef(data, rowvar=False))
+    else:
+        objective = partial(objectives.ml_of_wide_data, data)
+    compare(f"ML from data, {size}", fit_data(data, size), peer, row=row, target=target, objective=objective)
+
+
+def test_row15_ml(compare):
+    data = SMALL.data()
+    compare_ml(compare, data, SMALL, factanal(SMALL, x=data), 15, 25)
+
+
+def test_row16_ml_of_tall_data(compare):
+    data = TALL.data()
+    compare_ml(
+        compare, data, TALL, in_python("NumPy's X.T @ X", lambda: data.T @ data, keep=lambda _: None), 16, 1
+    )
+
+
+@pytest.mark.parametrize(("row", "size", "target"), [(17, LARGE, 10), (18, WIDE, 3)], ids=["row17", "row18"])
+def test_ml_of_many_variables(compare, row, size, target):
+    data = size.data()
+    compare_ml(compare, data, size, scikit_learn_fit(data, size), row, target)
+
+
+@pytest.mark.parametrize("size", [HUGE, WIDE], ids=by_width)
+def test_row19_pca(compare, size):
+    data = size.data()
+
+    def by_arpack():
+        from sklearn.decomposition import PCA
+
+        return PCA(size.m, svd_solver="arpack", random_state=0).fit(data)
+
+    def as_loadings(model):
+        return SimpleNamespace(loadings=model.components_.T * np.sqrt(model.explained_variance_))
+
+    ours = read("eigenvectors", lambda: ek.pca(data, size.m, standardize=False))
+    peer = in_python("scikit-learn's arpack", by_arpack, as_loadings, needs="sklearn")
+    compare(f"PCA, {size}", ours, peer, row=19, target=2, objective=objectives.explained)

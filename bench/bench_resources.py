@@ -1,0 +1,75 @@
+"""Memory, growth with size and import time, each in a fresh process."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from workloads import TALL, TINY, WIDE
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="peak memory is read from /proc")
+
+PROBE = Path(__file__).with_name("probe.py")
+IMPORT = "import numpy, time; start = time.perf_counter(); import efakit; print(time.perf_counter() - start)"
+# Ten times the work, and a fifth more because the smaller input may fit in the cache.
+TENFOLD = 12
+
+
+@pytest.fixture
+def probe(tmp_path):
+    """probe(call, array): the seconds that the call takes, and its peak megabytes beyond the input."""
+
+    def run(call, array):
+        path = tmp_path / "input.npy"
+        np.save(path, array)
+        printed = subprocess.check_output([sys.executable, PROBE, path, call])
+        path.unlink()
+        return json.loads(printed)
+
+    return run
+
+
+def fit(size):
+    return f"ek.fit(array, {size.m}, n_starts=1).loadings"
+
+
+def batch(size):
+    return f"ek.fit_matrices(array, {size.m}, {size.n}, n_starts=1).loadings"
+
+
+@pytest.mark.parametrize(("dtype", "order"), [("float64", "C"), ("float32", "F")])
+@pytest.mark.parametrize(("size", "limit"), [(TALL, 20), (WIDE, 32)], ids=["tall", "wide"])
+def test_memory(measure, probe, size, limit, dtype, order):
+    _, megabytes = probe(fit(size), size.data().astype(dtype, order))
+    measure(f"extra memory, ML from {dtype} in {order} order, {size}", megabytes, "MB", limit)
+
+
+def measure_growth(measure, work, small, large):
+    measure(f"time at ten times the {work}", large[0] / small[0], "times", TENFOLD)
+    measure(f"extra memory at ten times the {work}", large[1] / small[1], "times", TENFOLD)
+
+
+def test_scaling_in_rows(measure, probe):
+    data = TALL.data()
+    small, large = (probe(fit(TALL), rows) for rows in (data[: TALL.n // 10], data))
+    measure_growth(measure, "rows (100,000 to 1,000,000 x 50)", small, large)
+
+
+def test_scaling_in_columns(measure, probe):
+    small, large = (probe(fit(size), size.data()) for size in (WIDE, WIDE.times(p=10)))
+    measure_growth(measure, "columns (200 x 20,000 to 200,000)", small, large)
+
+
+def test_scaling_in_batch(measure, probe):
+    matrices = TINY.matrices(10_000)
+    small, large = (probe(batch(TINY), np.tile(matrices, (copies, 1, 1))) for copies in (10, 100))
+    measure_growth(measure, "batch (100,000 to 1,000,000 fits)", small, large)
+    measure("one million ML fits of 12 x 12 matrices in one call", large[0], "s")
+    measure("their extra memory, results included", large[1], "MB")
+
+
+def test_import_time(measure):
+    seconds = min(float(subprocess.check_output([sys.executable, "-c", IMPORT])) for _ in range(5))
+    measure("import efakit, after NumPy", 1000 * seconds, "ms", 30)

@@ -1,0 +1,26 @@
+"""probe.py FILE CALL: evaluates CALL on the `array` in FILE. Prints [seconds, peak megabytes beyond the input]."""
+
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+from peers import best_time
+
+import efakit as ek
+
+
+def megabytes(field):
+    return int(re.search(rf"{field}:\s*(\d+) kB", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
+
+
+def main(path, call):
+    scope = {"ek": ek, "array": np.load(path)}
+    before = megabytes("VmRSS")
+    # The result is dropped at once, so that two of them are never alive together.
+    seconds, _ = best_time(lambda: eval(call, scope) is None)
+    print([seconds, megabytes("VmHWM") - before])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
