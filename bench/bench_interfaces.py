@@ -1,4 +1,4 @@
-"""One fit through each interface, beside the bare array call. A ratio of 1 means that the interface is free."""
+"""One fit through each interface, beside the bare array call. A ratio of 1 means that it costs nothing."""
 
 import os
 import subprocess

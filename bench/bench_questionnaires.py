@@ -26,11 +26,11 @@ def test_row20_polychoric(compare, size):
     )
 
 
-@pytest.mark.parametrize(("size", "timed"), [(SMALL, 250), (SURVEY, 50)], ids=by_width)
+@pytest.mark.parametrize(("size", "timed"), [(SMALL, 250), (SURVEY, 25)], ids=by_width)
 def test_row21_parallel_analysis(compare, size, timed):
-    """The objective is the number of components chosen."""
+    """The objective is the number of components chosen. psych is at its fastest when given a matrix."""
     data = size.data()
-    call = f"fa.parallel(data, fa = 'pc', n.iter = {timed}, plot = FALSE)"
+    call = f"fa.parallel(cor(data), n.obs = {size.n}, fa = 'pc', n.iter = {timed}, plot = FALSE)"
     compare(
         f"parallel analysis, 1,000 draws, {size.n:,} x {size.p}",
         calls.parallel_analysis(data),

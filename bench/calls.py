@@ -1,4 +1,4 @@
-"""The calls into efakit that several benchmarks time. Each starts from the bare array, so nothing is cached."""
+"""The calls that several benchmarks time. Each starts from the bare array, so nothing is cached."""
 
 import efakit as ek
 

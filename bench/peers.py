@@ -61,7 +61,7 @@ def in_python(name, call, keep=lambda result: result, needs="numpy"):
 
 
 def in_r(name, call, keep=None, **inputs):
-    """`call` is timed with `inputs` as R arrays; `keep` maps attribute names to R code that reads `result`."""
+    """`call` is timed with `inputs` as R arrays; `keep` maps attribute names to R code on `result`."""
 
     def run():
         session = r_session()

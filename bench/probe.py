@@ -1,4 +1,4 @@
-"""probe.py FILE CALL: evaluates CALL on the `array` in FILE. Prints [seconds, peak megabytes beyond the input]."""
+"""probe.py FILE CALL: evaluates CALL on the `array` in FILE, and prints [seconds, peak extra megabytes]."""
 
 import re
 import sys
