@@ -34,11 +34,16 @@ foreach(level IN LISTS levels)
   list(APPEND modules _core_${level})
 endforeach()
 
-# The C++ side of the benchmarks runs on the same core as the fastest module.
+# The C++ benchmark and tests are built on request, over the core of the fastest module.
 list(GET levels -1 fastest)
+add_library(efakit::efakit ALIAS efakit_${fastest})
 add_executable(efakit_bench EXCLUDE_FROM_ALL ${efakit_SOURCE_DIR}/bench/fits.cpp)
-target_link_libraries(efakit_bench PRIVATE efakit_${fastest})
+target_link_libraries(efakit_bench PRIVATE efakit::efakit)
 set_target_properties(efakit_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${efakit_BINARY_DIR})
+find_package(doctest CONFIG QUIET)
+if(doctest_FOUND)
+  add_subdirectory(${efakit_SOURCE_DIR}/cpp/tests tests EXCLUDE_FROM_ALL)
+endif()
 
 if(SKBUILD)
   install(TARGETS ${modules} DESTINATION efakit)
