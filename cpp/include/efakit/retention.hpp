@@ -1,0 +1,108 @@
+// How many factors to keep. Every rule works on the correlation matrix, and may answer 0.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "efakit/choices.hpp"
+#include "efakit/matrix.hpp"
+#include "efakit/sample.hpp"
+
+namespace efakit {
+
+/// Whose eigenvalues parallel analysis compares: those of the correlation matrix, or of that matrix with
+/// squared multiple correlations on its diagonal.
+enum class ParallelKind : unsigned char { components, factors };
+
+template <>
+struct Choices<ParallelKind> {
+  static constexpr auto option = "kind";
+  static constexpr std::array names{"components", "factors"};
+};
+
+struct ParallelOptions {
+  ParallelKind kind = ParallelKind::components;
+  Index n_replications = 1000;
+  double quantile = 0.95;
+  std::uint64_t seed = 0;
+};
+
+struct ParallelAnalysis {
+  /// How many eigenvalues, from the first on, exceed their thresholds.
+  Index n_factors = 0;
+  /// These have p elements, in descending order.
+  Vector observed;
+  /// The quantile and the mean of each eigenvalue when the variables are independent.
+  Vector threshold;
+  Vector null_mean;
+  /// Whether the null samples were permutations of the columns, not Wishart draws.
+  bool permuted = false;
+};
+
+/// Horn (1965), with Glorfeld's (1995) quantile. Needs n_obs.
+[[nodiscard]] ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& options = {});
+
+struct MinimumAveragePartial {
+  /// Where `values` is least.
+  Index n_factors = 0;
+  /// Element k: the mean squared partial correlation after removing k components, from k = 0 for as long as
+  /// it is defined. For wide data of over 500 variables it ends 10 places after the least.
+  Vector values;
+};
+
+/// Velicer (1976).
+[[nodiscard]] MinimumAveragePartial minimum_average_partial(const Sample& sample);
+
+/// How many of the descending eigenvalues of a correlation matrix exceed 1.
+[[nodiscard]] Index kaiser(const Vector& eigenvalues);
+
+/// Braeken and van Assen (2017): Kaiser's rule with limits that allow for sampling error.
+[[nodiscard]] Index empirical_kaiser(const Vector& eigenvalues, double n_obs);
+
+struct BicSearch {
+  /// Where `values` is least.
+  Index n_factors = 0;
+  /// Element m: the BIC of the maximum-likelihood model of m factors, from m = 0.
+  Vector values;
+};
+
+/// Fits up to `most_factors` factors, or by default until three more have not lowered the BIC.
+/// Throws InputError where the chi-square statistic is undefined.
+[[nodiscard]] BicSearch minimum_bic(const Sample& sample, std::optional<Index> most_factors = {},
+                                    std::uint64_t seed = 0);
+
+/// A rule's result, or why the sample has none.
+template <class Result>
+struct Verdict {
+  std::optional<Result> result;
+  std::optional<InputError> reason;
+};
+
+struct Retention {
+  Vector eigenvalues;
+  Verdict<ParallelAnalysis> parallel;
+  Verdict<MinimumAveragePartial> map;
+  Index kaiser = 0;
+  Verdict<Index> empirical_kaiser;
+  Verdict<BicSearch> bic;
+};
+
+/// Every rule. Throws InputError for bad options only.
+[[nodiscard]] Retention retention(const Sample& sample, const ParallelOptions& options = {},
+                                  std::optional<Index> most_factors = {});
+
+enum class RetentionRule : unsigned char { kaiser, parallel, map };
+
+template <>
+struct Choices<RetentionRule> {
+  static constexpr auto option = "n_factors";
+  static constexpr std::array names{"kaiser", "parallel", "map"};
+};
+
+/// One rule's answer under its default options.
+[[nodiscard]] Index count_factors(const Sample& sample, RetentionRule rule, std::uint64_t seed = 0);
+
+/// The fewest of the descending eigenvalues that make up `share` of the sum of them all.
+[[nodiscard]] Index count_for_share(const Vector& eigenvalues, double share);
+
+}  // namespace efakit

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "efakit/sample.hpp"
+#include "sample/ordinal/coding.hpp"
+#include "sample/ordinal/latent.hpp"
+#include "sample/ordinal/product_moment.hpp"
+#include "sample/ordinal/table.hpp"
+
+namespace efakit {
+
+/// A column with all that its pairs share. Reordering its rows changes `coding.codes` and `planes` only.
+struct CodedColumn {
+  Coding coding;
+  /// Empty under weights, or if there are many levels.
+  BitPlanes planes;
+  /// An ordinal item has a latent scale, any other column standard scores, and a constant one neither.
+  std::optional<LatentScale> latent;
+  Vector scores;
+};
+
+struct CodedSample {
+  std::vector<CodedColumn> columns;
+  Vector weights;
+  Scoring scoring = Scoring::values;
+};
+
+/// Throws InputError, naming the columns, if `method` is polychoric and some are not ordinal.
+[[nodiscard]] CodedSample code_sample(DataView data, const RowSelection& selection, Correlation method);
+
+}  // namespace efakit

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "linalg/dense.hpp"
+
+namespace efakit {
+
+/// The standard normal variable behind an ordinal item, and all that depends on its thresholds alone.
+struct LatentScale {
+  /// The Hermite series serves up to this size of correlation.
+  static constexpr double series_limit = 0.75;
+  /// How many terms bring rho^k under 1e-13, and two more for the derivatives.
+  static Index series_length(double rho);
+
+  /// From the weight of each category, all positive.
+  explicit LatentScale(const Vector& counts);
+
+  /// Category a is the interval from element a to element a + 1. The ends are infinite.
+  VectorXd thresholds;
+  /// (a, k): the integral over category a of the density times the orthonormal Hermite polynomial h_k.
+  /// By Mehler's formula a cell of two items has probability sum_k rho^k u(a, k) v(b, k).
+  /// Rows are padded as a Table's are.
+  MatrixXd hermite;
+  /// Each category's latent mean over the variance of those means. For small correlations, the mean product
+  /// of two items' scores estimates rho.
+  VectorXd scores;
+};
+
+}  // namespace efakit
