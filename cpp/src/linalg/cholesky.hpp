@@ -11,6 +11,9 @@ namespace efakit {
 /// Replaces a lower triangular matrix, zeros above, with its inverse.
 void invert_lower(Out lower);
 
+/// out = T'T, both triangles, for a lower triangular T with zeros above.
+void square_lower(In lower, Out out);
+
 /// ln|C C'| from the Cholesky factor C.
 [[nodiscard]] double log_determinant_of_factor(In lower);
 

@@ -18,6 +18,8 @@ void outer(In a, In b, Out out, Into into = Into::assign);
 /// The lower triangle of A'A or A A'. Elements above the diagonal may be overwritten.
 void cross_lower(In a, Out out, Into into = Into::assign);
 void outer_lower(In a, Out out, Into into = Into::assign);
+/// The same for A B', whose result may have more rows than columns.
+void outer_lower(In a, In b, Out out, Into into = Into::assign);
 /// Copies the lower triangle over the upper one.
 void mirror_lower(Out square);
 

@@ -1,0 +1,41 @@
+#include "linalg/decompositions.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <Eigen/LU>
+#include <Eigen/SVD>
+#include <cmath>
+
+#include "linalg/products.hpp"
+
+namespace efakit {
+
+Eigenpairs eigenpairs(In symmetric) {
+  if (symmetric.size() == 0) return {};
+  const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(symmetric);
+  return {solver.eigenvalues().reverse(), solver.eigenvectors().rowwise().reverse()};
+}
+
+VectorXd eigenvalues_of(In symmetric) {
+  if (symmetric.size() == 0) return {};
+  return Eigen::SelfAdjointEigenSolver<MatrixXd>(symmetric, Eigen::EigenvaluesOnly).eigenvalues().reverse();
+}
+
+MatrixXd symmetric_power(In semidefinite, double exponent) {
+  const auto [values, vectors] = eigenpairs(semidefinite);
+  MatrixXd scaled = vectors;
+  for (Index k = 0; k < values.size(); ++k) {
+    const bool is_zero = values[k] <= 8 * static_cast<double>(values.size()) * epsilon * values[0];
+    scaled.col(k) *= is_zero ? 0 : std::pow(values[k], exponent);
+  }
+  return outer(scaled, vectors);
+}
+
+MatrixXd inverse(In square) { return Eigen::PartialPivLU<MatrixXd>(square).inverse(); }
+
+MatrixXd nearest_orthogonal(In square) {
+  const Eigen::JacobiSVD<MatrixXd, Eigen::NoQRPreconditioner> svd(square,
+                                                                  Eigen::ComputeFullU | Eigen::ComputeFullV);
+  return outer(svd.matrixU(), svd.matrixV());
+}
+
+}  // namespace efakit

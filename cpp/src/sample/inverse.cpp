@@ -1,0 +1,77 @@
+#include "sample/inverse.hpp"
+
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "efakit/errors.hpp"
+#include "linalg/cholesky.hpp"
+#include "linalg/products.hpp"
+#include "linalg/top_eigenpairs.hpp"
+#include "runtime/checks.hpp"
+
+namespace efakit {
+namespace {
+
+// A variable that the others predict to within this share of its variance depends on them. A total
+// that was stored as float32 is this close.
+constexpr double least_unexplained = 1e-11;
+constexpr double negative_beyond_rounding = -1e-8;
+
+[[noreturn]] void explain_failure(const Sample& sample, const std::string& need) {
+  const std::string others = " Principal components, principal axis and ULS do not need it.";
+  if (sample.is_wide()) {
+    throw InputError(need + ", which does not exist with " + text(sample.n_obs().value_or(0)) +
+                     " observations of " + std::to_string(sample.n_variables()) + " variables." + others);
+  }
+  // With a ridge, R^-1 is huge on exactly the variables that take part in a dependency.
+  const auto corr = map(sample.corr());
+  MatrixXd ridged = corr;
+  ridged.diagonal().array() -= negative_beyond_rounding;
+  if (!cholesky(ridged)) {
+    ridged = -corr;
+    const double smallest = -top_eigenpairs(ridged, 1).values[0];
+    throw InputError(need + ", but the matrix is indefinite: its smallest eigenvalue is " + text(smallest) +
+                     ". Pass smooth=True to the Sample to use the nearest correlation matrix." + others);
+  }
+  invert_lower(ridged);
+  const VectorXd inflation = ridged.colwise().squaredNorm();
+  std::vector<Index> dependent;
+  for (Index i = 0; i < inflation.size(); ++i) {
+    if (inflation[i] > 1e-5 * inflation.maxCoeff()) dependent.push_back(i);
+  }
+  throw InputError(need + ", but the matrix is singular: {columns} are linearly dependent, as a duplicate " +
+                       "or a total of other columns is. Drop one of them." + others,
+                   dependent);
+}
+
+}  // namespace
+
+MatrixXd CorrelationInverse::matrix() const {
+  MatrixXd inverse(factor.rows(), factor.cols());
+  square_lower(factor, inverse);
+  return inverse;
+}
+
+std::optional<CorrelationInverse> try_invert(const Sample& sample) {
+  if (sample.is_wide()) return {};
+  const auto size = static_cast<double>(sample.n_variables());
+  require_memory(2.25 * size * size, "the inverse of the correlation matrix");
+  CorrelationInverse inverse;
+  inverse.factor = map(sample.corr());
+  if (!cholesky(inverse.factor)) return {};
+  inverse.log_determinant = log_determinant_of_factor(inverse.factor);
+  invert_lower(inverse.factor);
+  inverse.diagonal = inverse.factor.colwise().squaredNorm();
+  if (!(inverse.diagonal.array() < 1 / least_unexplained).all()) return {};
+  return inverse;
+}
+
+CorrelationInverse invert(const Sample& sample, std::string_view purpose) {
+  std::optional<CorrelationInverse> inverse = try_invert(sample);
+  if (!inverse)
+    explain_failure(sample, std::string(purpose) + " needs the inverse of the correlation matrix");
+  return std::move(*inverse);
+}
+
+}  // namespace efakit
