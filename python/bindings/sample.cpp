@@ -1,7 +1,110 @@
+#include "efakit/sample.hpp"
+
 #include "bindings.hpp"
+#include "efakit/moments.hpp"
 
 namespace efakit::bindings {
+namespace {
 
-void register_sample(py::module_& /*module*/) {}
+using namespace py::literals;
+using Weights = std::optional<Vector>;
+
+// Below this many variables, releasing the GIL costs more than copying a matrix does.
+constexpr Index most_instant_variables = 64;
+
+void register_moments(py::module_& module) {
+  py::class_<Moments>(module, "Moments", py::module_local())
+      .def(py::init<>())
+      .def(py::init([](double weight, Index n_complete, Index n_incomplete, Vector n_missing, Vector origin,
+                       Vector offset, Vector spread, Matrix corr) {
+             return Moments{weight,            n_complete,        n_incomplete,      std::move(n_missing),
+                            std::move(origin), std::move(offset), std::move(spread), std::move(corr)};
+           }),
+           "weight"_a, "n_complete"_a, "n_incomplete"_a, "n_missing"_a, "origin"_a, "offset"_a, "spread"_a, "corr"_a)
+      .def_readonly("weight", &Moments::weight)
+      .def_readonly("n_complete", &Moments::n_complete)
+      .def_readonly("n_incomplete", &Moments::n_incomplete)
+      .def_readonly("n_missing", &Moments::n_missing)
+      .def_readonly("origin", &Moments::origin)
+      .def_readonly("offset", &Moments::offset)
+      .def_readonly("spread", &Moments::spread)
+      .def_readonly("corr", &Moments::corr);
+  module.def(
+      "moments_of",
+      [](DataView block, Weights weights, Threads n_threads) {
+        const Vector given = std::move(weights).value_or(Vector());
+        return compute([&] { return moments_of(block, given); }, n_threads);
+      },
+      "block"_a, "weights"_a, "n_threads"_a);
+  module.def(
+      "merge_moments",
+      [](const Moments& first, const Moments& second) { return compute([&] { return merge(first, second); }); },
+      "first"_a, "second"_a);
+}
+
+void register_constructors(py::module_& module) {
+  module.def(
+      "sample_from_data",
+      [](DataView data, Correlation method, Missing missing, Weights weights, bool smooth, Threads n_threads) {
+        SampleOptions options{method, missing, std::move(weights).value_or(Vector()), smooth};
+        return compute([&] { return Sample(data, std::move(options)); }, n_threads);
+      },
+      "data"_a, "method"_a, "missing"_a, "weights"_a, "smooth"_a, "n_threads"_a, py::keep_alive<0, 1>());
+  module.def(
+      "sample_from_matrix",
+      [](DataView matrix, std::optional<double> n_obs, bool smooth) {
+        const auto work = [&] { return Sample::from_matrix(matrix, n_obs, smooth); };
+        return matrix.rows() <= most_instant_variables && !smooth ? work() : compute(work);
+      },
+      "matrix"_a, "n_obs"_a, "smooth"_a);
+  module.def("sample_from_moments", &Sample::from_moments, "moments"_a, "missing"_a);
+  module.def(
+      "sample_from_summary",
+      [](Vector mean, Vector std_dev, std::optional<double> n_obs, Correlation method, Missing missing,
+         bool incomplete, bool smoothed, Matrix corr) {
+        return Sample::from_summary(
+            {std::move(mean), std::move(std_dev), n_obs, method, missing, incomplete, smoothed}, std::move(corr));
+      },
+      "mean"_a, "std_dev"_a, "n_obs"_a, "method"_a, "missing"_a, "incomplete"_a, "smoothed"_a, "corr"_a);
+}
+
+}  // namespace
+
+void register_sample(py::module_& module) {
+  py::class_<Sample>(module, "Sample", py::module_local())
+      .def_property_readonly("n_variables", &Sample::n_variables)
+      .def_property_readonly("n_obs", &Sample::n_obs)
+      .def_property_readonly("mean", &Sample::mean)
+      .def_property_readonly("std_dev", &Sample::std_dev)
+      .def_property_readonly("method", [](const Sample& sample) { return sample.summary().method; })
+      .def_property_readonly("missing", [](const Sample& sample) { return sample.summary().missing; })
+      .def_property_readonly("incomplete", [](const Sample& sample) { return sample.summary().incomplete; })
+      .def_property_readonly("smoothed", [](const Sample& sample) { return sample.summary().smoothed; })
+      .def_property_readonly("smooth", [](const Sample& sample) { return sample.options().smooth; })
+      .def_property_readonly("weights", [](const Sample& sample) -> const Vector& { return sample.options().weights; })
+      .def_property_readonly("is_wide", &Sample::is_wide)
+      .def_property_readonly("is_deferred", &Sample::is_deferred)
+      .def_property_readonly("has_normal_theory", &Sample::has_normal_theory)
+      .def(
+          "corr",
+          [](const Sample& sample, Threads n_threads) -> const Matrix& {
+            return compute([&]() -> const Matrix& { return sample.corr(); }, n_threads);
+          },
+          "n_threads"_a = py::none(), py::return_value_policy::reference_internal)
+      .def("cov", [](const Sample& sample) { return compute([&] { return sample.cov(); }); })
+      .def("row_weights", &Sample::row_weights)
+      .def("counting_columns", &Sample::counting_columns)
+      .def("is_indefinite", [](const Sample& sample) { return compute([&] { return sample.is_indefinite(); }); })
+      .def("smallest_eigenvalue",
+           [](const Sample& sample) { return compute([&] { return sample.smallest_eigenvalue(); }); })
+      .def(
+          "reweighted",
+          [](const Sample& sample, Vector weights) {
+            return compute([&] { return sample.reweighted(std::move(weights)); });
+          },
+          "weights"_a, py::keep_alive<0, 1>());
+  register_moments(module);
+  register_constructors(module);
+}
 
 }  // namespace efakit::bindings

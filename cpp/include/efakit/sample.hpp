@@ -2,9 +2,11 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "efakit/choices.hpp"
 #include "efakit/matrix.hpp"
+#include "efakit/moments.hpp"
 
 namespace efakit {
 
@@ -56,6 +58,8 @@ class Sample {
   explicit Sample(DataView data, SampleOptions options = {});
   /// Copies a correlation or covariance matrix. One triangle may be left empty.
   static Sample from_matrix(DataView matrix, std::optional<double> n_obs = {}, bool smooth = false);
+  /// The Pearson sample of the rows that were measured. `missing` is raise or listwise.
+  static Sample from_moments(Moments moments, Missing missing = Missing::raise);
   /// Rebuilds a stored sample. `corr` is empty for a wide one, whose corr() then throws InputError.
   static Sample from_summary(SampleSummary summary, Matrix corr);
 
@@ -66,6 +70,9 @@ class Sample {
   [[nodiscard]] const Vector& mean() const { return summary().mean; }
   [[nodiscard]] const Vector& std_dev() const { return summary().std_dev; }
   [[nodiscard]] std::optional<DataView> data() const;
+  /// One weight for each row of the data, with 0 for the rows that are not used: those that are wholly
+  /// empty, were deleted listwise or have no weight. Empty if the sample holds no data.
+  [[nodiscard]] Vector row_weights() const;
 
   /// Both triangles, with exact ones on the diagonal. Formed on first use where is_deferred().
   [[nodiscard]] const Matrix& corr() const;
@@ -79,6 +86,13 @@ class Sample {
   /// Whether the matrix is an ordinary Pearson one, as the chi-square tests and the analytic
   /// standard errors assume: not ordinal, ranked, smoothed or pieced together from incomplete rows.
   [[nodiscard]] bool has_normal_theory() const;
+
+  /// Whether the matrix has a negative eigenvalue beyond rounding, as pairwise, ordinal and published
+  /// ones can. This and smallest_eigenvalue() decompose the matrix on each call where they must.
+  [[nodiscard]] bool is_indefinite() const;
+  [[nodiscard]] double smallest_eigenvalue() const;
+  /// The columns of the data that count the rows, as an ID does.
+  [[nodiscard]] std::vector<Index> counting_columns() const;
 
   /// The same rows and options under other frequency weights, which replace the sample's own.
   [[nodiscard]] Sample reweighted(Vector weights) const;

@@ -1,0 +1,77 @@
+"""Anything array-like as the floats that the core reads, copied only where it must be."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ._errors import InputError, listing
+from ._types import Array, Data
+
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+_NUMERIC_KINDS = "biuf"
+
+
+def as_table(data: Data) -> Array:
+    """A two-dimensional array of float64 or float32, with NaN for masked values."""
+    if type(data) is np.ndarray and data.ndim == 2 and data.dtype in _FLOATS and data.flags.aligned:
+        return data
+    array = _as_array(data, "The data")
+    if array.ndim != 2:
+        raise InputError(
+            f"The data must have two dimensions, observations in rows and variables in columns, "
+            f"but their shape is {array.shape}."
+        )
+    try:
+        return as_floats(array)
+    except (TypeError, ValueError, OverflowError):
+        columns = [j for j in range(array.shape[1]) if not _is_numeric(array[:, j])]
+        named = listing([f"x{j + 1}" for j in columns])
+        raise InputError(
+            f"The data must be real numbers, but there is text or some other type ({array.dtype}) in {named}. "
+            "Leave out row labels and headings, or pass a data frame with the labels as its index.",
+            columns,
+        ) from None
+
+
+def as_weights(weights: Data) -> Array:
+    """A vector of floats. The core checks the values."""
+    array = _as_array(weights, "The weights")
+    if array.ndim != 1 or array.size == 0 or not _is_numeric(array):
+        raise InputError("The weights must be one number for each row, or the name of a frame's column.")
+    return as_floats(array)
+
+
+def as_floats(array: Any) -> Array:
+    """Raises TypeError or ValueError unless the values are real numbers or None."""
+    mask = getattr(array, "mask", None)
+    values = np.asarray(array)
+    if values.dtype.kind == "O":
+        if any(issubclass(kind, (str, bytes, complex)) for kind in set(map(type, values.flat))):
+            raise TypeError("not real numbers")
+    elif values.dtype.kind not in _NUMERIC_KINDS:
+        raise TypeError("not real numbers")
+    if values.dtype not in _FLOATS or not values.flags.aligned:
+        # Single precision holds 16-bit values exactly, in half the memory.
+        values = values.astype(np.float32 if values.dtype.itemsize <= 2 else np.float64)
+    return np.where(mask, np.nan, values) if mask is not None and mask.any() else values
+
+
+def _as_array(data: Data, subject: str) -> Any:
+    if isinstance(data, (str, bytes)) or hasattr(data, "__fspath__"):
+        raise InputError(f"{subject} must be numbers, not a name. Read a file first, as with pandas.read_csv.")
+    if hasattr(data, "toarray"):
+        raise InputError(f"{subject} are a sparse matrix. Pass a dense one, as from its toarray().")
+    try:
+        return np.asanyarray(data)
+    except ValueError:
+        raise InputError(f"{subject} have rows of different lengths.") from None
+
+
+def _is_numeric(values: Any) -> bool:
+    try:
+        as_floats(values)
+    except (TypeError, ValueError, OverflowError):
+        return False
+    return True

@@ -1,0 +1,29 @@
+"""The names of variables."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from ._errors import InputError, listing
+
+Names: TypeAlias = tuple[str, ...]
+
+
+def default_names(count: int) -> Names:
+    return tuple(f"x{j}" for j in range(1, count + 1))
+
+
+def as_names(names: Iterable[object], count: int) -> Names:
+    """Distinct strings, one for each of `count` variables."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        raise InputError("names must be a sequence with one name for each variable.")
+    labels = tuple(map(str, names))
+    if len(labels) != count:
+        raise InputError(f"There are {len(labels)} names for {count} variables.")
+    if len(set(labels)) != count:
+        repeated = [name for name, times in Counter(labels).items() if times > 1]
+        columns = [j for j, name in enumerate(labels) if name in repeated]
+        raise InputError(f"Each variable needs a name of its own, but several are called {listing(repeated)}.", columns)
+    return labels
