@@ -5,45 +5,209 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from . import _core
-from ._arrays import as_table, as_weights
-from ._errors import InputError
-from ._names import Names, as_names, default_names
-from ._types import Array, Data
+from . import _core, _sample_storage
+from ._columns import Categories
+from ._dask import is_lazy, lazy_moments
+from ._errors import DataWarning, InputError, listing, warn
+from ._frames import Form
+from ._inputs import read_matrix, read_table
+from ._moments import Moments, stream_moments
+from ._names import Names, default_names
+from ._types import Array, Data, Flags
 
 _Result = TypeVar("_Result")
 
 
 class Sample:
-    """Observations, or their correlation or covariance matrix."""
+    """Observations, or their correlation or covariance matrix: the input of every analysis.
+
+    Args:
+        data: Observations in rows and variables in columns: an array, a memory map, nested lists, a
+            pandas, polars or Arrow frame, or a Dask array or frame. NaN, null and masked values are
+            missing. Floats are not copied, so do not change them while the sample is in use.
+        method: The kind of correlation: "pearson", "spearman", "polychoric" or "mixed".
+        missing: "raise" refuses missing values. "listwise" drops incomplete rows, "pairwise" uses each
+            pair's common rows, "mean" fills in column means, and "fiml" maximises the normal likelihood.
+        weights: How many times each row counts, or the name of the frame's column that says so.
+        names: The variables' names, in place of a frame's own or x1, x2, ...
+        smooth: Replace an indefinite matrix with the nearest correlation matrix.
+        n_threads: None uses the cores that the process may use. It never changes the result.
+    """
 
     _core: _core.Sample
+    # None while the variables have default names.
     _names: Names | None = None
+    _default_names: Names | None = None
+    # None unless the data were a frame.
+    _categories: Categories | None = None
+    _form: Form | None = None
+    # The rows, in memory or as a Dask collection, if the sample has them.
     _values: Array | None = None
+    _lazy: Data = None
 
     def __init__(self, data: Data, *, method: str = "pearson", missing: str = "raise", weights: Data = None,
                  names: Iterable[str] | None = None, smooth: bool = False, n_threads: int | None = None) -> None:
-        self._values = values = as_table(data)
-        if names is not None:
-            self._names = as_names(names, values.shape[1])
-        weights = None if weights is None else as_weights(weights)
+        if is_lazy(data):
+            if method != "pearson" or missing not in ("raise", "listwise"):
+                raise InputError(
+                    f'Dask data take method="pearson" with missing="raise" or "listwise", not {method!r} with '
+                    f"{missing!r}. The other choices need all the rows in memory: pass data.compute()."
+                )
+            self._adopt(lazy_moments(data, weights, names, n_threads), missing)
+            self._lazy = data
+            return
+        if isinstance(data, Sample):
+            raise InputError("This is a Sample already. To choose other options, pass its data and names.")
+        values, self._names, weights, self._categories, self._form = read_table(data, weights, names)
+        self._values = values
         try:
             self._core = _core.sample_from_data(values, method, missing, weights, smooth, n_threads)
         except InputError as error:
             raise error.named(self._names or default_names(values.shape[1])) from None
+        self._warn_of_counters()
+        if (method != "pearson" or missing == "pairwise") and not smooth:
+            self._warn_if_indefinite()
 
     @classmethod
     def from_matrix(cls, matrix: Data, n_obs: float | None = None, *, names: Iterable[str] | None = None,
                     smooth: bool = False) -> Sample:
-        values = as_table(matrix)
+        """A correlation or covariance matrix, as an array or a labelled frame. One triangle may be left empty.
+
+        Tests, fit indices and parallel analysis need `n_obs`, the number of observations behind it.
+        """
         sample = cls.__new__(cls)
-        if names is not None:
-            sample._names = as_names(names, values.shape[1])
+        values, sample._names = read_matrix(matrix, names)
         try:
             sample._core = _core.sample_from_matrix(values, n_obs, smooth)
         except InputError as error:
             raise error.named(sample._names or default_names(values.shape[1])) from None
+        except TypeError:
+            raise InputError(f"n_obs must be a number or None, and smooth True or False, not {n_obs!r} and {smooth!r}.") from None
         return sample
+
+    @classmethod
+    def from_chunks(cls, chunks: Iterable[Data], *, missing: str = "raise", weights: str | None = None,
+                    names: Iterable[str] | None = None, progress: bool = False, n_threads: int | None = None) -> Sample:
+        """The Pearson sample of blocks of rows, arrays or frames, which are read once and not kept.
+
+        `missing` is "raise" or "listwise", `weights` names a column, and `progress` shows a bar.
+        """
+        if missing not in ("raise", "listwise"):
+            # Refuse before the blocks are used up.
+            cls.from_moments(Moments(), missing=missing)
+        return cls.from_moments(stream_moments(chunks, weights, names, progress, n_threads), missing=missing)
+
+    @classmethod
+    def from_moments(cls, moments: Moments, *, missing: str = "raise") -> Sample:
+        """The Pearson sample of the rows behind merged `Moments`. `missing` is "raise" or "listwise"."""
+        if not isinstance(moments, Moments):
+            raise InputError(f"from_moments takes Moments, not {type(moments).__name__}.")
+        sample = cls.__new__(cls)
+        sample._adopt(moments, missing)
+        return sample
+
+    @property
+    def names(self) -> Names:
+        """The variables' names."""
+        if self._names is not None:
+            return self._names
+        if self._default_names is None:
+            self._default_names = default_names(self._core.n_variables)
+        return self._default_names
+
+    @property
+    def n_variables(self) -> int:
+        """The number of variables."""
+        return self._core.n_variables
+
+    @property
+    def n_obs(self) -> float | None:
+        """The number of rows used, or the sum of their weights; under pairwise deletion, the smallest pair's."""
+        n_obs = self._core.n_obs
+        return int(n_obs) if n_obs is not None and n_obs.is_integer() else n_obs
+
+    @property
+    def corr(self) -> Array:
+        """The correlation matrix. For wide data, or over 600 variables, it is formed when first read."""
+        return self._core.corr()
+
+    @property
+    def cov(self) -> Array:
+        """The covariance matrix (ddof = 1): the correlations scaled by the standard deviations."""
+        return self._core.cov()
+
+    @property
+    def mean(self) -> Array | None:
+        """The means, or None for a sample made from a matrix."""
+        mean = self._core.mean
+        return mean if mean.size else None
+
+    @property
+    def std(self) -> Array:
+        """The standard deviations (ddof = 1)."""
+        return self._core.std_dev
+
+    @property
+    def data(self) -> Array | None:
+        """Every row of the input as read-only floats, with NaN for missing values. None if none are in memory."""
+        if self._values is None:
+            return None
+        view = self._values.view()
+        view.flags.writeable = False
+        return view
+
+    @property
+    def rows_used(self) -> Flags | None:
+        """Which rows of `data` count: not those that are empty, were deleted listwise or have no weight."""
+        return None if self._values is None else self._core.row_weights() > 0
+
+    @property
+    def weights(self) -> Array | None:
+        """The rows' frequency weights, if they were given."""
+        weights = self._core.weights
+        return weights if weights.size else None
+
+    @property
+    def method(self) -> str:
+        """The kind of correlation."""
+        return self._core.method
+
+    @property
+    def missing(self) -> str:
+        """The policy for missing values."""
+        return self._core.missing
+
+    @property
+    def smoothed(self) -> bool:
+        """Whether smoothing changed the matrix."""
+        return self._core.smoothed
+
+    @property
+    def smallest_eigenvalue(self) -> float:
+        """The correlation matrix's smallest eigenvalue, which is negative if the matrix is indefinite."""
+        return self._core.smallest_eigenvalue()
+
+    def __repr__(self) -> str:
+        size = f"{self.n_variables} variables"
+        if self.n_obs is not None:
+            size = f"{self.n_obs:.15g} observations of {size}"
+        method = [] if self.method == "pearson" else [f"method={self.method!r}"]
+        missing = [] if self.missing == "raise" else [f"missing={self.missing!r}"]
+        return f"Sample({', '.join([size, *method, *missing, *['smoothed'] * self.smoothed])})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A sample that holds rows keeps them, and is measured again when it is loaded."""
+        if self._values is None:
+            return vars(self) | {"_core": self._to_dict()}
+        return vars(self) | {"_core": (self.method, self.missing, self.weights, self._core.smooth)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._values is None:
+            self._core = _sample_storage.restore(state["_core"])[0]
+        else:
+            method, missing, weights, smooth = state["_core"]
+            self._core = _core.sample_from_data(self._values, method, missing, weights, smooth, None)
 
     @classmethod
     def _wrap(cls, core: _core.Sample, names: Names | None = None) -> Sample:
@@ -51,53 +215,42 @@ class Sample:
         sample._core, sample._names = core, names
         return sample
 
-    @property
-    def names(self) -> Names:
-        return self._names or default_names(self._core.n_variables)
+    def _to_dict(self) -> dict[str, Any]:
+        """JSON-safe, and without the rows. Wide data leave out the correlation matrix too."""
+        return _sample_storage.store(self._core, self._names, self._categories)
 
-    @property
-    def n_variables(self) -> int:
-        return self._core.n_variables
-
-    @property
-    def n_obs(self) -> float | None:
-        n_obs = self._core.n_obs
-        return int(n_obs) if n_obs is not None and n_obs.is_integer() else n_obs
-
-    @property
-    def corr(self) -> Array:
-        return self._core.corr()
-
-    @property
-    def cov(self) -> Array:
-        return self._core.cov()
-
-    @property
-    def mean(self) -> Array | None:
-        mean = self._core.mean
-        return mean if mean.size else None
-
-    @property
-    def std(self) -> Array:
-        return self._core.std_dev
-
-    @property
-    def data(self) -> Array | None:
-        return self._values
-
-    @property
-    def method(self) -> str:
-        return self._core.method
-
-    @property
-    def missing(self) -> str:
-        return self._core.missing
+    @classmethod
+    def _from_dict(cls, stored: Any) -> Sample:
+        sample = cls.__new__(cls)
+        sample._core, sample._names, sample._categories = _sample_storage.restore(stored)
+        return sample
 
     def _call(self, function: Callable[..., _Result], *args: Any, **kwargs: Any) -> _Result:
+        """Call a function of the core on this sample, naming the columns in any InputError."""
         try:
             return function(self._core, *args, **kwargs)
         except InputError as error:
             raise error.named(self.names) from None
+
+    def _adopt(self, moments: Moments, missing: str) -> None:
+        self._names, self._categories = moments._names, moments._categories
+        try:
+            self._core = _core.sample_from_moments(moments._core, missing)
+        except InputError as error:
+            raise error.named(moments.names) from None
+        self._warn_of_counters()
+
+    def _warn_of_counters(self) -> None:
+        if columns := self._core.counting_columns():
+            named = listing([self.names[j] for j in columns])
+            warn(f"The values of {named} count the rows, as an ID does. Unless that is a variable, drop it or "
+                 "make it the frame's index.", DataWarning)
+
+    def _warn_if_indefinite(self) -> None:
+        if self._core.is_indefinite():
+            warn(f"The correlation matrix is indefinite: its smallest eigenvalue is {self.smallest_eigenvalue:.3g}. "
+                 "Methods that need its inverse refuse it. Sample(..., smooth=True) replaces it with the nearest "
+                 "correlation matrix.", DataWarning)
 
 
 def as_sample(data: Data, n_threads: int | None = None) -> Sample:

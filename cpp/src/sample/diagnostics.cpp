@@ -13,7 +13,7 @@ namespace {
 
 constexpr double eigenvalue_rounding = 1e-9;
 // With fewer rows, ordinary integers fall in order by chance.
-constexpr Index fewest_counted_rows = 10;
+constexpr double fewest_counted_rows = 10;
 // An ID may skip the numbers of rows that were removed.
 constexpr double largest_mean_step = 3;
 
@@ -44,18 +44,11 @@ bool counts_in_order(DataView data, const UsedRows& rows, Index column) {
 }
 
 // n consecutive integers, in any order, have the variance n (n + 1) / 12.
-bool counts_shuffled(const Sample::State& state, Index column) {
-  const auto n = static_cast<double>(state.rows.count);
+bool counts_shuffled(const Sample::State& state, double n, Index column) {
   const double std_dev = state.summary.std_dev.data()[column];
   if (!(std::abs((12 * std_dev * std_dev) - (n * (n + 1))) < 1e-10 * n * n)) return false;
-  std::vector<bool> seen(static_cast<std::size_t>(state.rows.count));
-  const double lowest = std::round(state.summary.mean.data()[column] - ((n - 1) / 2));
-  for (Index row = 0; row < state.rows.count; ++row) {
-    const double place = (*state.data)(state.rows.position(row), column) - lowest;
-    if (!(place >= 0 && place < n) || !is_whole(place) || seen[static_cast<std::size_t>(place)]) return false;
-    seen[static_cast<std::size_t>(place)] = true;
-  }
-  return true;
+  const double lowest = state.summary.mean.data()[column] - ((n - 1) / 2);
+  return std::abs(lowest - std::round(lowest)) < 1e-5;
 }
 
 }  // namespace
@@ -69,13 +62,14 @@ double Sample::smallest_eigenvalue() const {
 
 std::vector<Index> Sample::counting_columns() const {
   const State& state = *state_;
-  if (!state.data || state.rows.count < fewest_counted_rows) return {};
+  const double n = state.data ? static_cast<double>(state.rows.count) : n_obs().value_or(0);
+  if (mean().empty() || n < fewest_counted_rows) return {};
   const Index p = n_variables();
   // Several shuffled counters are ranks, which are variables like any other.
-  const auto shuffled = columns_where(p, [&](Index j) { return counts_shuffled(state, j); });
+  const auto shuffled = columns_where(p, [&](Index j) { return counts_shuffled(state, n, j); });
   if (std::ssize(shuffled) == p) return {};
   return columns_where(p, [&](Index j) {
-    return (shuffled.size() == 1 && shuffled[0] == j) || counts_in_order(*state.data, state.rows, j);
+    return (shuffled.size() == 1 && shuffled[0] == j) || (state.data && counts_in_order(*state.data, state.rows, j));
   });
 }
 

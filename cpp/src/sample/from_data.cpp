@@ -3,10 +3,9 @@
 #include <string>
 #include <utility>
 
-#include "runtime/checks.hpp"
+#include "sample/incomplete.hpp"
 #include "sample/measure.hpp"
 #include "sample/refusals.hpp"
-#include "sample/scaled.hpp"
 #include "sample/state.hpp"
 
 namespace efakit {
@@ -42,19 +41,6 @@ bool try_complete_rows(Sample::State& state) {
   if (!moments || (map(moments->n_missing).array() > 0).any()) return false;
   adopt_moments(state, *std::move(moments));
   return true;
-}
-
-void summarize_incomplete_rows(Sample::State& state) {
-  auto moments = measure_columns(*state.data, state.rows);
-  if (!moments) refuse_magnitude(*state.data);
-  const ArrayXd present = moments->weight - map(moments->n_missing).array();
-  if (state.options.missing == Missing::mean) {
-    map(moments->spread).array() *= (present / moments->weight).sqrt();
-    adopt_moments(state, *std::move(moments));
-    if (!state.deferred) state.corr = correlations_of(standardized(state));
-    return;
-  }
-  throw InputError("Not yet.");
 }
 
 void choose_rows(Sample::State& state) {

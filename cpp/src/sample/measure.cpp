@@ -106,27 +106,27 @@ std::optional<Moments> measure(DataView data, const UsedRows& rows, const Pass& 
                  .n_missing = to_vector(sums.lost),
                  .origin = to_vector(z.centre),
                  .offset = to_vector(mean / z.scale.array()),
-                 .spread = to_vector((sums.second.array() / weight - mean.square()).max(0).sqrt() / z.scale.array()),
+                 .spread = to_vector((sums.second.array() / weight - mean.square()).max(0.0).sqrt() / z.scale.array()),
                  .corr = {}};
 }
 
-Matrix correlations_from(const MatrixXd& gram, double weight) {
+}  // namespace
+
+Matrix correlations_from(const MatrixXd& gram) {
   const Index p = gram.rows() - 1;
-  const ArrayXd sum = gram.row(p).head(p).transpose() / std::sqrt(weight);
+  const ArrayXd sum = gram.row(p).head(p).transpose() / std::sqrt(gram(p, p));
   const ArrayXd scatter = gram.diagonal().head(p).array() - sum.square();
-  const ArrayXd scale = (scatter > 0).select(scatter.sqrt().inverse(), 0);
+  const ArrayXd scale = (scatter > 0).select(scatter.sqrt().inverse(), 0.0);
   Matrix corr(p, p);
   for (Index j = 0; j < p; ++j) {
     const Index below = p - j;
     const auto centred = gram.col(j).segment(j, below).array() - (sum.tail(below) * sum[j]);
-    map(corr).col(j).tail(below) = (centred * scale[j] * scale.tail(below)).min(1).max(-1);
+    map(corr).col(j).tail(below) = (centred * scale[j] * scale.tail(below)).min(1.0).max(-1.0);
     corr(j, j) = scale[j] > 0 ? 1 : 0;
   }
   mirror_lower(corr);
   return corr;
 }
-
-}  // namespace
 
 std::optional<Moments> measure_matrix(DataView data, const UsedRows& rows) {
   const Index p = data.cols();
@@ -135,7 +135,7 @@ std::optional<Moments> measure_matrix(DataView data, const UsedRows& rows) {
     gram = bordered_gram(z);
     return ColumnSums{.lost = VectorXd::Zero(p), .first = gram.row(p).head(p), .second = gram.diagonal().head(p)};
   });
-  if (moments) moments->corr = correlations_from(gram, rows.weight);
+  if (moments) moments->corr = correlations_from(gram);
   return moments;
 }
 
@@ -143,6 +143,6 @@ std::optional<Moments> measure_columns(DataView data, const UsedRows& rows) {
   return measure(data, rows, column_sums);
 }
 
-Matrix correlations_of(const ScaledData& z) { return correlations_from(bordered_gram(z), z.rows->weight); }
+Matrix correlations_of(const ScaledData& z) { return correlations_from(bordered_gram(z)); }
 
 }  // namespace efakit

@@ -15,6 +15,9 @@ namespace efakit {
 /// weight of the rows that lack it. Empty if a used row holds infinity.
 [[nodiscard]] std::optional<Moments> measure_columns(DataView data, const UsedRows& rows);
 
+/// From the lower triangle of a bordered Gram matrix, or of a multiple of one.
+[[nodiscard]] Matrix correlations_from(const MatrixXd& gram);
+
 /// The correlations of data that are already standardised.
 [[nodiscard]] Matrix correlations_of(const ScaledData& z);
 

@@ -44,7 +44,7 @@ void pool(Moments& first, const Moments& second) {
   }
   for (Index j = 0; j < shift.size(); ++j) {
     auto column = map(first.corr).col(j).array();
-    column = ((a * a[j]) * column + (b * b[j]) * map(second.corr).col(j).array() + d * d[j]).min(1).max(-1);
+    column = ((a * a[j]) * column + (b * b[j]) * map(second.corr).col(j).array() + d * d[j]).min(1.0).max(-1.0);
     column[j] = first.spread.data()[j] > 0 ? 1 : 0;
   }
   map(first.offset).array() += share * shift;

@@ -1,0 +1,132 @@
+"""The few things that the package asks of a data frame: of pandas directly, of the others through narwhals."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._columns import Column, Labelled
+from ._optional import require
+from ._types import Array, Data
+
+_FLOAT32 = np.dtype(np.float32)
+
+
+class Form(NamedTuple):
+    """How to give results back: in which library's frames, and with which pandas index."""
+
+    library: str
+    row_index: Any = None
+
+    def table(self, values: Array, names: Sequence[str]) -> Data:
+        if self.library == "pandas":
+            return _pandas().DataFrame(values, index=self.row_index, columns=list(names), copy=not values.flags.writeable)
+        columns = {name: np.ascontiguousarray(values[:, j]) for j, name in enumerate(names)}
+        return _narwhals().from_dict(columns, backend=self.library).to_native()
+
+    def series(self, values: Any, name: str) -> Data:
+        if self.library == "pandas":
+            return _pandas().Series(values, index=self.row_index, name=name, copy=True)
+        return _narwhals().new_series(name, np.ascontiguousarray(values), backend=self.library).to_native()
+
+
+class PandasFrame:
+    def __init__(self, frame: Data) -> None:
+        self._frame = frame
+        self.labels: list[Any] = frame.columns.tolist()
+        self.form = Form("pandas", frame.index)
+        self.n_rows = len(frame)
+
+    def select(self, positions: list[int]) -> Data:
+        return self._frame.iloc[:, _as_slice(positions)]
+
+    def floats(self, positions: list[int] | None) -> Array | None:
+        """These columns (or all) at once if they are plain numbers, without a copy where memory allows."""
+        frame = self._frame if positions is None else self.select(positions)
+        dtypes = set(frame.dtypes.to_numpy().tolist())
+        if not all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes):
+            return None
+        values: Array = frame.to_numpy(dtype=_FLOAT32 if dtypes == {_FLOAT32} else np.float64)
+        return values
+
+    def column(self, position: int) -> Column:
+        series = self._frame.iloc[:, position]
+        if series.dtype.kind in "biuf":
+            values: Array = series.to_numpy(dtype=np.float64, na_value=np.nan)
+            return values
+        if series.dtype.name == "category":
+            return Labelled(series.cat.categories.tolist(), series.cat.codes.to_numpy(), series.cat.ordered)
+        try:
+            codes, labels = series.factorize()
+        except (TypeError, NotImplementedError):
+            codes, labels = series.map(repr).factorize()
+        return Labelled(labels.tolist(), codes, False)
+
+
+class NarwhalsFrame:
+    def __init__(self, frame: Data) -> None:
+        narwhals = _narwhals()
+        frame = narwhals.from_native(frame, pass_through=True) if not hasattr(frame, "to_native") else frame
+        if isinstance(frame, narwhals.LazyFrame):
+            frame = frame.collect()
+        elif not isinstance(frame, narwhals.DataFrame):
+            frame = narwhals.from_arrow(frame, backend="pyarrow")
+        self._frame = frame
+        self.labels: list[Any] = frame.columns
+        self.form = Form(frame.implementation.value)
+        self.n_rows = len(frame)
+
+    def select(self, positions: list[int]) -> Data:
+        return self._frame[:, positions]
+
+    def floats(self, positions: list[int] | None) -> Array | None:
+        frame = self._frame if positions is None else self.select(positions)
+        narwhals = _narwhals()
+        if set(map(type, frame.schema.dtypes())) not in ({narwhals.Float64}, {narwhals.Float32}):
+            return None
+        values: Array = frame.to_numpy() if self.form.library == "polars" else np.array([series.to_numpy() for series in frame.iter_columns()]).T
+        return values
+
+    def column(self, position: int) -> Column:
+        narwhals = _narwhals()
+        series = self._frame[:, position]
+        if series.dtype.is_numeric() or series.dtype == narwhals.Boolean:
+            values: Array = series.cast(narwhals.Float64).to_numpy()
+            return values
+        ordered = narwhals.is_ordered_categorical(series)
+        cells = [repr(cell) for cell in series.to_list()] if series.dtype.is_nested() else series.to_list()
+        labels = series.cat.get_categories().to_list() if ordered else [*dict.fromkeys(c for c in cells if c is not None)]
+        code_of = {label: code for code, label in enumerate(labels)} | {None: -1}
+        return Labelled(labels, np.fromiter(map(code_of.__getitem__, cells), np.int64, len(cells)), ordered)
+
+
+Frame = PandasFrame | NarwhalsFrame
+
+
+def as_frame(data: Data) -> Frame | None:
+    """None unless `data` is a data frame."""
+    if isinstance(data, np.ndarray):
+        return None
+    if "pandas" in sys.modules and isinstance(data, _pandas().DataFrame):
+        return PandasFrame(data)
+    if hasattr(type(data), "collect_schema") or (hasattr(type(data), "schema") and hasattr(data, "__arrow_c_stream__")):
+        return NarwhalsFrame(data)
+    return None
+
+
+def _as_slice(positions: list[int]) -> slice | list[int]:
+    """pandas copies for a list of columns, but not for a slice."""
+    if positions and positions == list(range(positions[0], positions[-1] + 1)):
+        return slice(positions[0], positions[-1] + 1)
+    return positions
+
+
+def _pandas() -> Any:
+    return sys.modules.get("pandas") or require("pandas", "frames")
+
+
+def _narwhals() -> Any:
+    return require("narwhals", "frames")

@@ -1,0 +1,75 @@
+"""A sample's summary as plain values that JSON can hold."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import as_floats
+from ._columns import Categories
+from ._errors import InputError
+from ._names import Names, as_names
+from ._types import Array
+
+
+def store(core: _core.Sample, names: Names | None, categories: Categories | None) -> dict[str, Any]:
+    return {
+        "names": None if names is None else list(names),
+        "categories": None if categories is None else {name: list(labels) for name, labels in categories.items()},
+        "n_obs": core.n_obs,
+        "method": core.method,
+        "missing": core.missing,
+        "incomplete": core.incomplete,
+        "smoothed": core.smoothed,
+        "mean": core.mean.tolist(),
+        "std": core.std_dev.tolist(),
+        "corr": None if core.is_wide and core.is_deferred else core.corr().tolist(),
+    }
+
+
+def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None]:
+    """Raises InputError for anything that `store` could not have written."""
+    if not isinstance(stored, dict):
+        raise InputError("The stored sample is damaged: it is not a dictionary.")
+    core = _core.sample_from_summary(
+        _numbers(stored, "mean", 1),
+        _numbers(stored, "std", 1),
+        None if _field(stored, "n_obs", int, float, type(None)) is None else float(_numbers(stored, "n_obs", 0)),
+        _field(stored, "method", str),
+        _field(stored, "missing", str),
+        _field(stored, "incomplete", bool),
+        _field(stored, "smoothed", bool),
+        np.empty((0, 0)) if _field(stored, "corr", list, type(None)) is None else _numbers(stored, "corr", 2),
+    )
+    names = _field(stored, "names", list, type(None))
+    categories = _field(stored, "categories", dict, type(None))
+    if not all(isinstance(labels, list) and all(isinstance(label, str) for label in labels)
+               for labels in (names or [], *(categories or {}).values())):
+        raise InputError("The stored sample is damaged: its names and categories must be lists of strings.")
+    return (
+        core,
+        None if names is None else as_names(names, core.n_variables),
+        None if categories is None else {name: tuple(labels) for name, labels in categories.items()},
+    )
+
+
+def _field(stored: dict[str, Any], key: str, *kinds: type) -> Any:
+    if key not in stored or not isinstance(stored[key], kinds):
+        raise _damaged(key)
+    return stored[key]
+
+
+def _numbers(stored: dict[str, Any], key: str, ndim: int) -> Array:
+    try:
+        values = as_floats(np.asarray(stored[key]))
+    except (KeyError, TypeError, ValueError, OverflowError):
+        raise _damaged(key) from None
+    if values.ndim != ndim:
+        raise _damaged(key)
+    return values
+
+
+def _damaged(key: str) -> InputError:
+    return InputError(f"The stored sample is damaged: '{key}' is missing or has the wrong type.")
