@@ -17,10 +17,17 @@ void register_moments(py::module_& module) {
       .def(py::init<>())
       .def(py::init([](double weight, Index n_complete, Index n_incomplete, Vector n_missing, Vector origin,
                        Vector offset, Vector spread, Matrix corr) {
-             return Moments{weight,            n_complete,        n_incomplete,      std::move(n_missing),
-                            std::move(origin), std::move(offset), std::move(spread), std::move(corr)};
+             return Moments{weight,
+                            n_complete,
+                            n_incomplete,
+                            std::move(n_missing),
+                            std::move(origin),
+                            std::move(offset),
+                            std::move(spread),
+                            std::move(corr)};
            }),
-           "weight"_a, "n_complete"_a, "n_incomplete"_a, "n_missing"_a, "origin"_a, "offset"_a, "spread"_a, "corr"_a)
+           "weight"_a, "n_complete"_a, "n_incomplete"_a, "n_missing"_a, "origin"_a, "offset"_a, "spread"_a,
+           "corr"_a)
       .def_readonly("weight", &Moments::weight)
       .def_readonly("n_complete", &Moments::n_complete)
       .def_readonly("n_incomplete", &Moments::n_incomplete)
@@ -38,14 +45,17 @@ void register_moments(py::module_& module) {
       "block"_a, "weights"_a, "n_threads"_a);
   module.def(
       "merge_moments",
-      [](const Moments& first, const Moments& second) { return compute([&] { return merge(first, second); }); },
+      [](const Moments& first, const Moments& second) {
+        return compute([&] { return merge(first, second); });
+      },
       "first"_a, "second"_a);
 }
 
 void register_constructors(py::module_& module) {
   module.def(
       "sample_from_data",
-      [](DataView data, Correlation method, Missing missing, Weights weights, bool smooth, Threads n_threads) {
+      [](DataView data, Correlation method, Missing missing, Weights weights, bool smooth,
+         Threads n_threads) {
         SampleOptions options{method, missing, std::move(weights).value_or(Vector()), smooth};
         return compute([&] { return Sample(data, std::move(options)); }, n_threads);
       },
@@ -63,7 +73,8 @@ void register_constructors(py::module_& module) {
       [](Vector mean, Vector std_dev, std::optional<double> n_obs, Correlation method, Missing missing,
          bool incomplete, bool smoothed, Matrix corr) {
         return Sample::from_summary(
-            {std::move(mean), std::move(std_dev), n_obs, method, missing, incomplete, smoothed}, std::move(corr));
+            {std::move(mean), std::move(std_dev), n_obs, method, missing, incomplete, smoothed},
+            std::move(corr));
       },
       "mean"_a, "std_dev"_a, "n_obs"_a, "method"_a, "missing"_a, "incomplete"_a, "smoothed"_a, "corr"_a);
 }
@@ -81,7 +92,8 @@ void register_sample(py::module_& module) {
       .def_property_readonly("incomplete", [](const Sample& sample) { return sample.summary().incomplete; })
       .def_property_readonly("smoothed", [](const Sample& sample) { return sample.summary().smoothed; })
       .def_property_readonly("smooth", [](const Sample& sample) { return sample.options().smooth; })
-      .def_property_readonly("weights", [](const Sample& sample) -> const Vector& { return sample.options().weights; })
+      .def_property_readonly("weights",
+                             [](const Sample& sample) -> const Vector& { return sample.options().weights; })
       .def_property_readonly("is_wide", &Sample::is_wide)
       .def_property_readonly("is_deferred", &Sample::is_deferred)
       .def_property_readonly("has_normal_theory", &Sample::has_normal_theory)
@@ -94,7 +106,8 @@ void register_sample(py::module_& module) {
       .def("cov", [](const Sample& sample) { return compute([&] { return sample.cov(); }); })
       .def("row_weights", &Sample::row_weights)
       .def("counting_columns", &Sample::counting_columns)
-      .def("is_indefinite", [](const Sample& sample) { return compute([&] { return sample.is_indefinite(); }); })
+      .def("is_indefinite",
+           [](const Sample& sample) { return compute([&] { return sample.is_indefinite(); }); })
       .def("smallest_eigenvalue",
            [](const Sample& sample) { return compute([&] { return sample.smallest_eigenvalue(); }); })
       .def(

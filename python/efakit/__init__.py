@@ -1,6 +1,8 @@
 """Exploratory factor analysis and principal components."""
 
 from ._errors import ConvergenceWarning, DataWarning, HeywoodWarning, InputError
+from ._moments import Moments
+from ._sample import Sample
 
 __version__ = "0.1.0"
 
@@ -9,4 +11,6 @@ __all__ = [
     "DataWarning",
     "HeywoodWarning",
     "InputError",
+    "Moments",
+    "Sample",
 ]

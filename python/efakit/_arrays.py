@@ -60,7 +60,9 @@ def as_floats(array: Any) -> Array:
 
 def _as_array(data: Data, subject: str) -> Any:
     if isinstance(data, (str, bytes)) or hasattr(data, "__fspath__"):
-        raise InputError(f"{subject} must be numbers, not a name. Read a file first, as with pandas.read_csv.")
+        raise InputError(
+            f"{subject} must be numbers, not a name. Read a file first, as with pandas.read_csv."
+        )
     if hasattr(data, "toarray"):
         raise InputError(f"{subject} are a sparse matrix. Pass a dense one, as from its toarray().")
     try:

@@ -26,7 +26,9 @@ class Labelled(NamedTuple):
 
     def numbers(self) -> Array | None:
         """The labels' own values, unless they are not numbers or were given some other order."""
-        if not all(hasattr(label, "__float__") and np.asarray(label).dtype.kind in "biufO" for label in self.labels):
+        if not all(
+            hasattr(label, "__float__") and np.asarray(label).dtype.kind in "biufO" for label in self.labels
+        ):
             return None
         values = [float(label) for label in self.labels]
         return None if self.ordered and values != sorted(values) else self.spread(values)
@@ -35,7 +37,9 @@ class Labelled(NamedTuple):
         rank = {category: code for code, category in enumerate(categories, 1)}
         values = self.spread([rank.get(str(label), 0) for label in self.labels])
         if unknown := [str(self.labels[code]) for code in np.unique(self.codes[values == 0])]:
-            raise InputError(f"Column '{name}' holds {listing(unknown)}, but its categories are {listing(categories)}.")
+            raise InputError(
+                f"Column '{name}' holds {listing(unknown)}, but its categories are {listing(categories)}."
+            )
         return values
 
 

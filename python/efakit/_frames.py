@@ -23,7 +23,9 @@ class Form(NamedTuple):
 
     def table(self, values: Array, names: Sequence[str]) -> Data:
         if self.library == "pandas":
-            return _pandas().DataFrame(values, index=self.row_index, columns=list(names), copy=not values.flags.writeable)
+            return _pandas().DataFrame(
+                values, index=self.row_index, columns=list(names), copy=not values.flags.writeable
+            )
         columns = {name: np.ascontiguousarray(values[:, j]) for j, name in enumerate(names)}
         return _narwhals().from_dict(columns, backend=self.library).to_native()
 
@@ -87,7 +89,11 @@ class NarwhalsFrame:
         narwhals = _narwhals()
         if set(map(type, frame.schema.dtypes())) not in ({narwhals.Float64}, {narwhals.Float32}):
             return None
-        values: Array = frame.to_numpy() if self.form.library == "polars" else np.array([series.to_numpy() for series in frame.iter_columns()]).T
+        values: Array = (
+            frame.to_numpy()
+            if self.form.library == "polars"
+            else np.array([series.to_numpy() for series in frame.iter_columns()]).T
+        )
         return values
 
     def column(self, position: int) -> Column:
@@ -98,7 +104,11 @@ class NarwhalsFrame:
             return values
         ordered = narwhals.is_ordered_categorical(series)
         cells = [repr(cell) for cell in series.to_list()] if series.dtype.is_nested() else series.to_list()
-        labels = series.cat.get_categories().to_list() if ordered else [*dict.fromkeys(c for c in cells if c is not None)]
+        labels = (
+            series.cat.get_categories().to_list()
+            if ordered
+            else [*dict.fromkeys(c for c in cells if c is not None)]
+        )
         code_of = {label: code for code, label in enumerate(labels)} | {None: -1}
         return Labelled(labels, np.fromiter(map(code_of.__getitem__, cells), np.int64, len(cells)), ordered)
 
@@ -112,7 +122,9 @@ def as_frame(data: Data) -> Frame | None:
         return None
     if "pandas" in sys.modules and isinstance(data, _pandas().DataFrame):
         return PandasFrame(data)
-    if hasattr(type(data), "collect_schema") or (hasattr(type(data), "schema") and hasattr(data, "__arrow_c_stream__")):
+    if hasattr(type(data), "collect_schema") or (
+        hasattr(type(data), "schema") and hasattr(data, "__arrow_c_stream__")
+    ):
         return NarwhalsFrame(data)
     return None
 

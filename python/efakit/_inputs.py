@@ -43,7 +43,9 @@ def read_table(data: Data, weights: Data = None, names: Iterable[object] | None 
     _check_alignment(weights, frame.form)
     names = as_names([frame.labels[j] for j in positions] if names is None else names, len(positions))
     values, categories = read_columns(frame, positions, names)
-    return Table(values, names, None if weights is None else _row_weights(weights, values), categories, frame.form)
+    return Table(
+        values, names, None if weights is None else _row_weights(weights, values), categories, frame.form
+    )
 
 
 def read_matrix(matrix: Data, names: Iterable[object] | None) -> tuple[Array, Names | None]:
@@ -54,7 +56,11 @@ def read_matrix(matrix: Data, names: Iterable[object] | None) -> tuple[Array, Na
         return values, None if names is None else as_names(names, values.shape[1])
     positions = variables_of(frame)
     row_labels = [] if frame.form.row_index is None else frame.form.row_index.tolist()
-    if len(positions) > 1 and isinstance(first := frame.column(positions[0]), Labelled) and first.numbers() is None:
+    if (
+        len(positions) > 1
+        and isinstance(first := frame.column(positions[0]), Labelled)
+        and first.numbers() is None
+    ):
         row_labels, positions = [[*first.labels, None][code] for code in first.codes], positions[1:]
     own = as_names([frame.labels[j] for j in positions], len(positions))
     values, _ = read_columns(frame, positions, own)
@@ -85,7 +91,9 @@ def find_columns(frame: Frame, names: Names) -> list[int]:
     return [position_of[name] for name in names]
 
 
-def read_columns(frame: Frame, positions: list[int], names: Names, known: Categories | None = None) -> tuple[Array, Categories]:
+def read_columns(
+    frame: Frame, positions: list[int], names: Names, known: Categories | None = None
+) -> tuple[Array, Categories]:
     """The columns at `positions`, and the categories by which any were coded. `known` ones are kept."""
     if not known:
         values = frame.floats(None if positions == list(range(len(frame.labels))) else positions)

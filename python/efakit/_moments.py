@@ -30,8 +30,14 @@ class Moments:
     _names: Names | None = None
     _categories: Categories | None = None
 
-    def __init__(self, data: Data = None, *, weights: Data = None, names: Iterable[str] | None = None,
-                 n_threads: int | None = None) -> None:
+    def __init__(
+        self,
+        data: Data = None,
+        *,
+        weights: Data = None,
+        names: Iterable[str] | None = None,
+        n_threads: int | None = None,
+    ) -> None:
         if data is None:
             self._core = _core.Moments()
             return
@@ -99,16 +105,27 @@ class Moments:
             raise InputError(f"Every block needs the same columns in the same order, but {fault}.")
         own, theirs = self._categories or {}, other._categories or {}
         if differing := [name for name in self._names if own.get(name) != theirs.get(name)]:
-            raise InputError(f"Every block needs the same categories, but those of {listing(differing)} differ.")
+            raise InputError(
+                f"Every block needs the same categories, but those of {listing(differing)} differ."
+            )
 
 
-def stream_moments(chunks: Iterable[Data], weights: str | None, names: Iterable[str] | None, progress: bool,
-                   n_threads: int | None) -> Moments:
+def stream_moments(
+    chunks: Iterable[Data],
+    weights: str | None,
+    names: Iterable[str] | None,
+    progress: bool,
+    n_threads: int | None,
+) -> Moments:
     """The moments of blocks that are read once, each dropped before the next is asked for."""
     if getattr(chunks, "ndim", None) == 2 or not isinstance(chunks, Iterable):
-        raise InputError("from_chunks takes an iterable of blocks of rows. Pass a single table to Sample(data).")
+        raise InputError(
+            "from_chunks takes an iterable of blocks of rows. Pass a single table to Sample(data)."
+        )
     if weights is not None and not isinstance(weights, str):
-        raise InputError("For blocks of rows, weights must name a column. Otherwise add up Moments(block, weights=...).")
+        raise InputError(
+            "For blocks of rows, weights must name a column. Otherwise add up Moments(block, weights=...)."
+        )
     names = tuple(names) if isinstance(names, Iterable) and not isinstance(names, str) else names
     if progress:
         chunks = require("tqdm.auto", "progress").tqdm(chunks, unit="block")

@@ -25,5 +25,7 @@ def as_names(names: Iterable[object], count: int) -> Names:
     if len(set(labels)) != count:
         repeated = [name for name, times in Counter(labels).items() if times > 1]
         columns = [j for j, name in enumerate(labels) if name in repeated]
-        raise InputError(f"Each variable needs a name of its own, but several are called {listing(repeated)}.", columns)
+        raise InputError(
+            f"Each variable needs a name of its own, but several are called {listing(repeated)}.", columns
+        )
     return labels

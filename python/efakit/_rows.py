@@ -17,8 +17,15 @@ from ._sample import Sample
 from ._types import Array, Data
 
 
-def map_rows(data: Data, function: Callable[[Array], Array], *, names: Sequence[str] | None, n_columns: int,
-             result_names: Sequence[str], sample: Sample | None = None) -> Data:
+def map_rows(
+    data: Data,
+    function: Callable[[Array], Array],
+    *,
+    names: Sequence[str] | None,
+    n_columns: int,
+    result_names: Sequence[str],
+    sample: Sample | None = None,
+) -> Data:
     """Apply `function` to the fitted variables of every row of `data`, with NaN for missing values.
 
     Frames are matched by `names`; arrays, and frames if `names` is None, by position. `sample` is the
@@ -27,11 +34,24 @@ def map_rows(data: Data, function: Callable[[Array], Array], *, names: Sequence[
     names = None if names is None else tuple(names)
     categories = None if sample is None else sample._categories
     if isinstance(data, Sample) and data._lazy is None:
-        return _apply(function, _variables_of_sample(data, names, categories), n_columns, names, data._form, result_names)
+        return _apply(
+            function,
+            _variables_of_sample(data, names, categories),
+            n_columns,
+            names,
+            data._form,
+            result_names,
+        )
     if isinstance(data, Sample):
         data = data._lazy
-    on_block = partial(_map_block, function=function, names=names, n_columns=n_columns,
-                       result_names=tuple(result_names), categories=categories)
+    on_block = partial(
+        _map_block,
+        function=function,
+        names=names,
+        n_columns=n_columns,
+        result_names=tuple(result_names),
+        categories=categories,
+    )
     if not is_lazy(data):
         return on_block(data)
     if not is_lazy_frame(data):
@@ -60,8 +80,15 @@ def _form_of(data: Data) -> Form | None:
     return None if frame is None else frame.form
 
 
-def _map_block(data: Data, *, function: Callable[[Array], Array], names: Names | None, n_columns: int,
-               result_names: Sequence[str], categories: Categories | None) -> Data:
+def _map_block(
+    data: Data,
+    *,
+    function: Callable[[Array], Array],
+    names: Names | None,
+    n_columns: int,
+    result_names: Sequence[str],
+    categories: Categories | None,
+) -> Data:
     frame = as_frame(data)
     if frame is None:
         return _apply(function, as_table(data), n_columns, names, None, result_names)
@@ -75,7 +102,9 @@ def _map_block(data: Data, *, function: Callable[[Array], Array], names: Names |
 
 def _variables_of_sample(sample: Sample, names: Names | None, categories: Categories | None) -> Array:
     if sample._values is None:
-        raise InputError("This sample holds no rows: it was made from a matrix or from blocks, or it was stored. Pass the data.")
+        raise InputError(
+            "This sample holds no rows: it was made from a matrix or from blocks, or it was stored. Pass the data."
+        )
     if categories is not None and sample._form is not None:
         own = sample._categories or {}
         _check_categories({name: own[name] for name in names or own if name in own}, categories)
@@ -87,8 +116,14 @@ def _variables_of_sample(sample: Sample, names: Names | None, categories: Catego
     return sample._values[:, [position_of[name] for name in names]]
 
 
-def _apply(function: Callable[[Array], Array], values: Array, n_columns: int, names: Names | None, form: Form | None,
-           result_names: Sequence[str]) -> Data:
+def _apply(
+    function: Callable[[Array], Array],
+    values: Array,
+    n_columns: int,
+    names: Names | None,
+    form: Form | None,
+    result_names: Sequence[str],
+) -> Data:
     _check_width(values.shape[1], n_columns)
     try:
         result = function(values)
@@ -104,4 +139,6 @@ def _check_width(width: float, n_columns: int) -> None:
 
 def _check_categories(found: Categories, fitted: Categories) -> None:
     if differing := [name for name, categories in found.items() if fitted.get(name) != categories]:
-        raise InputError(f"The categories of {listing(differing)} are not those of the data that were analysed.")
+        raise InputError(
+            f"The categories of {listing(differing)} are not those of the data that were analysed."
+        )

@@ -45,8 +45,17 @@ class Sample:
     _values: Array | None = None
     _lazy: Data = None
 
-    def __init__(self, data: Data, *, method: str = "pearson", missing: str = "raise", weights: Data = None,
-                 names: Iterable[str] | None = None, smooth: bool = False, n_threads: int | None = None) -> None:
+    def __init__(
+        self,
+        data: Data,
+        *,
+        method: str = "pearson",
+        missing: str = "raise",
+        weights: Data = None,
+        names: Iterable[str] | None = None,
+        smooth: bool = False,
+        n_threads: int | None = None,
+    ) -> None:
         if is_lazy(data):
             if method != "pearson" or missing not in ("raise", "listwise"):
                 raise InputError(
@@ -69,8 +78,14 @@ class Sample:
             self._warn_if_indefinite()
 
     @classmethod
-    def from_matrix(cls, matrix: Data, n_obs: float | None = None, *, names: Iterable[str] | None = None,
-                    smooth: bool = False) -> Sample:
+    def from_matrix(
+        cls,
+        matrix: Data,
+        n_obs: float | None = None,
+        *,
+        names: Iterable[str] | None = None,
+        smooth: bool = False,
+    ) -> Sample:
         """A correlation or covariance matrix, as an array or a labelled frame. One triangle may be left empty.
 
         Tests, fit indices and parallel analysis need `n_obs`, the number of observations behind it.
@@ -82,12 +97,22 @@ class Sample:
         except InputError as error:
             raise error.named(sample._names or default_names(values.shape[1])) from None
         except TypeError:
-            raise InputError(f"n_obs must be a number or None, and smooth True or False, not {n_obs!r} and {smooth!r}.") from None
+            raise InputError(
+                f"n_obs must be a number or None, and smooth True or False, not {n_obs!r} and {smooth!r}."
+            ) from None
         return sample
 
     @classmethod
-    def from_chunks(cls, chunks: Iterable[Data], *, missing: str = "raise", weights: str | None = None,
-                    names: Iterable[str] | None = None, progress: bool = False, n_threads: int | None = None) -> Sample:
+    def from_chunks(
+        cls,
+        chunks: Iterable[Data],
+        *,
+        missing: str = "raise",
+        weights: str | None = None,
+        names: Iterable[str] | None = None,
+        progress: bool = False,
+        n_threads: int | None = None,
+    ) -> Sample:
         """The Pearson sample of blocks of rows, arrays or frames, which are read once and not kept.
 
         `missing` is "raise" or "listwise", `weights` names a column, and `progress` shows a bar.
@@ -243,14 +268,20 @@ class Sample:
     def _warn_of_counters(self) -> None:
         if columns := self._core.counting_columns():
             named = listing([self.names[j] for j in columns])
-            warn(f"The values of {named} count the rows, as an ID does. Unless that is a variable, drop it or "
-                 "make it the frame's index.", DataWarning)
+            warn(
+                f"The values of {named} count the rows, as an ID does. Unless that is a variable, drop it or "
+                "make it the frame's index.",
+                DataWarning,
+            )
 
     def _warn_if_indefinite(self) -> None:
         if self._core.is_indefinite():
-            warn(f"The correlation matrix is indefinite: its smallest eigenvalue is {self.smallest_eigenvalue:.3g}. "
-                 "Methods that need its inverse refuse it. Sample(..., smooth=True) replaces it with the nearest "
-                 "correlation matrix.", DataWarning)
+            warn(
+                f"The correlation matrix is indefinite: its smallest eigenvalue is {self.smallest_eigenvalue:.3g}. "
+                "Methods that need its inverse refuse it. Sample(..., smooth=True) replaces it with the nearest "
+                "correlation matrix.",
+                DataWarning,
+            )
 
 
 def as_sample(data: Data, n_threads: int | None = None) -> Sample:

@@ -17,7 +17,9 @@ from ._types import Array
 def store(core: _core.Sample, names: Names | None, categories: Categories | None) -> dict[str, Any]:
     return {
         "names": None if names is None else list(names),
-        "categories": None if categories is None else {name: list(labels) for name, labels in categories.items()},
+        "categories": None
+        if categories is None
+        else {name: list(labels) for name, labels in categories.items()},
         "n_obs": core.n_obs,
         "method": core.method,
         "missing": core.missing,
@@ -36,7 +38,9 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None]
     core = _core.sample_from_summary(
         _numbers(stored, "mean", 1),
         _numbers(stored, "std", 1),
-        None if _field(stored, "n_obs", int, float, type(None)) is None else float(_numbers(stored, "n_obs", 0)),
+        None
+        if _field(stored, "n_obs", int, float, type(None)) is None
+        else float(_numbers(stored, "n_obs", 0)),
         _field(stored, "method", str),
         _field(stored, "missing", str),
         _field(stored, "incomplete", bool),
@@ -45,8 +49,10 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None]
     )
     names = _field(stored, "names", list, type(None))
     categories = _field(stored, "categories", dict, type(None))
-    if not all(isinstance(labels, list) and all(isinstance(label, str) for label in labels)
-               for labels in (names or [], *(categories or {}).values())):
+    if not all(
+        isinstance(labels, list) and all(isinstance(label, str) for label in labels)
+        for labels in (names or [], *(categories or {}).values())
+    ):
         raise InputError("The stored sample is damaged: its names and categories must be lists of strings.")
     return (
         core,

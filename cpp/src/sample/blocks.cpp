@@ -47,7 +47,8 @@ void read_columns(const T* __restrict values, DataView block, RowList rows, cons
       if (rows.positions == nullptr) {
         for (Index k = 0; k < rows.count; ++k) line[k] = (column[k * stride] - centre) * scale;
       } else {
-        for (Index k = 0; k < rows.count; ++k) line[k] = (column[rows.positions[k] * stride] - centre) * scale;
+        for (Index k = 0; k < rows.count; ++k)
+          line[k] = (column[rows.positions[k] * stride] - centre) * scale;
       }
       if (rows.root_weights == nullptr) continue;
       for (Index k = 0; k < rows.count; ++k) line[k] *= rows.root_weights[k];
@@ -55,7 +56,8 @@ void read_columns(const T* __restrict values, DataView block, RowList rows, cons
   });
 }
 
-void read(DataView block, RowList rows, const double* centre, const double* scale, bool transposed, Out& out) {
+void read(DataView block, RowList rows, const double* centre, const double* scale, bool transposed,
+          Out& out) {
   block.visit([&](const auto* values) {
     if (transposed) {
       read_rows(values, block, rows, centre, scale, out);
@@ -69,12 +71,14 @@ void read(const ScaledData& source, Span row_span, Span col_span, bool transpose
   const UsedRows& used = *source.rows;
   const bool consecutive = used.positions.empty();
   const Index skipped = consecutive ? row_span.first : 0;
-  const DataView block = source.data.block(skipped, col_span.first, source.data.rows() - skipped, col_span.size);
+  const DataView block =
+      source.data.block(skipped, col_span.first, source.data.rows() - skipped, col_span.size);
   const RowList rows{
       .count = row_span.size,
       .positions = consecutive ? nullptr : used.positions.data() + row_span.first,
       .root_weights = used.root_weights.empty() ? nullptr : used.root_weights.data() + row_span.first};
-  read(block, rows, source.centre.data() + col_span.first, source.scale.data() + col_span.first, transposed, out);
+  read(block, rows, source.centre.data() + col_span.first, source.scale.data() + col_span.first, transposed,
+       out);
   if (!source.fill_gaps) return;
   const Index length = transposed ? col_span.size : row_span.size;
   for (Index j = 0; j < (transposed ? row_span.size : col_span.size); ++j) {
@@ -93,7 +97,9 @@ void pack_transposed(DataView block, const double* centre, const double* scale, 
   read(block, {.count = block.rows()}, centre, scale, true, out);
 }
 
-void ScaledData::pack(Span row_span, Span col_span, Out out) const { read(*this, row_span, col_span, false, out); }
+void ScaledData::pack(Span row_span, Span col_span, Out out) const {
+  read(*this, row_span, col_span, false, out);
+}
 
 void ScaledData::pack_transposed(Span row_span, Span col_span, Out out) const {
   read(*this, row_span, col_span, true, out);

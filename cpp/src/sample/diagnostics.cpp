@@ -69,7 +69,8 @@ std::vector<Index> Sample::counting_columns() const {
   const auto shuffled = columns_where(p, [&](Index j) { return counts_shuffled(state, n, j); });
   if (std::ssize(shuffled) == p) return {};
   return columns_where(p, [&](Index j) {
-    return (shuffled.size() == 1 && shuffled[0] == j) || (state.data && counts_in_order(*state.data, state.rows, j));
+    return (shuffled.size() == 1 && shuffled[0] == j) ||
+           (state.data && counts_in_order(*state.data, state.rows, j));
   });
 }
 

@@ -78,15 +78,17 @@ class Expectation {
     const Index size = moments.rows();
     MatrixXd precision = moments;
     const double log_determinant = invert_definite(precision);
-    if (std::isnan(log_determinant) || !(precision.diagonal().maxCoeff() < largest_precision)) return not_a_number;
-    const MatrixXd sums = sum_segments(std::ssize(patterns_), flops_, size, size + 1, [&](Span part, Out sum) {
-      Vector workspace;
-      for (Index g = part.first; g < part.first + part.size; ++g) {
-        if (g % 64 == 0) checkpoint();
-        const Pattern& pattern = patterns_.data()[g];
-        sum(0, size) += pattern.weight * add_pattern(pattern, precision, workspace, sum);
-      }
-    });
+    if (std::isnan(log_determinant) || !(precision.diagonal().maxCoeff() < largest_precision))
+      return not_a_number;
+    const MatrixXd sums =
+        sum_segments(std::ssize(patterns_), flops_, size, size + 1, [&](Span part, Out sum) {
+          Vector workspace;
+          for (Index g = part.first; g < part.first + part.size; ++g) {
+            if (g % 64 == 0) checkpoint();
+            const Pattern& pattern = patterns_.data()[g];
+            sum(0, size) += pattern.weight * add_pattern(pattern, precision, workspace, sum);
+          }
+        });
     update = (observed_ + (sums.leftCols(size) + sums.leftCols(size).transpose())) / weight_;
     return log_determinant + (sums(0, size) / weight_) + precision.cwiseProduct(update).sum();
   }

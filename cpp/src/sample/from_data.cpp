@@ -14,16 +14,19 @@ namespace {
 // Beyond this, the few products that a fit needs cost less than forming the matrix.
 constexpr Index most_eager_variables = 600;
 
-bool keeps_incomplete_rows(Missing missing) { return missing != Missing::raise && missing != Missing::listwise; }
+bool keeps_incomplete_rows(Missing missing) {
+  return missing != Missing::raise && missing != Missing::listwise;
+}
 
 bool is_pearson(const Sample::State& state) { return state.options.method == Correlation::pearson; }
 
 void check_options(const SampleOptions& options) {
   if (options.method == Correlation::pearson) return;
   if (options.missing != Missing::mean && options.missing != Missing::fiml) return;
-  throw InputError("missing=\"" + std::string(name_of(options.missing)) + "\" treats the values as continuous, so it "
-                   "goes with Pearson correlations only. With method=\"" + std::string(name_of(options.method)) +
-                   "\", choose \"pairwise\" or \"listwise\".");
+  throw InputError("missing=\"" + std::string(name_of(options.missing)) +
+                   "\" treats the values as continuous, so it "
+                   "goes with Pearson correlations only. With method=\"" +
+                   std::string(name_of(options.method)) + "\", choose \"pairwise\" or \"listwise\".");
 }
 
 void use_rows(Sample::State& state, UsedRows rows) {

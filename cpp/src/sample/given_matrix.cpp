@@ -60,12 +60,14 @@ Vector read_diagonal(DataView matrix) {
   if (std::ssize(columns_where(p, [&](Index j) { return std::isnan(matrix(j, j)); })) == p) {
     return Vector(static_cast<std::size_t>(p), 1.0);
   }
-  throw InputError("The diagonal of the matrix must be positive and finite, and is not in {columns}.", unusable);
+  throw InputError("The diagonal of the matrix must be positive and finite, and is not in {columns}.",
+                   unusable);
 }
 
 // Writes the mean of the two halves to both triangles of one tile. False if some pair is at fault.
 template <class T>
-bool fill_tile(const T* values, const Halves& halves, const double* scale, Index top, Index left, Matrix& corr) {
+bool fill_tile(const T* values, const Halves& halves, const double* scale, Index top, Index left,
+               Matrix& corr) {
   const Index p = corr.rows();
   const Index down = halves.first.row_stride();
   const Index across = halves.second.row_stride();
@@ -99,12 +101,14 @@ bool fill_tile(const T* values, const Halves& halves, const double* scale, Index
         throw InputError("The matrix has a missing or infinite value for {columns}.", {j, i});
       }
       if (std::abs(a - b) / unit > tolerance * 0.99) {
-        throw InputError("The matrix is not symmetric: it has both " + text(a) + " and " + text(b) +
-                             " for {columns}.", {j, i});
+        throw InputError(
+            "The matrix is not symmetric: it has both " + text(a) + " and " + text(b) + " for {columns}.",
+            {j, i});
       }
       if (std::abs(a) / unit > 1 + (tolerance / 2)) {
-        throw InputError("The matrix gives {columns} a correlation of " + text(a / unit) +
-                             ", which is beyond 1 in size.", {j, i});
+        throw InputError(
+            "The matrix gives {columns} a correlation of " + text(a / unit) + ", which is beyond 1 in size.",
+            {j, i});
       }
     }
   }

@@ -36,8 +36,10 @@ void delete_pairwise(Sample::State& state, Moments columns) {
   for (Index j = 0; j < pairs.corr.cols(); ++j) {
     for (Index i = j + 1; i < pairs.corr.rows(); ++i) {
       if (!std::isnan(pairs.corr(i, j))) continue;
-      throw InputError("One of {columns} is constant in the rows that have both, so they have no correlation. "
-                       "Drop one of the two.", {j, i});
+      throw InputError(
+          "One of {columns} is constant in the rows that have both, so they have no correlation. "
+          "Drop one of the two.",
+          {j, i});
     }
   }
   const ArrayXd count = present(columns);
@@ -51,8 +53,9 @@ void delete_pairwise(Sample::State& state, Moments columns) {
 void maximize_likelihood(Sample::State& state, Moments columns) {
   const Index p = state.data->cols();
   if (state.wide) {
-    throw InputError("FIML needs more rows than variables, and there are " + std::to_string(state.rows.count) +
-                     " for " + std::to_string(p) + ". Choose missing=\"mean\" or \"pairwise\".");
+    throw InputError("FIML needs more rows than variables, and there are " +
+                     std::to_string(state.rows.count) + " for " + std::to_string(p) +
+                     ". Choose missing=\"mean\" or \"pairwise\".");
   }
   ScaledData z = unit_columns(state, columns);
   // The likelihood does not determine the covariance of a pair that is never seen together.

@@ -36,7 +36,8 @@ double guess_centre(DataView data, const UsedRows& rows, Index column) {
 }
 
 ScaledData first_guess(DataView data, const UsedRows& rows) {
-  ScaledData z{.data = data, .rows = &rows, .centre = VectorXd(data.cols()), .scale = VectorXd::Ones(data.cols())};
+  ScaledData z{
+      .data = data, .rows = &rows, .centre = VectorXd(data.cols()), .scale = VectorXd::Ones(data.cols())};
   for (Index j = 0; j < data.cols(); ++j) z.centre[j] = guess_centre(data, rows, j);
   return z;
 }
@@ -100,14 +101,15 @@ std::optional<Moments> measure(DataView data, const UsedRows& rows, const Pass& 
   if (!sums.second.allFinite()) return {};
   const auto weight = (rows.weight - sums.lost.array()).max(std::numeric_limits<double>::min());
   const auto mean = sums.first.array() / weight;
-  return Moments{.weight = rows.weight,
-                 .n_complete = rows.count,
-                 .n_incomplete = 0,
-                 .n_missing = to_vector(sums.lost),
-                 .origin = to_vector(z.centre),
-                 .offset = to_vector(mean / z.scale.array()),
-                 .spread = to_vector((sums.second.array() / weight - mean.square()).max(0.0).sqrt() / z.scale.array()),
-                 .corr = {}};
+  return Moments{
+      .weight = rows.weight,
+      .n_complete = rows.count,
+      .n_incomplete = 0,
+      .n_missing = to_vector(sums.lost),
+      .origin = to_vector(z.centre),
+      .offset = to_vector(mean / z.scale.array()),
+      .spread = to_vector((sums.second.array() / weight - mean.square()).max(0.0).sqrt() / z.scale.array()),
+      .corr = {}};
 }
 
 }  // namespace
@@ -133,7 +135,8 @@ std::optional<Moments> measure_matrix(DataView data, const UsedRows& rows) {
   MatrixXd gram;
   auto moments = measure(data, rows, [&](const ScaledData& z) {
     gram = bordered_gram(z);
-    return ColumnSums{.lost = VectorXd::Zero(p), .first = gram.row(p).head(p), .second = gram.diagonal().head(p)};
+    return ColumnSums{
+        .lost = VectorXd::Zero(p), .first = gram.row(p).head(p), .second = gram.diagonal().head(p)};
   });
   if (moments) moments->corr = correlations_from(gram);
   return moments;

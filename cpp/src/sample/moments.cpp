@@ -22,7 +22,8 @@ void check_consistent(const Moments& moments) {
   const bool values = fits(moments.origin) && fits(moments.offset) && fits(moments.spread) &&
                       (map(moments.spread).array() >= 0).all() && std::cmp_equal(moments.corr.rows(), p) &&
                       std::cmp_equal(moments.corr.cols(), p);
-  if (!counts || (has_rows && !values)) throw InputError("These moments are damaged: their parts do not agree.");
+  if (!counts || (has_rows && !values))
+    throw InputError("These moments are damaged: their parts do not agree.");
 }
 
 // Pools as Chan, Golub and LeVeque (1983) do, on standardised terms so that no square can overflow:
@@ -44,7 +45,8 @@ void pool(Moments& first, const Moments& second) {
   }
   for (Index j = 0; j < shift.size(); ++j) {
     auto column = map(first.corr).col(j).array();
-    column = ((a * a[j]) * column + (b * b[j]) * map(second.corr).col(j).array() + d * d[j]).min(1.0).max(-1.0);
+    column =
+        ((a * a[j]) * column + (b * b[j]) * map(second.corr).col(j).array() + d * d[j]).min(1.0).max(-1.0);
     column[j] = first.spread.data()[j] > 0 ? 1 : 0;
   }
   map(first.offset).array() += share * shift;
@@ -74,8 +76,9 @@ Moments merge(Moments first, const Moments& second) {
   if (first.n_missing.empty()) return second;
   if (second.n_missing.empty()) return first;
   if (first.n_missing.size() != second.n_missing.size()) {
-    throw InputError("Every block needs the same columns, but one has " + std::to_string(first.n_missing.size()) +
-                     " and another " + std::to_string(second.n_missing.size()) + ".");
+    throw InputError("Every block needs the same columns, but one has " +
+                     std::to_string(first.n_missing.size()) + " and another " +
+                     std::to_string(second.n_missing.size()) + ".");
   }
   Vector n_missing = to_vector(map(first.n_missing) + map(second.n_missing));
   const Index n_incomplete = first.n_incomplete + second.n_incomplete;
@@ -92,8 +95,9 @@ Moments merge(Moments first, const Moments& second) {
 
 Sample Sample::from_moments(Moments moments, Missing missing) {
   if (missing != Missing::raise && missing != Missing::listwise) {
-    throw InputError("missing=\"" + std::string(name_of(missing)) +
-                     "\" needs all the rows at once. Data that are read in blocks take \"raise\" or \"listwise\".");
+    throw InputError(
+        "missing=\"" + std::string(name_of(missing)) +
+        "\" needs all the rows at once. Data that are read in blocks take \"raise\" or \"listwise\".");
   }
   check_consistent(moments);
   check_gaps(moments, missing);

@@ -36,7 +36,8 @@ Index padded(Index p) { return (p + (2 * simd::width) - 1) / (2 * simd::width) *
 void add_listed(const MatrixXd& terms, const Index* listed, Index count, double* sum) {
   for (Index top = 0; count > 0 && top < terms.rows(); top += packets_at_once * simd::width) {
     simd::Packet packets[packets_at_once];
-    for (Index t = 0; t < packets_at_once; ++t) packets[t] = simd::ploadu<simd::Packet>(sum + top + (t * simd::width));
+    for (Index t = 0; t < packets_at_once; ++t)
+      packets[t] = simd::ploadu<simd::Packet>(sum + top + (t * simd::width));
     for (Index k = 0; k < count; ++k) {
       const double* column = &terms(top, listed[k]);
       for (Index t = 0; t < packets_at_once; ++t) {
@@ -153,8 +154,10 @@ Pairs measure_pairs(const ScaledData& z) {
     for (Index i = j + 1; i < p; ++i) {
       const auto [weight, correlation] = measure_pair(z, sums, i, j);
       if (weight < 3 && tidy_count(weight) < 3) {
-        throw InputError("Only " + text(tidy_count(weight)) + " rows have values in both of {columns}, and their "
-                         "correlation needs at least 3. Drop one of the two.", {j, i});
+        throw InputError("Only " + text(tidy_count(weight)) +
+                             " rows have values in both of {columns}, and their "
+                             "correlation needs at least 3. Drop one of the two.",
+                         {j, i});
       }
       pairs.n_obs = std::min(pairs.n_obs, weight);
       pairs.corr(i, j) = pairs.corr(j, i) = std::clamp(correlation, -1.0, 1.0);

@@ -13,7 +13,8 @@ namespace {
 
 constexpr double fewest_rows = 3;
 constexpr double largest_spread = 1e300;
-constexpr auto rescale_message = "The values of {columns} are too large or too small to compute with. Rescale them.";
+constexpr auto rescale_message =
+    "The values of {columns} are too large or too small to compute with. Rescale them.";
 
 // For each column, how many of the weighted rows of `kind` have a value that `counts`.
 Vector tally(DataView data, const Vector& weights, const RowKinds& kinds, RowKind kind, const auto& counts,
@@ -22,7 +23,8 @@ Vector tally(DataView data, const Vector& weights, const RowKinds& kinds, RowKin
   for (std::size_t i = 0; i < kinds.size(); ++i) {
     if (kinds[i] != kind || (!weights.empty() && weights[i] == 0)) continue;
     ++n_rows;
-    for (Index j = 0; j < data.cols(); ++j) totals.data()[j] += counts(data(static_cast<Index>(i), j)) ? 1 : 0;
+    for (Index j = 0; j < data.cols(); ++j)
+      totals.data()[j] += counts(data(static_cast<Index>(i), j)) ? 1 : 0;
   }
   return totals;
 }
@@ -67,10 +69,12 @@ void check_gaps(const Moments& moments, Missing missing) {
   });
   if (!empty.empty()) throw InputError("Every value is missing in {columns}. Drop what is empty.", empty);
   if (missing != Missing::raise) return;
-  throw InputError("There are missing values in {columns}. Choose a policy with Sample(data, missing=...): "
-                   "\"listwise\" (keeps " + std::to_string(moments.n_complete) + " of " + std::to_string(n_rows) +
-                       " rows), \"pairwise\", \"mean\" or \"fiml\".",
-                   positive(moments.n_missing));
+  throw InputError(
+      "There are missing values in {columns}. Choose a policy with Sample(data, missing=...): "
+      "\"listwise\" (keeps " +
+          std::to_string(moments.n_complete) + " of " + std::to_string(n_rows) +
+          " rows), \"pairwise\", \"mean\" or \"fiml\".",
+      positive(moments.n_missing));
 }
 
 void check_size(double weight, Index n_rows, Index n_deleted) {
@@ -91,10 +95,12 @@ void check_spread(const Vector& spread) {
     return columns_where(std::ssize(spread), [&](Index j) { return is_at_fault(spread.data()[j]); });
   };
   if (const auto constant = where([](double value) { return value == 0; }); !constant.empty()) {
-    throw InputError("The values of {columns} are constant, so they have no correlations. Drop what is constant.",
-                     constant);
+    throw InputError(
+        "The values of {columns} are constant, so they have no correlations. Drop what is constant.",
+        constant);
   }
-  const auto extreme = where([](double value) { return !(value < largest_spread && value > 1 / largest_spread); });
+  const auto extreme =
+      where([](double value) { return !(value < largest_spread && value > 1 / largest_spread); });
   if (!extreme.empty()) throw InputError(rescale_message, extreme);
 }
 

@@ -80,12 +80,14 @@ Sample Sample::from_summary(SampleSummary summary, Matrix corr) {
 }
 
 Sample Sample::reweighted(Vector weights) const {
-  if (!state_->data) throw InputError("This sample holds no rows to reweight: it was not made from data in memory.");
+  if (!state_->data)
+    throw InputError("This sample holds no rows to reweight: it was not made from data in memory.");
   auto state = std::make_shared<State>();
   const SampleOptions& own = options();
   state->data = state_->data;
   state->kinds = state_->kinds;
-  state->options = {.method = own.method, .missing = own.missing, .weights = std::move(weights), .smooth = own.smooth};
+  state->options = {
+      .method = own.method, .missing = own.missing, .weights = std::move(weights), .smooth = own.smooth};
   summarize_data(*state);
   return Sample(std::move(state));
 }

@@ -39,7 +39,8 @@ MatrixXd sum_segments(Index length, double flops, Index rows, Index cols,
     return total;
   }
   const int n_workers = worker_count(count, flops);
-  const Index per_worker = n_workers == 1 ? 1 : std::max<Index>(values_in_flight / (rows * cols * n_workers), 1);
+  const Index per_worker =
+      n_workers == 1 ? 1 : std::max<Index>(values_in_flight / (rows * cols * n_workers), 1);
   const Index wave = std::min(count, n_workers * per_worker);
   MatrixXd total;
   std::vector<MatrixXd> partial(static_cast<std::size_t>(wave));

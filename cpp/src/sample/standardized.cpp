@@ -74,11 +74,12 @@ void for_each_tile(const ScaledData& z, Span columns, const Use& use) {
 }
 
 MatrixXd times(const ScaledData& z, In block) {
-  return sum_segments(z.n_cols(), product_flops(z, block.cols()), z.n_rows(), block.cols(), [&](Span columns, Out sum) {
-    for_each_tile(z, columns, [&](const Tile& tile, Span rows, Span cols) {
-      tile.add_product(block.middleRows(cols.first, cols.size), sum.middleRows(rows.first, rows.size));
-    });
-  });
+  return sum_segments(
+      z.n_cols(), product_flops(z, block.cols()), z.n_rows(), block.cols(), [&](Span columns, Out sum) {
+        for_each_tile(z, columns, [&](const Tile& tile, Span rows, Span cols) {
+          tile.add_product(block.middleRows(cols.first, cols.size), sum.middleRows(rows.first, rows.size));
+        });
+      });
 }
 
 void cross_into(const ScaledData& z, In block, Out out) {

@@ -103,7 +103,8 @@ MatrixXd bordered_gram(const ScaledData& z) {
   const auto p = static_cast<double>(size);
   require_memory(2 * p * p, "the correlation matrix of " + std::to_string(z.n_cols()) + " variables");
   const double flops = static_cast<double>(z.n_rows()) * p * (p + flops_per_read);
-  return sum_segments(z.n_rows(), flops, size, size, [&](Span segment, Out sum) { add_gram(z, segment, sum); });
+  return sum_segments(z.n_rows(), flops, size, size,
+                      [&](Span segment, Out sum) { add_gram(z, segment, sum); });
 }
 
 ColumnSums column_sums(const ScaledData& z) {
