@@ -29,7 +29,7 @@ def as_table(data: Data) -> Array:
         columns = [j for j in range(array.shape[1]) if not _is_numeric(array[:, j])]
         named = listing([f"x{j + 1}" for j in columns])
         raise InputError(
-            f"The data must be real numbers, but there is text or some other type ({array.dtype}) in {named}. "
+            f"The data must be real numbers, but there is text or another type ({array.dtype}) in {named}. "
             "Leave out row labels and headings, or pass a data frame with the labels as its index.",
             columns,
         ) from None

@@ -55,9 +55,9 @@ def refuse_text(columns: dict[int, Labelled], names: list[str]) -> InputError:
     return InputError(
         f"The data must be numbers, but {noun} {listing([names[j] for j in columns])} "
         f"{'holds' if len(columns) == 1 else 'hold'} {kind}, such as {str(example)[:60]!r}. "
-        f"If it labels the rows, make it the index, as with frame.set_index({names[position][:60]!r}), or drop it. "
-        "If it holds ordered answers, make it an ordered categorical. If it should be numbers, check the "
-        "separator, decimal mark, header row and missing-value codes with which the file was read.",
+        f"If it labels the rows, make it the index, as with frame.set_index({names[position][:60]!r}), or "
+        "drop it. If it holds ordered answers, make it an ordered categorical. If it should be numbers, "
+        "check the separator, decimal mark, header row and missing-value codes used to read the file.",
         list(columns),
     )
 

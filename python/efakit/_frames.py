@@ -1,4 +1,4 @@
-"""The few things that the package asks of a data frame: of pandas directly, of the others through narwhals."""
+"""What the package asks of a data frame: of pandas directly, and of the others through narwhals."""
 
 from __future__ import annotations
 

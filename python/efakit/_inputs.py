@@ -24,6 +24,8 @@ class Table(NamedTuple):
     weights: Array | None = None
     categories: Categories | None = None
     form: Form | None = None
+    # The frame's own names, if others replaced them.
+    headings: Names | None = None
 
 
 def read_table(data: Data, weights: Data = None, names: Iterable[object] | None = None) -> Table:
@@ -41,11 +43,12 @@ def read_table(data: Data, weights: Data = None, names: Iterable[object] | None 
         positions = [j for j in positions if j != position]
         weights = read_columns(frame, [position], (weights,))[0][:, 0]
     _check_alignment(weights, frame.form)
-    names = as_names([frame.labels[j] for j in positions] if names is None else names, len(positions))
+    own = [frame.labels[j] for j in positions]
+    headings = None if names is None else tuple(map(str, own))
+    names = as_names(own if names is None else names, len(positions))
     values, categories = read_columns(frame, positions, names)
-    return Table(
-        values, names, None if weights is None else _row_weights(weights, values), categories, frame.form
-    )
+    weights = None if weights is None else _row_weights(weights, values)
+    return Table(values, names, weights, categories, frame.form, headings)
 
 
 def read_matrix(matrix: Data, names: Iterable[object] | None) -> tuple[Array, Names | None]:
@@ -121,7 +124,7 @@ def read_columns(
 
 
 def _recoded(numbers: Array, name: str, categories: tuple[str, ...]) -> Array:
-    """Plain numbers for a variable that was categorical: its categories if those are numerals, or its codes."""
+    """Plain numbers for a categorical variable are its categories if those are numerals, or else codes."""
     try:
         numerals = tuple(str(float(category)) for category in categories)
     except ValueError:

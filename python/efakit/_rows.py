@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ._arrays import as_table
 from ._columns import Categories
-from ._dask import is_lazy, is_lazy_frame, map_lazily
+from ._dask import is_lazy, map_lazily
 from ._errors import InputError, listing
-from ._frames import Form, as_frame
+from ._frames import Form, Frame, as_frame
 from ._inputs import find_columns, read_columns, variables_of
 from ._names import Names, default_names
 from ._sample import Sample
@@ -29,40 +28,32 @@ def map_rows(
     """Apply `function` to the fitted variables of every row of `data`, with NaN for missing values.
 
     Frames are matched by `names`; arrays, and frames if `names` is None, by position. `sample` is the
-    fitted one, which knows how categories were coded. For Dask the result is lazy, and `function` must pickle.
+    fitted one, which knows how categories were coded. For Dask the result is lazy, so `function`
+    must pickle.
     """
-    names = None if names is None else tuple(names)
-    categories = None if sample is None else sample._categories
-    if isinstance(data, Sample) and data._lazy is None:
-        return _apply(
-            function,
-            _variables_of_sample(data, names, categories),
-            n_columns,
-            names,
-            data._form,
-            result_names,
-        )
-    if isinstance(data, Sample):
-        data = data._lazy
-    on_block = partial(
-        _map_block,
-        function=function,
-        names=names,
-        n_columns=n_columns,
-        result_names=tuple(result_names),
-        categories=categories,
+    mapping = _RowMapping(
+        function,
+        None if names is None else tuple(names),
+        n_columns,
+        tuple(result_names),
+        None if sample is None else sample._categories,
+        None if sample is None else sample._headings,
     )
+    if isinstance(data, Sample):
+        if data._lazy is None:
+            return mapping.apply(mapping.variables_of_sample(data), data._form)
+        data = data._lazy
     if not is_lazy(data):
-        return on_block(data)
-    if not is_lazy_frame(data):
-        _check_width(data.shape[-1], n_columns)
-    elif names is not None and (empty := as_frame(data._meta)) is not None:
-        find_columns(empty, names)
-    return map_lazily(data, on_block, result_names)
+        return mapping.map_block(data)
+    if (empty := as_frame(data._meta)) is None:
+        mapping.check_width(data.shape[-1])
+    else:
+        mapping.positions_in(empty)
+    return map_lazily(data, mapping.map_block, result_names)
 
 
 def like_rows(data: Data, values: Any, name: str) -> Data:
-    """One value for each row of `data`, as a series of its library with its index, or unchanged for an array."""
+    """One value for each row of `data`, as its kind of series with its index; unchanged for an array."""
     form = _form_of(data)
     return values if form is None else form.series(values, name)
 
@@ -80,65 +71,58 @@ def _form_of(data: Data) -> Form | None:
     return None if frame is None else frame.form
 
 
-def _map_block(
-    data: Data,
-    *,
-    function: Callable[[Array], Array],
-    names: Names | None,
-    n_columns: int,
-    result_names: Sequence[str],
-    categories: Categories | None,
-) -> Data:
-    frame = as_frame(data)
-    if frame is None:
-        return _apply(function, as_table(data), n_columns, names, None, result_names)
-    positions = variables_of(frame) if names is None else find_columns(frame, names)
-    labels = names or tuple(str(frame.labels[j]) for j in positions)
-    values, found = read_columns(frame, positions, labels, categories)
-    if categories is not None:
-        _check_categories(found, categories)
-    return _apply(function, values, n_columns, labels, frame.form, result_names)
+class _RowMapping(NamedTuple):
+    function: Callable[[Array], Array]
+    names: Names | None
+    n_columns: int
+    result_names: Names
+    categories: Categories | None
+    headings: Names | None
 
+    def map_block(self, data: Data) -> Data:
+        frame = as_frame(data)
+        if frame is None:
+            return self.apply(as_table(data), None)
+        positions = self.positions_in(frame)
+        names = self.names or tuple(str(frame.labels[j]) for j in positions)
+        values, categories = read_columns(frame, positions, names, self.categories)
+        self.check_categories(categories)
+        return self.apply(values, frame.form)
 
-def _variables_of_sample(sample: Sample, names: Names | None, categories: Categories | None) -> Array:
-    if sample._values is None:
-        raise InputError(
-            "This sample holds no rows: it was made from a matrix or from blocks, or it was stored. Pass the data."
-        )
-    if categories is not None and sample._form is not None:
+    def apply(self, values: Array, form: Form | None) -> Data:
+        self.check_width(values.shape[1])
+        try:
+            result = self.function(values)
+        except InputError as error:
+            raise error.named(self.names or default_names(self.n_columns)) from None
+        return result if form is None else form.table(result, self.result_names)
+
+    def positions_in(self, frame: Frame) -> list[int]:
+        if self.names is None:
+            return variables_of(frame)
+        renamed = self.headings is not None and set(self.headings) <= set(map(str, frame.labels))
+        return find_columns(frame, self.headings if self.headings and renamed else self.names)
+
+    def variables_of_sample(self, sample: Sample) -> Array:
+        if sample._values is None:
+            raise InputError(
+                "This sample holds no rows: it is from a matrix, from blocks or from storage. Pass the data."
+            )
         own = sample._categories or {}
-        _check_categories({name: own[name] for name in names or own if name in own}, categories)
-    if names is None or sample._names is None or sample._names == names:
-        return sample._values
-    position_of = {name: j for j, name in enumerate(sample._names)}
-    if absent := [name for name in names if name not in position_of]:
-        raise InputError(f"The sample lacks {listing(absent)}.")
-    return sample._values[:, [position_of[name] for name in names]]
+        self.check_categories({name: own[name] for name in self.names or own if name in own})
+        if self.names is None or sample._names is None or sample._names == self.names:
+            return sample._values
+        position_of = {name: j for j, name in enumerate(sample._names)}
+        if absent := [name for name in self.names if name not in position_of]:
+            raise InputError(f"The sample lacks {listing(absent)}.")
+        return sample._values[:, [position_of[name] for name in self.names]]
 
+    def check_width(self, width: float) -> None:
+        if width != self.n_columns:
+            raise InputError(f"The data have {width} columns, but {self.n_columns} variables were analysed.")
 
-def _apply(
-    function: Callable[[Array], Array],
-    values: Array,
-    n_columns: int,
-    names: Names | None,
-    form: Form | None,
-    result_names: Sequence[str],
-) -> Data:
-    _check_width(values.shape[1], n_columns)
-    try:
-        result = function(values)
-    except InputError as error:
-        raise error.named(names or default_names(n_columns)) from None
-    return result if form is None else form.table(result, result_names)
-
-
-def _check_width(width: float, n_columns: int) -> None:
-    if width != n_columns:
-        raise InputError(f"The data have {width} columns, but {n_columns} variables were analysed.")
-
-
-def _check_categories(found: Categories, fitted: Categories) -> None:
-    if differing := [name for name, categories in found.items() if fitted.get(name) != categories]:
-        raise InputError(
-            f"The categories of {listing(differing)} are not those of the data that were analysed."
-        )
+    def check_categories(self, found: Categories) -> None:
+        if self.categories is None:
+            return
+        if differing := [name for name, labels in found.items() if self.categories.get(name) != labels]:
+            raise InputError(f"The categories of {listing(differing)} are not those of the analysed data.")

@@ -41,6 +41,7 @@ class Sample:
     # None unless the data were a frame.
     _categories: Categories | None = None
     _form: Form | None = None
+    _headings: Names | None = None
     # The rows, in memory or as a Dask collection, if the sample has them.
     _values: Array | None = None
     _lazy: Data = None
@@ -59,15 +60,16 @@ class Sample:
         if is_lazy(data):
             if method != "pearson" or missing not in ("raise", "listwise"):
                 raise InputError(
-                    f'Dask data take method="pearson" with missing="raise" or "listwise", not {method!r} with '
-                    f"{missing!r}. The other choices need all the rows in memory: pass data.compute()."
+                    f'Dask data take method="pearson" with missing="raise" or "listwise", not {method!r} '
+                    f"with {missing!r}. The other choices need the rows in memory: pass data.compute()."
                 )
             self._adopt(lazy_moments(data, weights, names, n_threads), missing)
             self._lazy = data
             return
         if isinstance(data, Sample):
             raise InputError("This is a Sample already. To choose other options, pass its data and names.")
-        values, self._names, weights, self._categories, self._form = read_table(data, weights, names)
+        table = read_table(data, weights, names)
+        values, self._names, weights, self._categories, self._form, self._headings = table
         self._values = values
         try:
             self._core = _core.sample_from_data(values, method, missing, weights, smooth, n_threads)
@@ -86,7 +88,7 @@ class Sample:
         names: Iterable[str] | None = None,
         smooth: bool = False,
     ) -> Sample:
-        """A correlation or covariance matrix, as an array or a labelled frame. One triangle may be left empty.
+        """A correlation or covariance matrix, as an array or a labelled frame. One triangle may be empty.
 
         Tests, fit indices and parallel analysis need `n_obs`, the number of observations behind it.
         """
@@ -147,7 +149,7 @@ class Sample:
 
     @property
     def n_obs(self) -> float | None:
-        """The number of rows used, or the sum of their weights; under pairwise deletion, the smallest pair's."""
+        """The number of rows used, or the sum of their weights; if pairwise, the smallest pair's."""
         n_obs = self._core.n_obs
         return int(n_obs) if n_obs is not None and n_obs.is_integer() else n_obs
 
@@ -174,7 +176,7 @@ class Sample:
 
     @property
     def data(self) -> Array | None:
-        """Every row of the input as read-only floats, with NaN for missing values. None if none are in memory."""
+        """Every row of the input as read-only floats, with NaN if missing. None unless in memory."""
         if self._values is None:
             return None
         view = self._values.view()
@@ -277,9 +279,9 @@ class Sample:
     def _warn_if_indefinite(self) -> None:
         if self._core.is_indefinite():
             warn(
-                f"The correlation matrix is indefinite: its smallest eigenvalue is {self.smallest_eigenvalue:.3g}. "
-                "Methods that need its inverse refuse it. Sample(..., smooth=True) replaces it with the nearest "
-                "correlation matrix.",
+                "The correlation matrix is indefinite: its smallest eigenvalue is "
+                f"{self.smallest_eigenvalue:.3g}. Methods that need its inverse refuse it. "
+                "Sample(..., smooth=True) replaces it with the nearest correlation matrix.",
                 DataWarning,
             )
 
