@@ -26,7 +26,9 @@ def as_table(data: Data) -> Array:
     try:
         return as_floats(array)
     except (TypeError, ValueError, OverflowError):
-        columns = [j for j in range(array.shape[1]) if not _is_numeric(array[:, j])]
+        # NumPy turns the numbers of nested lists into text too.
+        cells = np.array(data, dtype=object) if isinstance(data, (list, tuple)) else array
+        columns = [j for j in range(array.shape[1]) if not _is_numeric(cells[:, j])]
         named = listing([f"x{j + 1}" for j in columns])
         raise InputError(
             f"The data must be real numbers, but there is text or another type ({array.dtype}) in {named}. "

@@ -141,4 +141,4 @@ def _pandas() -> Any:
 
 
 def _narwhals() -> Any:
-    return require("narwhals", "frames")
+    return require("narwhals.stable.v2", "frames")

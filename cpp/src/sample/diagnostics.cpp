@@ -6,6 +6,7 @@
 #include "linalg/cholesky.hpp"
 #include "linalg/decompositions.hpp"
 #include "sample/refusals.hpp"
+#include "sample/smoothing.hpp"
 #include "sample/state.hpp"
 
 namespace efakit {
@@ -76,7 +77,8 @@ std::vector<Index> Sample::counting_columns() const {
 
 void smooth_on_request(Sample::State& state) {
   if (!state.options.smooth || is_gram_matrix(state) || !has_negative_eigenvalue(state.corr)) return;
-  throw InputError("Not yet.");
+  state.corr = nearest_correlation(state.corr);
+  state.summary.smoothed = true;
 }
 
 }  // namespace efakit

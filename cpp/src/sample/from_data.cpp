@@ -5,6 +5,7 @@
 
 #include "sample/incomplete.hpp"
 #include "sample/measure.hpp"
+#include "sample/ordinal/correlations.hpp"
 #include "sample/refusals.hpp"
 #include "sample/state.hpp"
 
@@ -99,7 +100,11 @@ void summarize_data(Sample::State& state) {
   state.summary.method = state.options.method;
   state.summary.missing = state.options.missing;
   summarize_rows(state);
-  if (!is_pearson(state)) throw InputError("Not yet.");
+  if (!is_pearson(state)) {
+    const bool counts_all_once = state.rows.positions.empty() && state.options.weights.empty();
+    const Vector weights = counts_all_once ? Vector() : row_weights(state);
+    state.corr = rank_or_ordinal_correlations(*state.data, weights, state.options.method);
+  }
   smooth_on_request(state);
 }
 

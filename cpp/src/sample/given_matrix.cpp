@@ -148,7 +148,7 @@ bool resembles_matrix(DataView data) {
   const Filled filled = filled_part(data);
   const Halves halves = halves_of(data, filled);
   for (Index j = 0; j < p; ++j) {
-    if (!(data(j, j) > 0) || (filled != Filled::both && data(j, j) != 1)) return false;
+    if (!(data(j, j) > 0) || (filled != Filled::both && std::abs(data(j, j) - 1) > tolerance)) return false;
     for (Index i = j + 1; i < p; ++i) {
       const double unit = std::sqrt(data(i, i)) * std::sqrt(data(j, j));
       const double value = halves.first(i, j);

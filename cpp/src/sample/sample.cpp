@@ -36,7 +36,7 @@ void check_stored(const SampleSummary& summary, const Matrix& corr) {
     throw InputError("The stored sample is damaged: it needs one finite mean for each variable.");
   }
   check_n_obs(summary.n_obs);
-  if (corr.empty()) return;
+  if (corr.rows() == 0 && corr.cols() == 0) return;
   const auto values = map(corr).array();
   if (corr.rows() != p || corr.cols() != p || !(values.abs() <= 1).all() ||
       !(map(corr).diagonal().array() == 1).all() || !((values - values.transpose()).abs() < 1e-12).all()) {
