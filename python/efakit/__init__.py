@@ -2,6 +2,7 @@
 
 from ._errors import ConvergenceWarning, DataWarning, HeywoodWarning, InputError
 from ._moments import Moments
+from ._rotation import Rotated, Rotation, congruence, rotate
 from ._sample import Sample
 
 __version__ = "0.1.0"
@@ -12,5 +13,9 @@ __all__ = [
     "HeywoodWarning",
     "InputError",
     "Moments",
+    "Rotated",
+    "Rotation",
     "Sample",
+    "congruence",
+    "rotate",
 ]

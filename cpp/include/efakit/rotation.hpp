@@ -37,6 +37,7 @@ struct Rotation {
   RotationMethod method = RotationMethod::varimax;
   /// Kaiser's row normalisation. Unset: on for varimax, quartimax, equamax, parsimax and promax.
   std::optional<bool> normalize;
+  /// The standard start, and n_starts - 1 random ones.
   int n_starts = automatic;
   double power = 4;     ///< promax
   double gamma = 0;     ///< oblimin
@@ -54,6 +55,7 @@ struct Rotated {
   Matrix structure;
   /// diag(Phi L'L), by which the factors are ordered.
   Vector variance;
+  /// The minimised value, on the normalised loadings if they were. For promax, that of its varimax.
   double criterion = 0;
   bool converged = true;
   /// How many distinct optima the starts reached.
@@ -62,9 +64,20 @@ struct Rotated {
 
 [[nodiscard]] bool is_oblique(RotationMethod method);
 
-/// Rotates, then orders the factors by variance and makes each column sum to 0 or more.
+/// Whether Kaiser's normalisation applies. Under Convention::spss it is every rotation's default.
+[[nodiscard]] bool is_normalized(const Rotation& rotation, Convention convention = Convention::efakit);
+
+/// Throws InputError if a parameter is out of its range. Every call that rotates checks this too.
+void validate(const Rotation& rotation);
+
+/// Rotates, then orders the factors by variance and makes each column sum to 0 or more. A bifactor's
+/// general factor stays first. A target fixes the order, and the signs of its nonzero columns.
 /// RotationMethod::none returns the loadings as they are, with T = I.
 [[nodiscard]] Rotated rotate(const Matrix& loadings, const Rotation& rotation = {},
                              Convention convention = Convention::efakit, std::uint64_t seed = 0);
+
+/// Tucker's congruence, the cosine between each column of `first` (rows of the result) and each
+/// column of `second`. A column of zeros has congruence 0 with all others.
+[[nodiscard]] Matrix congruence(const Matrix& first, const Matrix& second);
 
 }  // namespace efakit

@@ -1,0 +1,125 @@
+#include "rotation/arrange.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "linalg/dense.hpp"
+#include "rotation/assignment.hpp"
+#include "rotation/methods.hpp"
+#include "rotation/problem.hpp"
+#include "rotation/rotate.hpp"
+
+namespace efakit {
+namespace {
+
+// Relative differences that are the solver's noise, and must not decide an order or a sign.
+constexpr double tied_sum = 5e-10;
+constexpr double tied_variance = 1e-7;
+constexpr double tied_loading = 1e-5;
+
+bool points_down(const Matrix& loadings, Index factor) {
+  const auto column = map(loadings).col(factor);
+  const double sum = column.sum();
+  const double largest = column.cwiseAbs().maxCoeff();
+  if (std::abs(sum) > tied_sum * largest) return sum < 0;
+  for (const double loading : column) {
+    if (std::abs(loading) > tied_loading * largest) return loading < 0;
+  }
+  return false;
+}
+
+/// Of two factors with the same variance, the one that loads more on the earlier variable leads.
+bool loads_earlier(const Matrix& loadings, Index first, Index second) {
+  const double noise = tied_loading * map(loadings).col(first).cwiseAbs().maxCoeff();
+  for (Index i = 0; i < loadings.rows(); ++i) {
+    const double lead = std::abs(loadings(i, first)) - std::abs(loadings(i, second));
+    if (std::abs(lead) > noise) return lead > 0;
+  }
+  return false;
+}
+
+void flip(Rotated& rotated, Index factor) {
+  // Subtracting from 0 makes no negative zeros.
+  const auto negate = [](auto values) { values = 0.0 - values.array(); };
+  for (Matrix* each : {&rotated.loadings, &rotated.structure, &rotated.rotation_matrix}) {
+    negate(map(*each).col(factor));
+  }
+  negate(map(rotated.factor_correlations).col(factor));
+  negate(map(rotated.factor_correlations).row(factor));
+}
+
+void exchange(Rotated& rotated, Index first, Index second) {
+  if (first == second) return;
+  for (Matrix* each : {&rotated.loadings, &rotated.structure, &rotated.rotation_matrix}) {
+    map(*each).col(first).swap(map(*each).col(second));
+  }
+  auto correlations = map(rotated.factor_correlations);
+  correlations.col(first).swap(correlations.col(second));
+  correlations.row(first).swap(correlations.row(second));
+  std::swap(map(rotated.variance)[first], map(rotated.variance)[second]);
+}
+
+/// A selection sort, as ties within a tolerance are no strict weak order.
+void sort_from(Index first, Rotated& rotated, Vector& ordered_by) {
+  auto keys = map(ordered_by.empty() ? rotated.variance : ordered_by);
+  for (Index place = first; place + 1 < keys.size(); ++place) {
+    Index best = place;
+    for (Index j = place + 1; j < keys.size(); ++j) {
+      const bool is_tied = std::abs(keys[j] - keys[best]) <= tied_variance * std::abs(keys[best]);
+      if (is_tied ? loads_earlier(rotated.loadings, j, best) : keys[j] > keys[best]) best = j;
+    }
+    exchange(rotated, place, best);
+    if (!ordered_by.empty()) std::swap(keys[place], keys[best]);
+  }
+}
+
+}  // namespace
+
+void orient(Matrix& loadings) {
+  for (Index j = 0; j < loadings.cols(); ++j) {
+    if (points_down(loadings, j)) map(loadings).col(j) = 0.0 - map(loadings).col(j).array();
+  }
+}
+
+void rotation::arrange(Rotated& rotated, const Rotation& rotation, Vector ordered_by) {
+  const Index m = rotated.loadings.cols();
+  // The variance is scaled until the order is settled, as it may overflow where the loadings do not.
+  const double unit = magnitude(rotated.loadings);
+  rotated.variance.resize(static_cast<std::size_t>(m));
+  for (Index j = 0; j < m; ++j) {
+    map(rotated.variance)[j] =
+        (map(rotated.loadings).col(j) * (1 / unit)).dot(map(rotated.structure).col(j) * (1 / unit));
+  }
+  if (rotation.method != RotationMethod::none) {
+    const bool is_targeted = has_target(rotation.method);
+    const bool has_general = rotation.method == RotationMethod::bifactor && m > 2;
+    if (!is_targeted) sort_from(has_general ? 1 : 0, rotated, ordered_by);
+    for (Index j = 0; j < m; ++j) {
+      const bool is_fixed = is_targeted && (map(rotation.target).col(j).array().abs() > 0).any();
+      if (!is_fixed && points_down(rotated.loadings, j)) flip(rotated, j);
+    }
+  }
+  for (double& variance : rotated.variance) variance = variance * unit * unit;
+}
+
+void rotation::align(Rotated& rotated, const Matrix& reference, const Vector& row_scale) {
+  const auto standardized = [&](const Matrix& loadings) {
+    return to_matrix(map(loadings).array().colwise() / map(row_scale).array());
+  };
+  const Matrix cosines = row_scale.empty()
+                             ? congruence(reference, rotated.loadings)
+                             : congruence(standardized(reference), standardized(rotated.loadings));
+  std::vector<Index> source = best_assignment(map(cosines).cwiseAbs());
+  for (Index place = 0; const Index factor : source) {
+    if (cosines(place++, factor) < 0) flip(rotated, factor);
+  }
+  for (auto place = source.begin(); place != source.end(); ++place) {
+    const Index position = place - source.begin();
+    exchange(rotated, position, *place);
+    std::replace(place + 1, source.end(), position, *place);
+  }
+}
+
+}  // namespace efakit

@@ -1,0 +1,28 @@
+// The squared distance from a partly specified target (Browne 1972), over the specified loadings.
+#include "rotation/criterion.hpp"
+
+namespace efakit::rotation {
+namespace {
+
+class Distance final : public Criterion {
+ public:
+  explicit Distance(const MatrixXd& target)
+      : weights_(2 * target.array().isFinite().cast<double>()),
+        target_(target.array().isFinite().select(target, 0)) {}
+
+  double evaluate(const MatrixXd& loadings, Derivatives& derivatives) override {
+    derivatives.curvature = weights_;
+    derivatives.gradient = weights_.cwiseProduct(loadings - target_);
+    return derivatives.gradient.squaredNorm() / 4;
+  }
+
+ private:
+  MatrixXd weights_;
+  MatrixXd target_;
+};
+
+}  // namespace
+
+std::unique_ptr<Criterion> distance_to(const MatrixXd& target) { return std::make_unique<Distance>(target); }
+
+}  // namespace efakit::rotation

@@ -1,0 +1,70 @@
+#include "rotation/geometry.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "linalg/cholesky.hpp"
+#include "linalg/products.hpp"
+
+namespace efakit::rotation {
+namespace {
+
+// The squared length of a column of T is its factor's variance inflation. Beyond this the factor
+// correlations are singular for every purpose.
+constexpr double largest_inflation = 1e7;
+
+}  // namespace
+
+Geometry::Geometry(Index n_factors, bool is_oblique)
+    : is_oblique_(is_oblique), correlations_(n_factors, n_factors), work_(n_factors, n_factors) {}
+
+bool Geometry::restore(MatrixXd& turn) {
+  if (!is_oblique_) {
+    // T C'^-1 is orthogonal if T'T = C C'.
+    MatrixXd& factor = correlations_;
+    cross(turn, turn, factor);
+    if (!cholesky(factor)) return false;
+    invert_lower(factor);
+    outer(turn, factor, work_);
+    turn.swap(work_);
+    return true;
+  }
+  cross(turn, turn, work_);
+  if (!cholesky(work_)) return false;
+  invert_lower(work_);
+  cross(work_, work_, correlations_);
+  auto deviations = work_.col(0);
+  deviations = correlations_.diagonal().cwiseSqrt();
+  for (Index j = 0; j < turn.cols(); ++j) turn.col(j) *= deviations[j];
+  deviations = deviations.cwiseInverse();
+  for (Index j = 0; j < turn.cols(); ++j) correlations_.col(j).array() *= deviations[j] * deviations.array();
+  return turn.squaredNorm() < largest_inflation;
+}
+
+void Geometry::project(const MatrixXd& moments, MatrixXd& gradient) const {
+  for (Index k = 0; k < moments.cols(); ++k) {
+    for (Index j = 0; j < moments.rows(); ++j) {
+      gradient(j, k) = is_oblique_ ? moments(j, k) - (moments(j, j) * correlations_(j, k))
+                                   : (moments(j, k) - moments(k, j)) / 2;
+    }
+    gradient(k, k) = 0;
+  }
+}
+
+void Geometry::curvature(const MatrixXd& moments, const MatrixXd& spread, MatrixXd& diagonal) const {
+  // Away from an optimum the terms of a plane rotation can cancel, which would ask for a huge step.
+  constexpr double least_share = 0.1;
+  for (Index k = 0; k < moments.cols(); ++k) {
+    for (Index j = 0; j < moments.rows(); ++j) {
+      if (is_oblique_) {
+        diagonal(j, k) = std::abs(spread(j, k)) + std::abs(moments(j, j));
+      } else {
+        const double mixing = spread(j, k) + spread(k, j);
+        const double net = mixing - (moments(j, j) + moments(k, k));
+        diagonal(j, k) = std::max(std::abs(net), least_share * std::abs(mixing)) / 2;
+      }
+    }
+  }
+}
+
+}  // namespace efakit::rotation

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "linalg/dense.hpp"
+
+namespace efakit::rotation {
+
+/// The admissible rotation matrices T: orthogonal ones, or those whose factors have unit variances,
+/// diag((T'T)^-1) = 1. A step X moves T to T (I + X), which is then made admissible again. X is
+/// skew-symmetric if T is orthogonal, and otherwise has a zero diagonal. In these coordinates the
+/// Hessian of a criterion is nearly diagonal at a simple structure.
+class Geometry {
+ public:
+  Geometry(Index n_factors, bool is_oblique);
+
+  /// Makes `turn` admissible. False, leaving garbage, if its factors have collapsed.
+  [[nodiscard]] bool restore(MatrixXd& turn);
+
+  /// The gradient by X at the turn last restored, from moments = L'(df/dL).
+  void project(const MatrixXd& moments, MatrixXd& gradient) const;
+
+  /// A positive estimate of the Hessian's diagonal, from the moments and spread = (L o L)'(d2f/dL2).
+  void curvature(const MatrixXd& moments, const MatrixXd& spread, MatrixXd& diagonal) const;
+
+ private:
+  bool is_oblique_;
+  MatrixXd correlations_;
+  MatrixXd work_;
+};
+
+}  // namespace efakit::rotation

@@ -1,0 +1,83 @@
+#include "rotation/methods.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "linalg/dense.hpp"
+#include "rotation/rotate.hpp"
+#include "runtime/checks.hpp"
+
+namespace efakit {
+
+using enum RotationMethod;
+
+namespace {
+
+void require(bool holds, const char* name, const char* range, double value) {
+  if (!holds) throw InputError(std::string(name) + " must be " + range + ", not " + text(value) + ".");
+}
+
+void validate_target(const Matrix& target) {
+  if (target.empty()) {
+    throw InputError("A target rotation needs a target: a p x m matrix, with NaN for the free loadings.");
+  }
+  if (map(target).array().isInf().any()) throw InputError("The target has an infinite value.");
+  if (map(target).array().isNaN().all()) throw InputError("The target specifies nothing: it is all NaN.");
+}
+
+std::string shape(Index rows, Index cols) { return std::to_string(rows) + " x " + std::to_string(cols); }
+
+}  // namespace
+
+bool rotation::has_target(RotationMethod method) { return method == target || method == target_orthogonal; }
+
+bool rotation::is_orthomax(RotationMethod method) {
+  return method == varimax || method == quartimax || method == equamax || method == parsimax ||
+         method == promax;
+}
+
+double rotation::orthomax_weight(RotationMethod method, Index n_variables, Index n_factors) {
+  const auto p = static_cast<double>(n_variables);
+  const auto m = static_cast<double>(n_factors);
+  switch (method) {
+    case quartimax:
+      return 0;
+    case equamax:
+      return m / 2;
+    case parsimax:
+      return p * (m - 1) / std::max(p + m - 2, 1.0);
+    default:
+      return 1;
+  }
+}
+
+bool is_oblique(RotationMethod method) { return method >= promax; }
+
+bool is_normalized(const Rotation& rotation, Convention convention) {
+  if (rotation.method == none) return false;
+  return rotation.normalize.value_or(convention == Convention::spss ||
+                                     rotation::is_orthomax(rotation.method));
+}
+
+void validate(const Rotation& rotation) {
+  require(rotation.n_starts >= 0, "n_starts", "automatic or 1 or more", rotation.n_starts);
+  require(rotation.power >= 1 && rotation.power < infinity, "Promax's power", "1 or more", rotation.power);
+  // The range that SPSS allows. Toward 0.8 the factors collapse into one another.
+  require(rotation.gamma <= 0.8 && rotation.gamma >= -9999, "Oblimin's gamma", "between -9999 and 0.8",
+          rotation.gamma);
+  require(rotation.delta > 0 && rotation.delta < infinity, "Geomin's delta", "positive", rotation.delta);
+  require(rotation.kappa >= 0 && rotation.kappa <= 1, "Crawford-Ferguson's kappa", "between 0 and 1",
+          rotation.kappa);
+  if (rotation::has_target(rotation.method)) validate_target(rotation.target);
+}
+
+void validate(const Rotation& rotation, Index n_variables, Index n_factors) {
+  validate(rotation);
+  const Matrix& goal = rotation.target;
+  if (rotation::has_target(rotation.method) && (goal.rows() != n_variables || goal.cols() != n_factors)) {
+    throw InputError("The target is " + shape(goal.rows(), goal.cols()) + ", but the loadings are " +
+                     shape(n_variables, n_factors) + " (variables x factors).");
+  }
+}
+
+}  // namespace efakit

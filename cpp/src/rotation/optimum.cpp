@@ -1,0 +1,110 @@
+#include "rotation/optimum.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "linalg/cholesky.hpp"
+#include "linalg/decompositions.hpp"
+#include "linalg/products.hpp"
+#include "rotation/descent.hpp"
+#include "rotation/methods.hpp"
+#include "rotation/orthomax.hpp"
+#include "rotation/search.hpp"
+
+namespace efakit::rotation {
+namespace {
+
+// How far varimax is taken when it only supplies a start.
+constexpr double rough_tolerance = 0.3;
+
+Effort automatic_effort(const Problem& problem) {
+  switch (problem.method()) {
+    case RotationMethod::geomin:
+    case RotationMethod::geomin_orthogonal:
+    case RotationMethod::bifactor:
+      return {.least = 40, .per_optimum = 30, .most = 400};
+    case RotationMethod::target:
+    case RotationMethod::target_orthogonal:
+      return {.least = 16, .per_optimum = 16, .most = 200};
+    default:
+      return {.least = 10, .per_optimum = 20, .most = 100};
+  }
+}
+
+/// Whether the first solution is the best for certain.
+bool is_global(const Problem& problem) {
+  if (is_orthomax(problem.method())) return problem.loadings().cols() <= 2;
+  if (problem.method() == RotationMethod::target_orthogonal)
+    return map(problem.rotation().target).allFinite();
+  return problem.loadings().cols() == 1 && !has_target(problem.method());
+}
+
+Effort effort_for(const Problem& problem) {
+  const int n_starts = problem.rotation().n_starts;
+  if (n_starts != automatic) return {.least = n_starts, .most = n_starts};
+  if (problem.convention() == Convention::spss || is_global(problem)) return {};
+  return automatic_effort(problem);
+}
+
+/// The orthogonal Procrustes solution. Free loadings count as 0, except in a column that specifies
+/// only zeros, where they are the salient ones.
+MatrixXd toward_target(const Problem& problem) {
+  MatrixXd target = problem.weighted(problem.rotation().target);
+  for (auto column : target.colwise()) {
+    const double guess = (column.array().abs() > 0).any() ? 0 : 1;
+    column = column.array().isFinite().select(column, guess);
+  }
+  return nearest_orthogonal(cross(problem.loadings(), target));
+}
+
+/// A rough varimax rotation, which is far cheaper than the descent that it saves.
+void set_first_start(const Problem& problem, Solution& start) {
+  if (has_target(problem.method())) {
+    start.turn = toward_target(problem);
+  } else if (problem.method() != RotationMethod::bifactor) {
+    Orthomax(problem.loadings(), RotationMethod::varimax).approach(start, rough_tolerance);
+  }
+}
+
+}  // namespace
+
+Optimum best_optimum(const Problem& problem, std::uint64_t seed) {
+  const Index m = problem.loadings().cols();
+  Optimum best{.solution = {.turn = MatrixXd::Identity(m, m)}};
+  const auto solve = [&](Solver& solver) {
+    nudge(best.solution.turn);
+    solver.minimize(best.solution, tight_tolerance);
+    best.n_optima = search(solver, best.solution, effort_for(problem), seed);
+  };
+  if (!is_orthomax(problem.method())) {
+    set_first_start(problem, best.solution);
+    Descent descent(problem.objective());
+    solve(descent);
+    return best;
+  }
+  Orthomax orthomax(problem.loadings(), problem.method());
+  if (problem.convention() == Convention::spss && problem.rotation().n_starts <= 1) {
+    orthomax.minimize_like_spss(best.solution);
+  } else {
+    solve(orthomax);
+  }
+  return best;
+}
+
+Optimum optimum_near(const Problem& problem, In reference) {
+  const MatrixXd& loadings = problem.loadings();
+  MatrixXd inverse_gram = cross(loadings, loadings);
+  const bool is_regular = !std::isnan(invert_definite(inverse_gram));
+  Optimum near{.solution = {.turn = multiply(inverse_gram, cross(loadings, problem.weighted(reference)))}};
+  if (!is_regular || !Geometry(loadings.cols(), problem.is_oblique()).restore(near.solution.turn)) {
+    return best_optimum(problem, 0);
+  }
+  if (is_orthomax(problem.method())) {
+    Orthomax(loadings, problem.method()).minimize(near.solution, tight_tolerance);
+  } else {
+    Descent(problem.objective()).minimize(near.solution, tight_tolerance);
+  }
+  return near;
+}
+
+}  // namespace efakit::rotation

@@ -1,0 +1,22 @@
+// Which solver, starts and effort each method gets.
+#pragma once
+
+#include <cstdint>
+
+#include "rotation/problem.hpp"
+#include "rotation/solver.hpp"
+
+namespace efakit::rotation {
+
+struct Optimum {
+  Solution solution;
+  int n_optima = 1;
+};
+
+/// The best optimum from as many starts as the rotation asks for. For promax, that of varimax.
+[[nodiscard]] Optimum best_optimum(const Problem& problem, std::uint64_t seed);
+
+/// The optimum reached from the rotation that best matches `reference`, in the original units.
+[[nodiscard]] Optimum optimum_near(const Problem& problem, In reference);
+
+}  // namespace efakit::rotation

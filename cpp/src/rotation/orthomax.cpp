@@ -1,0 +1,123 @@
+#include "rotation/orthomax.hpp"
+
+#include <algorithm>
+
+#include "linalg/products.hpp"
+#include "rotation/descent.hpp"
+#include "rotation/methods.hpp"
+#include "rotation/plane.hpp"
+#include "runtime/parallel.hpp"
+
+namespace efakit::rotation {
+namespace {
+
+constexpr int most_sweeps = 1000;
+// Sweeps converge linearly. After this many, quasi-Newton steps take over if the angles shrink by less
+// than `crawl` in a sweep.
+constexpr int patience = 12;
+constexpr double crawl = 0.6;
+constexpr Index costly_size = 4096;
+
+Index padded(Index length) { return (length + simd::width - 1) / simd::width * simd::width; }
+
+}  // namespace
+
+Orthomax::Orthomax(const MatrixXd& unrotated, RotationMethod method)
+    : unrotated_(unrotated),
+      method_(method),
+      kappa_(orthomax_weight(method, unrotated.rows(), unrotated.cols()) /
+             static_cast<double>(unrotated.rows())),
+      padded_rows_(padded(unrotated.rows())),
+      stacked_(padded_rows_ + padded(unrotated.cols()), unrotated.cols()) {
+  std::fill_n(stacked_.data(), stacked_.size(), 0.0);
+}
+
+void Orthomax::minimize(Solution& solution, double tolerance) {
+  approach(solution, tolerance);
+  if (solution.converged) return;
+  // For orthogonal rotations Crawford-Ferguson differs from orthomax by a constant.
+  if (!descent_)
+    descent_ = std::make_unique<Descent>(Objective(unrotated_, crawford_ferguson(kappa_), false));
+  descent_->minimize(solution, tolerance);
+  load(solution);
+  store(solution);
+}
+
+void Orthomax::approach(Solution& solution, double tolerance) {
+  load(solution);
+  solution.converged = false;
+  double previous = 0;
+  for (int count = 1; count <= most_sweeps; ++count) {
+    const double largest = sweep(tolerance / 16);
+    // At the rate of the last two sweeps, the angles still to come sum to this.
+    const double remaining = largest * largest / std::max(previous - largest, epsilon * largest);
+    solution.converged =
+        largest <= tolerance / 16 || (remaining <= tolerance / 4 && largest <= 100 * tolerance);
+    if (solution.converged || (count >= patience && largest > crawl * previous)) break;
+    previous = largest;
+  }
+  store(solution);
+}
+
+void Orthomax::minimize_like_spss(Solution& solution) {
+  load(solution);
+  solution.converged = false;
+  double previous = maximand();
+  for (int count = 0; count < most_sweeps && !solution.converged; ++count) {
+    sweep(0);
+    const double current = maximand();
+    solution.converged = static_cast<double>(unrotated_.rows()) * (current - previous) <= 1e-4;
+    previous = current;
+  }
+  store(solution);
+}
+
+void Orthomax::load(const Solution& solution) {
+  multiply(unrotated_, solution.turn, stacked_.topRows(unrotated_.rows()));
+  stacked_.middleRows(padded_rows_, stacked_.cols()) = solution.turn;
+}
+
+void Orthomax::store(Solution& solution) const {
+  solution.turn = stacked_.middleRows(padded_rows_, stacked_.cols());
+  double fourth_powers = 0;
+  for (Index j = 0; j < stacked_.cols(); ++j) {
+    fourth_powers += stacked_.col(j).head(padded_rows_).cwiseAbs2().squaredNorm();
+  }
+  solution.curvature = fourth_powers / static_cast<double>(stacked_.cols());
+  solution.value = reported(maximand());
+}
+
+double Orthomax::sweep(double negligible) {
+  const Index height = stacked_.rows();
+  const Index m = stacked_.cols();
+  double largest = 0;
+  for (Index j = 0; j + 1 < m; ++j) {
+    if (stacked_.size() > costly_size) checkpoint();
+    double* first = stacked_.col(j).data();
+    for (Index k = j + 1; k < m; ++k) {
+      double* second = stacked_.col(k).data();
+      const Angle angle = best_angle(first, second, padded_rows_, kappa_);
+      largest = std::max(largest, std::abs(angle.sine));
+      if (std::abs(angle.sine) > negligible) turn_plane(first, second, height, angle);
+    }
+  }
+  return largest;
+}
+
+double Orthomax::maximand() const {
+  double total = 0;
+  for (Index j = 0; j < stacked_.cols(); ++j) {
+    const auto squares = stacked_.col(j).head(padded_rows_).cwiseAbs2();
+    const double sum = squares.sum();
+    total += squares.squaredNorm() - (kappa_ * sum * sum);
+  }
+  return total;
+}
+
+// Equamax and parsimax are known by their Crawford-Ferguson values.
+double Orthomax::reported(double maximand) const {
+  if (method_ != RotationMethod::equamax && method_ != RotationMethod::parsimax) return -maximand / 4;
+  return (((1 - kappa_) * unrotated_.rowwise().squaredNorm().squaredNorm()) - maximand) / 4;
+}
+
+}  // namespace efakit::rotation

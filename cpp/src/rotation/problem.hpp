@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+
+#include "efakit/rotation.hpp"
+#include "rotation/objective.hpp"
+
+namespace efakit::rotation {
+
+/// A power of two near the largest magnitude, so that dividing by it is exact. 1 for a zero matrix.
+[[nodiscard]] double magnitude(In values);
+
+/// Loadings as a criterion sees them: standardised, near 1 in size, and with unit rows if normalised.
+class Problem {
+ public:
+  /// Views `rotation`. `row_scale` may be empty.
+  Problem(In loadings, const Vector& row_scale, const Rotation& rotation, Convention convention);
+
+  [[nodiscard]] const Rotation& rotation() const { return rotation_; }
+  [[nodiscard]] Convention convention() const { return convention_; }
+  /// The method that decides the solution, which for bifactor with two factors is quartimax.
+  [[nodiscard]] RotationMethod method() const;
+  /// Whether the criterion is minimised over oblique rotations, which that of promax is not.
+  [[nodiscard]] bool is_oblique() const;
+
+  /// Before and after Kaiser's normalisation.
+  [[nodiscard]] const MatrixXd& standardized() const { return standardized_; }
+  [[nodiscard]] const MatrixXd& loadings() const { return weights_.size() > 0 ? normalized_ : standardized_; }
+  /// Any p x m matrix in the units of the original loadings, on the scale of loadings().
+  [[nodiscard]] MatrixXd weighted(In values) const;
+
+  /// It views this problem.
+  [[nodiscard]] Objective objective() const;
+  /// A value of the criterion of loadings(), on the scale of the original loadings.
+  [[nodiscard]] double unscaled(double value) const;
+
+ private:
+  [[nodiscard]] std::unique_ptr<Criterion> criterion() const;
+  [[nodiscard]] double unit() const { return weights_.size() > 0 ? 1 : magnitude_; }
+
+  const Rotation& rotation_;
+  const Vector& row_scale_;
+  Convention convention_;
+  MatrixXd standardized_;
+  double magnitude_;
+  ArrayXd weights_;
+  MatrixXd normalized_;
+};
+
+/// The reciprocal length of each row. A row that is zero but for the noise of an extraction has no
+/// direction to normalise, and gets 0.
+[[nodiscard]] ArrayXd kaiser_weights(const MatrixXd& loadings);
+
+}  // namespace efakit::rotation

@@ -1,0 +1,27 @@
+// What the layers above ask of rotation, beyond the public header.
+#pragma once
+
+#include <cstdint>
+
+#include "efakit/rotation.hpp"
+
+namespace efakit {
+
+/// Like the public rotate, but if `row_scale` is not empty the criterion sees each row of the loadings
+/// (and of a target) divided by it. Order, signs and variance follow the loadings themselves.
+[[nodiscard]] Rotated rotate(const Matrix& loadings, const Rotation& rotation, Convention convention,
+                             std::uint64_t seed, const Vector& row_scale);
+
+/// The optimum reached from the rotation that best matches `reference`, with the factors in the
+/// reference's order and signs. RotationMethod::none only reorders and flips.
+[[nodiscard]] Rotated rotate_near(const Matrix& loadings, const Matrix& reference, const Rotation& rotation,
+                                  Convention convention, const Vector& row_scale);
+
+/// Throws InputError unless the rotation can be applied to p x m loadings.
+void validate(const Rotation& rotation, Index n_variables, Index n_factors);
+
+/// Flips columns so that each sums to 0 or more. Where a sum is 0 to rounding, the column's first
+/// sizeable loading is made positive.
+void orient(Matrix& loadings);
+
+}  // namespace efakit

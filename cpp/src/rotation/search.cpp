@@ -1,0 +1,84 @@
+#include "rotation/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "runtime/parallel.hpp"
+#include "runtime/random.hpp"
+
+namespace efakit::rotation {
+namespace {
+
+// A start is dropped if, converged this far, it is just above a known optimum.
+constexpr double loose_tolerance = 1e-3;
+// As shares of the curvature: how far above its optimum a loose solution may be, and the difference
+// under which two converged values are one.
+constexpr double loose_slack = 1e-5;
+constexpr double tight_slack = 1e-10;
+
+/// Turns each pair of columns by a random angle, whose half has a tangent within +-reach.
+void scatter(MatrixXd& turn, Random& random, double reach) {
+  for (Index j = 0; j < turn.cols(); ++j) {
+    for (Index k = j + 1; k < turn.cols(); ++k) {
+      const double tangent = reach * ((2 * random.uniform()) - 1);
+      const double scale = 2 / (1 + (tangent * tangent));
+      const double cosine = scale - 1;
+      const double sine = scale * tangent;
+      for (Index i = 0; i < turn.rows(); ++i) {
+        const double x = turn(i, j);
+        turn(i, j) = (cosine * x) + (sine * turn(i, k));
+        turn(i, k) = (cosine * turn(i, k)) - (sine * x);
+      }
+    }
+  }
+}
+
+void draw_start(MatrixXd& turn, Random random) {
+  turn.setIdentity();
+  scatter(turn, random, 1);
+  // A target tells a factor from its reflection.
+  for (Index j = 0; j < turn.cols(); ++j) turn.col(j) *= random.uniform() < 0.5 ? -1.0 : 1.0;
+}
+
+double resolution(const Solution& solution) {
+  return (tight_slack * solution.curvature) + (1e-13 * std::abs(solution.value));
+}
+
+bool is_known(const std::vector<double>& optima, const Solution& solution, double slack) {
+  return std::ranges::any_of(optima, [&](double optimum) {
+    const double excess = solution.value - optimum;
+    return excess >= -resolution(solution) && excess <= resolution(solution) + (slack * solution.curvature);
+  });
+}
+
+}  // namespace
+
+void nudge(MatrixXd& turn) {
+  Random random(0);
+  scatter(turn, random, 2e-3);
+}
+
+int search(Solver& solver, Solution& best, const Effort& effort, std::uint64_t seed) {
+  if (effort.most <= 1) return 1;
+  std::vector<double> optima;
+  if (best.converged) optima.push_back(best.value);
+  const auto wanted = [&] {
+    const Index others = std::max<Index>(std::ssize(optima) - 1, 0);
+    return std::min<Index>(effort.least + (others * effort.per_optimum), effort.most);
+  };
+  Solution trial = best;
+  for (Index start = 1; start < wanted(); ++start) {
+    if (start % 16 == 0) checkpoint();
+    draw_start(trial.turn, Random(seed, static_cast<std::uint64_t>(start)));
+    solver.minimize(trial, loose_tolerance);
+    if (!trial.converged || is_known(optima, trial, loose_slack)) continue;
+    solver.minimize(trial, tight_tolerance);
+    if (!trial.converged || is_known(optima, trial, 0)) continue;
+    optima.push_back(trial.value);
+    if (!best.converged || trial.value < best.value) best = trial;
+  }
+  return std::max(static_cast<int>(optima.size()), 1);
+}
+
+}  // namespace efakit::rotation

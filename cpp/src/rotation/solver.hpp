@@ -1,0 +1,31 @@
+#pragma once
+
+#include "linalg/dense.hpp"
+
+namespace efakit::rotation {
+
+/// A solver has converged when its next step would turn no factor by more than this, in radians.
+inline constexpr double tight_tolerance = 1e-9;
+
+struct Solution {
+  /// The rotation matrix T.
+  MatrixXd turn;
+  double value = 0;
+  /// About how much a turn of one radian changes the value: the scale on which values are compared.
+  double curvature = 0;
+  bool converged = false;
+};
+
+/// Finds a local minimum of a criterion of A T.
+class Solver {
+ public:
+  Solver() = default;
+  Solver(const Solver&) = delete;
+  Solver& operator=(const Solver&) = delete;
+  virtual ~Solver() = default;
+
+  /// Improves solution.turn, which is admissible before and after, and sets the other members.
+  virtual void minimize(Solution& solution, double tolerance) = 0;
+};
+
+}  // namespace efakit::rotation
