@@ -75,7 +75,6 @@ std::unique_ptr<Criterion> Problem::criterion() const {
 }
 
 double Problem::unscaled(double value) const {
-  if (method() != rotation_.method) return 0;
   const bool is_quadratic = has_target(method()) || method() == RotationMethod::geomin ||
                             method() == RotationMethod::geomin_orthogonal;
   const double once = value * unit() * unit();

@@ -73,7 +73,7 @@ Turn find_turn(In loadings, const Request& request) {
                                                     : best_optimum(problem, request.seed),
             .ordering = {}};
   rotation::Solution& solution = turn.optimum.solution;
-  solution.value = problem.unscaled(solution.value);
+  solution.value = problem.method() == request.rotation.method ? problem.unscaled(solution.value) : 0;
   if (request.rotation.method == RotationMethod::promax) {
     if (request.convention == Convention::spss) turn.ordering = solution.turn;
     solution.turn = promax(problem, solution.turn);
