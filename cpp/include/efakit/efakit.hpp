@@ -1,0 +1,10 @@
+// The whole public interface of efakit.
+#pragma once
+
+#include "efakit/choices.hpp"
+#include "efakit/errors.hpp"
+#include "efakit/execution.hpp"
+#include "efakit/fit.hpp"
+#include "efakit/matrix.hpp"
+#include "efakit/rotation.hpp"
+#include "efakit/sample.hpp"
