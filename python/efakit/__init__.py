@@ -1,5 +1,6 @@
 """Exploratory factor analysis and principal components."""
 
+from . import datasets
 from ._errors import ConvergenceWarning, DataWarning, HeywoodWarning, InputError
 from ._moments import Moments
 from ._rotation import Rotated, Rotation, congruence, rotate
@@ -17,5 +18,6 @@ __all__ = [
     "Rotation",
     "Sample",
     "congruence",
+    "datasets",
     "rotate",
 ]

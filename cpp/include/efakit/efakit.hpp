@@ -6,5 +6,7 @@
 #include "efakit/execution.hpp"
 #include "efakit/fit.hpp"
 #include "efakit/matrix.hpp"
+#include "efakit/moments.hpp"
+#include "efakit/retention.hpp"
 #include "efakit/rotation.hpp"
 #include "efakit/sample.hpp"
