@@ -1,6 +1,9 @@
 #include "sample/blocks.hpp"
 
+#include <algorithm>
 #include <type_traits>
+
+#include "linalg/packet.hpp"
 
 namespace efakit {
 namespace {
@@ -22,16 +25,59 @@ void with_stride(Index stride, const auto& function) {
 }
 
 template <class T>
-void read_rows(const T* __restrict values, DataView block, RowList rows, const double* __restrict centre,
-               const double* __restrict scale, Out& out) {
-  const Index n_cols = block.cols();
-  with_stride(block.col_stride(), [&](auto stride) {
-    for (Index k = 0; k < rows.count; ++k) {
-      const T* row = values + ((rows.positions != nullptr ? rows.positions[k] : k) * block.row_stride());
-      const double weight = rows.root_weights != nullptr ? rows.root_weights[k] : 1;
-      double* __restrict line = out.data() + (k * out.outerStride());
-      for (Index j = 0; j < n_cols; ++j) line[j] = (row[j * stride] - centre[j]) * scale[j] * weight;
+simd::Packet load(const T* values, auto stride) {
+  if constexpr (std::is_same_v<T, double> && !std::is_same_v<decltype(stride), Index>) {
+    return simd::ploadu<simd::Packet>(values);
+  } else {
+    double lanes[simd::width];
+    for (Index i = 0; i < simd::width; ++i) lanes[i] = values[i * stride];
+    return simd::ploadu<simd::Packet>(lanes);
+  }
+}
+
+// Reads `Count` rows together, which share the loads of the centres and scales.
+template <Index Count, class T>
+void read_row_group(const T* values, DataView block, auto stride, RowList rows, Index first,
+                    const double* centres, const double* scales, Out& out) {
+  const T* source[Count];
+  double weight[Count];
+  for (Index k = 0; k < Count; ++k) {
+    source[k] =
+        values + ((rows.positions != nullptr ? rows.positions[first + k] : first + k) * block.row_stride());
+    weight[k] = rows.root_weights != nullptr ? rows.root_weights[first + k] : 1;
+  }
+  const Index out_stride = out.outerStride();
+  double* const lines = out.data() + (first * out_stride);
+  const Index last = block.cols() - simd::width;
+  if (last < 0) {
+    for (Index k = 0; k < Count; ++k) {
+      for (Index j = 0; j < block.cols(); ++j) {
+        lines[j + (k * out_stride)] = (source[k][j * stride] - centres[j]) * scales[j] * weight[k];
+      }
     }
+    return;
+  }
+  // The last packet may overlap the one before.
+  for (Index start = 0; start < last + simd::width; start += simd::width) {
+    const Index j = std::min(start, last);
+    const auto centre = simd::ploadu<simd::Packet>(centres + j);
+    const auto scale = simd::ploadu<simd::Packet>(scales + j);
+    for (Index k = 0; k < Count; ++k) {
+      const auto scaled = simd::pmul(simd::psub(load(source[k] + (j * stride), stride), centre), scale);
+      simd::pstoreu(lines + j + (k * out_stride), simd::pmul(scaled, simd::pset1<simd::Packet>(weight[k])));
+    }
+  }
+}
+
+template <class T>
+void read_rows(const T* values, DataView block, RowList rows, const double* centres, const double* scales,
+               Out& out) {
+  constexpr Index group = 4;
+  with_stride(block.col_stride(), [&](auto stride) {
+    Index k = 0;
+    for (; k + group <= rows.count; k += group)
+      read_row_group<group>(values, block, stride, rows, k, centres, scales, out);
+    for (; k < rows.count; ++k) read_row_group<1>(values, block, stride, rows, k, centres, scales, out);
   });
 }
 

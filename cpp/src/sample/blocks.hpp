@@ -23,6 +23,13 @@ struct Span {
   Index size = 0;
 };
 
+[[nodiscard]] inline Span following(Span span) {
+  return {.first = span.first + span.size, .size = span.size};
+}
+
+/// An odd number of cache lines, so that the columns of a buffer do not compete for one cache set.
+[[nodiscard]] inline Index padded_length(Index length) { return (((length + 7) / 16) * 16) + 8; }
+
 /// z(k, j) = sqrt(weight k) * (x(position k, j) - centre[j]) * scale[j], over the used rows k.
 struct ScaledData {
   DataView data;

@@ -9,12 +9,16 @@
 
 namespace efakit {
 
+/// Reading a value from memory takes about as long as this many operations.
+inline constexpr double flops_per_read = 20;
+
 /// Calls function(piece) for consecutive pieces of `span`, of nearly equal size and at most `largest`.
+/// If that is a multiple of 8, so are all but the last.
 template <class Function>
 void for_each_piece(Span span, Index largest, const Function& function) {
   if (span.size == 0) return;
   const Index n_pieces = (span.size + largest - 1) / largest;
-  const Index size = std::min(largest, (((span.size + n_pieces - 1) / n_pieces) + 3) / 4 * 4);
+  const Index size = std::min(largest, (((span.size + n_pieces - 1) / n_pieces) + 7) / 8 * 8);
   for (Index done = 0; done < span.size; done += size) {
     function(Span{.first = span.first + done, .size = std::min(size, span.size - done)});
   }

@@ -3,35 +3,38 @@
 #include <algorithm>
 
 #include "linalg/packet.hpp"
-#include "linalg/products.hpp"
 #include "runtime/checks.hpp"
 #include "sample/segments.hpp"
+#include "sample/streamed.hpp"
 
 namespace efakit {
 namespace {
 
-// Reading a value from memory takes about as long as this many operations.
-constexpr double flops_per_read = 20;
+// Smaller data are likely to be in a cache already.
+constexpr Index cached_values = 1 << 16;
 constexpr Index line_length = 1024;
 
 void add_gram(const ScaledData& z, Span segment, Out sum) {
   const Index p = z.n_cols();
   const Span columns{.first = 0, .size = p};
-  const bool transposed = is_row_major(z.data);
-  const Index block_rows = std::min<Index>(transposed && p < 64 ? 64 : 248, segment.size);
-  MatrixXd buffer = transposed ? MatrixXd((p + 8) / 8 * 8, block_rows) : MatrixXd(block_rows, p + 1);
+  const bool transposed = is_row_major(z.data) && p < most_streamed_columns;
+  const Index block_rows = std::min<Index>(transposed ? 64 : 248, segment.size);
+  const bool streamed = z.n_rows() * p > cached_values;
+  MatrixXd buffer =
+      transposed ? MatrixXd(padded_length(p + 1), block_rows) : MatrixXd(padded_length(block_rows), p + 1);
   Index n_blocks = 0;
   for_each_piece(segment, block_rows, [&](Span rows) {
     if (p >= 64 || ++n_blocks % 256 == 0) checkpoint();
     for (Index k = 0; k < rows.size; ++k) {
       (transposed ? buffer(p, k) : buffer(k, p)) = z.rows->root_weight(rows.first + k);
     }
+    const Prefetcher next = streamed ? Prefetcher(z, following(rows), columns) : Prefetcher();
     if (transposed) {
       z.pack_transposed(rows, columns, buffer);
-      outer_lower(buffer.topLeftCorner(p + 1, rows.size), sum, Into::add);
+      add_outer_lower(buffer.topLeftCorner(p + 1, rows.size), sum, next);
     } else {
       z.pack(rows, columns, buffer);
-      cross_lower(buffer.topRows(rows.size), sum, Into::add);
+      add_cross_lower(buffer.topRows(rows.size), sum, next);
     }
   });
 }
@@ -49,8 +52,6 @@ struct Terms {
     second = simd::pmadd(values, values, second);
   }
 };
-
-Index whole_packets(Index size) { return (size + simd::width - 1) / simd::width * simd::width; }
 
 // `sums` has a column for each of lost, first and second, and room for a last packet.
 void add_by_rows(const ScaledData& z, Span segment, Span columns, Out sums) {
