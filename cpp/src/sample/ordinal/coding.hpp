@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "efakit/matrix.hpp"
-#include "sample/ordinal/rows.hpp"
+#include "sample/ordinal/selection.hpp"
 
 namespace efakit {
 

@@ -96,7 +96,7 @@ Matrix correlations_of(const CodedSample& sample) {
 Matrix rank_or_ordinal_correlations(DataView data, const Vector& weights, Correlation method) {
   const auto p = static_cast<double>(data.cols());
   require_memory(3 * p * p, "the correlation matrix");
-  const CodedSample sample = code_sample(data, select_rows(data.rows(), weights), method);
+  const CodedSample sample = code_sample(data, rows_that_count(data.rows(), weights), method);
   Matrix corr = correlations_of(sample);
   require_every_pair(sample, corr);
   return corr;

@@ -1,4 +1,4 @@
-#include "sample/ordinal/rows.hpp"
+#include "sample/ordinal/selection.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 namespace efakit {
 
-RowSelection select_rows(Index n_rows, const Vector& weights) {
+RowSelection rows_that_count(Index n_rows, const Vector& weights) {
   constexpr double most_repeats = 2;
   RowSelection selection;
   if (weights.empty()) {

@@ -15,7 +15,7 @@ struct RowSelection {
 };
 
 /// Drops rows of weight 0, and turns small whole weights into repeats, which bit planes can count.
-[[nodiscard]] RowSelection select_rows(Index n_rows, const Vector& weights);
+[[nodiscard]] RowSelection rows_that_count(Index n_rows, const Vector& weights);
 
 /// `count` unweighted rows, each repeated in proportion to its weight: exactly so if the weights are whole
 /// numbers that sum to `count`.

@@ -1,0 +1,196 @@
+"""How many factors to keep."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from numbers import Integral, Real
+
+from . import _core
+from ._errors import InputError
+from ._optional import progress_bar
+from ._rotation import seed_value
+from ._sample import as_sample
+from ._types import Array, Data
+
+
+def _factors(count: int) -> str:
+    return "1 factor" if count == 1 else f"{count} factors"
+
+
+class ParallelAnalysis:
+    """The result of `parallel_analysis`.
+
+    Attributes:
+        n_factors: How many eigenvalues, from the first on, exceed their thresholds. It can be 0.
+        observed: The sample's eigenvalues, in descending order.
+        threshold: The quantile of each eigenvalue when the variables are independent.
+        null_mean: The mean of each, which was Horn's own threshold.
+        permuted: Whether the null samples were permutations of the columns, not Wishart draws.
+        kind, n_replications, quantile: The options used.
+    """
+
+    def __init__(self, core: _core.ParallelAnalysis, options: _core.ParallelOptions) -> None:
+        self.n_factors: int = core.n_factors
+        self.observed: Array = core.observed
+        self.threshold: Array = core.threshold
+        self.null_mean: Array = core.null_mean
+        self.permuted: bool = core.permuted
+        self.kind: str = options.kind
+        self.n_replications: int = options.n_replications
+        self.quantile: float = options.quantile
+
+    def __repr__(self) -> str:
+        last = min(self.n_factors, len(self.observed) - 1)
+        verdict = "" if self.n_factors else " The data show no more structure than noise would."
+        source = "permutations" if self.permuted else "random samples"
+        return (
+            f"Parallel analysis of {self.kind} suggests {_factors(self.n_factors)}.{verdict}\n"
+            f"Eigenvalue {last + 1} is {self.observed[last]:.3f}, against {self.threshold[last]:.3f} at the "
+            f"{self.quantile:g} quantile of {self.n_replications} {source}."
+        )
+
+
+class MinimumAveragePartial:
+    """The result of `minimum_average_partial`.
+
+    Attributes:
+        n_factors: Where `values` is least. It can be 0.
+        values: Element k is the mean squared partial correlation after removing k components, from k = 0.
+    """
+
+    def __init__(self, core: _core.MinimumAveragePartial) -> None:
+        self.n_factors: int = core.n_factors
+        self.values: Array = core.values
+
+    def __repr__(self) -> str:
+        return (
+            f"Velicer's MAP suggests {_factors(self.n_factors)}, where the mean squared partial correlation "
+            f"is {self.values[self.n_factors]:.4f}."
+        )
+
+
+class Retention:
+    """The result of `retention`: each rule's number of factors, or None where the sample has no answer.
+
+    Attributes:
+        parallel, map, kaiser, empirical_kaiser, bic: The answers.
+        reasons: Why a rule has no answer, by its name.
+        eigenvalues: Those of the correlation matrix, in descending order.
+        parallel_analysis, minimum_average_partial: Those rules' whole results.
+        bic_values: Element m is the BIC of the maximum-likelihood model of m factors, from m = 0.
+    """
+
+    def __init__(self, core: _core.Retention, options: _core.ParallelOptions, names: tuple[str, ...]) -> None:
+        parallel, partial, bic = core.parallel, core.map, core.bic
+        self.parallel: int | None = parallel.n_factors if parallel else None
+        self.map: int | None = partial.n_factors if partial else None
+        self.kaiser: int = core.kaiser
+        self.empirical_kaiser: int | None = core.empirical_kaiser
+        self.bic: int | None = bic.n_factors if bic else None
+        self.reasons = {rule: str(InputError(*error).named(names)) for rule, error in core.reasons.items()}
+        self.eigenvalues: Array = core.eigenvalues
+        self.parallel_analysis = ParallelAnalysis(parallel, options) if parallel else None
+        self.minimum_average_partial = MinimumAveragePartial(partial) if partial else None
+        self.bic_values: Array | None = bic.values if bic else None
+
+    @property
+    def answers(self) -> dict[str, int | None]:
+        """Each rule's answer, by its name."""
+        return {rule: getattr(self, rule) for rule in _TITLES}
+
+    def __repr__(self) -> str:
+        rows = [("Rule", "Factors")]
+        for rule, answer in self.answers.items():
+            rows.append((_TITLES[rule], f"{'-':>7}  {self.reasons[rule]}" if answer is None else f"{answer:7}"))
+        lines = [f"{title:<24}{answer}" for title, answer in rows]
+        if self.parallel == 0:
+            lines.append("By parallel analysis, the data show no more structure than noise would.")
+        return "\n".join(lines)
+
+
+_TITLES = {
+    "parallel": "Parallel analysis",
+    "map": "Minimum average partial",
+    "kaiser": "Eigenvalues above 1",
+    "empirical_kaiser": "Empirical Kaiser",
+    "bic": "Lowest BIC",
+}
+
+
+def _count(name: str, value: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= value < 2**62:
+        raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}.")
+    return int(value)
+
+
+def _options(kind: str, n_replications: int, quantile: float, seed: int) -> _core.ParallelOptions:
+    if not isinstance(quantile, Real):
+        raise InputError(f"quantile must be a number, such as 0.95, not {quantile!r}.")
+    count = _count("n_replications", n_replications)
+    return _core.ParallelOptions(kind, count, float(quantile), seed_value(seed))
+
+
+@contextmanager
+def _replicate_bar(shown: bool, count: int) -> Iterator[Callable[[int, int], None] | None]:
+    # The core counts batches of replicates.
+    with progress_bar(shown, "replicate") as bar:
+        yield None if bar is None else lambda done, total: bar(count * done // total, count)
+
+
+def parallel_analysis(
+    sample: Data,
+    *,
+    kind: str = "components",
+    n_replications: int = 1000,
+    quantile: float = 0.95,
+    seed: int = 0,
+    progress: bool = False,
+    n_threads: int | None = None,
+) -> ParallelAnalysis:
+    """Horn's parallel analysis: keep the eigenvalues that exceed those of independent variables.
+
+    The null samples have the sample's size, kind of correlation, blanks and policy for them.
+
+    Args:
+        sample: A Sample with `n_obs`, or data.
+        kind: "components" takes the eigenvalues of the correlation matrix. "factors" first puts squared
+            multiple correlations on its diagonal, and tends to keep more.
+        n_replications: The number of null samples.
+        quantile: The share of null samples that an eigenvalue has to beat.
+        seed: The same seed gives the same result, for any `n_threads`.
+        progress: Show a bar.
+        n_threads: None uses the cores that the process may use.
+    """
+    options = _options(kind, n_replications, quantile, seed)
+    chosen = as_sample(sample, n_threads)
+    with _replicate_bar(progress, n_replications) as bar:
+        return ParallelAnalysis(chosen._call(_core.parallel_analysis, options, n_threads, bar), options)
+
+
+def minimum_average_partial(sample: Data, *, n_threads: int | None = None) -> MinimumAveragePartial:
+    """Velicer's MAP: the number of components whose removal leaves the weakest partial correlations."""
+    return MinimumAveragePartial(as_sample(sample, n_threads)._call(_core.minimum_average_partial, n_threads))
+
+
+def retention(
+    sample: Data,
+    *,
+    max_factors: int | None = None,
+    kind: str = "components",
+    n_replications: int = 1000,
+    quantile: float = 0.95,
+    seed: int = 0,
+    progress: bool = False,
+    n_threads: int | None = None,
+) -> Retention:
+    """The number of factors by parallel analysis, MAP, Kaiser's rule, its empirical form, and BIC.
+
+    BIC compares the models of 0 to `max_factors` factors; by default it stops once three more factors have
+    not lowered it. The other options are those of `parallel_analysis`.
+    """
+    options = _options(kind, n_replications, quantile, seed)
+    most = None if max_factors is None else _count("max_factors", max_factors)
+    chosen = as_sample(sample, n_threads)
+    with _replicate_bar(progress, n_replications) as bar:
+        return Retention(chosen._call(_core.retention, options, most, n_threads, bar), options, chosen.names)
