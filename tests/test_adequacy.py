@@ -1,10 +1,11 @@
 import pickle
 
-import efakit as ek
 import numpy as np
 import pytest
 from scipy import stats
 from support import factor_data
+
+import efakit as ek
 
 
 def equicorrelated(p, r):

@@ -1,13 +1,15 @@
 """Spearman, polychoric and mixed correlations against their definitions in SciPy."""
 
-import efakit as ek
 import numpy as np
 import pytest
-from scipy import integrate, optimize, stats
-from scipy.special import log_ndtr, ndtr, ndtri
+from scipy import optimize, stats
+from scipy.special import log_ndtr, ndtr, ndtri, roots_legendre
 from support import factor_data
 
+import efakit as ek
+
 pytestmark = pytest.mark.filterwarnings("ignore::efakit.DataWarning")
+NODES, WEIGHTS = roots_legendre(1000)
 
 
 def latent_pair(rho, n, seed=0):
@@ -36,9 +38,10 @@ def log_interval(lower, upper):
 
 def log_cell(x_limits, y_limits, rho):
     """Integrates P(y in its interval | x) over x, on the log scale."""
-    x = np.linspace(*np.clip(x_limits, -9, 9), 2**11 + 1)
+    lower, upper = np.clip(x_limits, -9, 9)
+    x = lower + (upper - lower) * (NODES + 1) / 2
     logs = log_interval(*(y_limits[:, None] - rho * x) / np.sqrt(1 - rho**2)) - x**2 / 2
-    return logs.max() + np.log(integrate.romb(np.exp(logs - logs.max()), x[1] - x[0]))
+    return logs.max() + np.log(np.exp(logs - logs.max()) @ WEIGHTS * (upper - lower))
 
 
 def distance_from_maximum(log_likelihood, rho):
@@ -52,7 +55,9 @@ def distance_from_maximum(log_likelihood, rho):
 def table_likelihood(table, x_counts=None, y_counts=None):
     x = thresholds(table.sum(1) if x_counts is None else x_counts)
     y = thresholds(table.sum(0) if y_counts is None else y_counts)
-    return lambda rho: sum(table[a, b] * log_cell(x[a : a + 2], y[b : b + 2], rho) for a, b in np.argwhere(table))
+    return lambda rho: sum(
+        table[a, b] * log_cell(x[a : a + 2], y[b : b + 2], rho) for a, b in np.argwhere(table)
+    )
 
 
 def likert(n=400, p=6, blanks=0.0, seed=0):
@@ -123,7 +128,9 @@ def test_spearman_averages_ties_and_ranks_each_pair_anew(blanks):
     data[:, 2] = data[:, 2].round(1)
     data[:, 1:5][np.random.default_rng(1).random((300, 4)) < blanks] = np.nan
     expected = stats.spearmanr(data, nan_policy="omit").statistic
-    np.testing.assert_allclose(ek.Sample(data, method="spearman", missing="pairwise").corr, expected, atol=1e-13)
+    np.testing.assert_allclose(
+        ek.Sample(data, method="spearman", missing="pairwise").corr, expected, atol=1e-13
+    )
 
 
 @pytest.mark.parametrize("rho", [-0.9, 0.05, 0.5, 0.72, 0.995])
@@ -149,7 +156,9 @@ def test_mixed_chooses_by_the_number_of_distinct_values():
     data[::7, 3] = np.nan
     corr = ek.Sample(data, method="mixed", missing="pairwise").corr
     assert corr[0, 1] == pytest.approx(corr_of(data[:, 0], data[:, 1]), abs=1e-12)
-    assert corr[2, 3] == pytest.approx(corr_of(data[:, 2], data[:, 3], "pearson", missing="listwise"), abs=1e-12)
+    assert corr[2, 3] == pytest.approx(
+        corr_of(data[:, 2], data[:, 3], "pearson", missing="listwise"), abs=1e-12
+    )
 
 
 @pytest.mark.parametrize("scale", [1e-170, 1, 1e170])
@@ -196,6 +205,8 @@ def test_a_pair_without_variation_is_named(method):
 
 def test_recovers_the_latent_correlation_from_expected_counts():
     cuts = np.array([-np.inf, -1, 0.3, 1.1, np.inf])
-    table = np.exp([[log_cell(cuts[a : a + 2], -cuts[::-1][b : b + 2], 0.55) for b in range(4)] for a in range(4)])
+    table = np.exp(
+        [[log_cell(cuts[a : a + 2], -cuts[::-1][b : b + 2], 0.55) for b in range(4)] for a in range(4)]
+    )
     np.testing.assert_allclose(table.sum(1) / table.sum(), np.diff(ndtr(cuts)))
     assert corr_of_table(1000 * table) == pytest.approx(0.55, abs=1e-10)

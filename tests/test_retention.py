@@ -2,10 +2,11 @@
 
 import pickle
 
-import efakit as ek
 import numpy as np
 import pytest
 from support import factor_data
+
+import efakit as ek
 
 
 def noise(*shape, seed=0):
@@ -35,7 +36,13 @@ def likert(n=300, p=6, m=2, blanks=0.0):
 
 @pytest.mark.parametrize(
     ("n", "p", "kind"),
-    [(40, 2, "components"), (60, 9, "components"), (60, 9, "factors"), (8, 7, "components"), (8, 20, "components")],
+    [
+        (40, 2, "components"),
+        (60, 9, "components"),
+        (60, 9, "factors"),
+        (8, 7, "components"),
+        (8, 20, "components"),
+    ],
 )
 def test_wishart_draws_match_simulated_rows(n, p, kind):
     data = noise(n, p)
@@ -101,7 +108,9 @@ def test_weights_equal_repeated_rows(method):
 
 
 def test_huge_weights_shrink_the_null():
-    ranks = ek.parallel_analysis(ek.Sample(likert(), method="spearman", weights=np.full(300, 1e7)), n_replications=200)
+    ranks = ek.parallel_analysis(
+        ek.Sample(likert(), method="spearman", weights=np.full(300, 1e7)), n_replications=200
+    )
     normal = ek.parallel_analysis(ek.Sample.from_matrix(np.eye(6), n_obs=3e9))
     assert ranks.null_mean[0] - 1 == pytest.approx(normal.null_mean[0] - 1, rel=0.08)
 
@@ -122,7 +131,10 @@ def test_noise_has_no_factors_and_says_so():
     assert result.n_factors == 0
     assert "0 factors" in repr(result)
     assert "noise" in repr(result)
-    assert np.mean([ek.parallel_analysis(rows, n_replications=200).n_factors > 0 for rows in noise(200, 100, 5)]) < 0.1
+    assert (
+        np.mean([ek.parallel_analysis(rows, n_replications=200).n_factors > 0 for rows in noise(200, 100, 5)])
+        < 0.1
+    )
 
 
 def test_the_progress_bar_counts_replicates(capsys):
@@ -187,7 +199,9 @@ def test_every_rule_finds_clear_factors():
     assert result.reasons == {}
     bartlett = ek.adequacy(data)
     expected = [ek.fit(data, m).statistics.bic for m in range(1, 5)]
-    np.testing.assert_allclose(result.bic_values[:5], [bartlett.bartlett_chi2 - 190 * np.log(1000), *expected])
+    np.testing.assert_allclose(
+        result.bic_values[:5], [bartlett.bartlett_chi2 - 190 * np.log(1000), *expected]
+    )
     assert len(result.bic_values) == 8
     assert len(ek.retention(data, max_factors=2).bic_values) == 3
     assert repr(pickle.loads(pickle.dumps(result))) == repr(result)

@@ -1,8 +1,9 @@
 """The nearest correlation matrix."""
 
-import efakit as ek
 import numpy as np
 import pytest
+
+import efakit as ek
 
 
 def smoothed(matrix):

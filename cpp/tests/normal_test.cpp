@@ -14,7 +14,9 @@
 namespace efakit {
 namespace {
 
-doctest::Approx close_to(double value, double tolerance) { return doctest::Approx(value).epsilon(tolerance).scale(0); }
+doctest::Approx close_to(double value, double tolerance) {
+  return doctest::Approx(value).epsilon(tolerance).scale(0);
+}
 
 /// Pearson's test that `uniforms` fall evenly into 200 bins.
 double p_value_of(const std::vector<double>& uniforms) {
@@ -58,7 +60,8 @@ TEST_CASE("normal draws have the normal distribution, tails included") {
   Random random(1);
   std::vector<double> values(1'000'000);
   draw_normals(random, values);
-  const auto far = static_cast<double>(std::ranges::count_if(values, [](double z) { return std::abs(z) > 3.8; }));
+  const auto far =
+      static_cast<double>(std::ranges::count_if(values, [](double z) { return std::abs(z) > 3.8; }));
   const double expected = 2e6 * normal_interval(3.8, infinity);
   CHECK(std::abs(far - expected) < 4 * std::sqrt(expected));
   for (double& value : values) value = normal_interval(-infinity, value);

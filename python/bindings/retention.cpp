@@ -41,7 +41,8 @@ void register_results(py::module_& module) {
       .def_readonly("kaiser", &Retention::kaiser)
       .def_property_readonly("parallel", [](const Retention& all) { return all.parallel.result; })
       .def_property_readonly("map", [](const Retention& all) { return all.map.result; })
-      .def_property_readonly("empirical_kaiser", [](const Retention& all) { return all.empirical_kaiser.result; })
+      .def_property_readonly("empirical_kaiser",
+                             [](const Retention& all) { return all.empirical_kaiser.result; })
       .def_property_readonly("bic", [](const Retention& all) { return all.bic.result; })
       .def_property_readonly("reasons", &reasons);
 }
@@ -71,8 +72,8 @@ void register_retention(py::module_& module) {
       py::arg("sample"), py::arg("n_threads"));
   module.def(
       "retention",
-      [](const Sample& sample, const ParallelOptions& options, std::optional<Index> max_factors, Threads n_threads,
-         const ProgressBar& bar) {
+      [](const Sample& sample, const ParallelOptions& options, std::optional<Index> max_factors,
+         Threads n_threads, const ProgressBar& bar) {
         return compute([&] { return retention(sample, options, max_factors); }, n_threads, bar);
       },
       py::arg("sample"), py::arg("options"), py::arg("max_factors"), py::arg("n_threads"), py::arg("bar"));

@@ -38,7 +38,9 @@ class Adequacy:
         lines = [f"KMO {self.kmo:.3f}; the lowest MSA is {self.msa[least]:.3f}, for '{self.names[least]}'."]
         if self.bartlett_p is not None:
             p_value = "< 0.001" if self.bartlett_p < 0.001 else f"= {self.bartlett_p:.3f}"
-            lines.append(f"Bartlett's chi-square is {self.bartlett_chi2:.1f} on {self.bartlett_df} df, p {p_value}.")
+            lines.append(
+                f"Bartlett's chi-square is {self.bartlett_chi2:.1f} on {self.bartlett_df} df, p {p_value}."
+            )
         return "\n".join([*lines, self.note] if self.note else lines)
 
 

@@ -102,7 +102,9 @@ class Retention:
     def __repr__(self) -> str:
         rows = [("Rule", "Factors")]
         for rule, answer in self.answers.items():
-            rows.append((_TITLES[rule], f"{'-':>7}  {self.reasons[rule]}" if answer is None else f"{answer:7}"))
+            rows.append(
+                (_TITLES[rule], f"{'-':>7}  {self.reasons[rule]}" if answer is None else f"{answer:7}")
+            )
         lines = [f"{title:<24}{answer}" for title, answer in rows]
         if self.parallel == 0:
             lines.append("By parallel analysis, the data show no more structure than noise would.")

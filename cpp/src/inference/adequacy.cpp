@@ -64,11 +64,13 @@ void test_sphericity(const Sample& sample, Adequacy& result) {
     return;
   }
   const double n = sample.n_obs().value_or(0);
-  const double chi2 = std::max(0.0, -(n - 1 - (static_cast<double>((2 * p) + 5) / 6)) * result.log_determinant);
+  const double chi2 =
+      std::max(0.0, -(n - 1 - (static_cast<double>((2 * p) + 5) / 6)) * result.log_determinant);
   result.bartlett_chi2 = chi2;
   result.bartlett_p = chi_square_upper_tail(chi2, static_cast<double>(result.bartlett_df));
   if (sample.summary().incomplete) {
-    result.note = "Bartlett's test counts only the " + text(n) + " rows of the smallest pair, so it is conservative.";
+    result.note =
+        "Bartlett's test counts only the " + text(n) + " rows of the smallest pair, so it is conservative.";
   }
 }
 

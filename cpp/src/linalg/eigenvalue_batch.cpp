@@ -12,6 +12,7 @@
 namespace efakit {
 namespace {
 
+using namespace simd;
 using Lane = EigenvalueBatch::Lane;
 
 /// Keeps quotients defined without a branch, and moves no eigenvalue by more than its root.
@@ -31,32 +32,40 @@ struct Step {
   Lane y = Lane::Zero();
 };
 
+/// A Step in registers. Compilers copy a Lane through memory, in halves.
+struct Loaded {
+  Loaded() = default;
+  explicit Loaded(const Step& step) : v(load(step.v)), w(load(step.w)), u(load(step.u)), y(load(step.y)) {}
+
+  static Packet load(const Lane& lane) { return ploadu<Packet>(lane.data()); }
+
+  Packet v{};
+  Packet w{};
+  Packet u{};
+  Packet y{};
+};
+
 /// Updates `Count` columns of the lower triangle from column j on and adds their part of y, in one pass.
 template <int Count>
 void update_and_multiply(Lane* matrix, Index size, Index j, Step* steps) {
-  std::array<Step, Count> top;
-  for (int c = 0; c < Count; ++c) top[c] = steps[j + c];
-  const auto update = [&](Index i, int c, const Step& row) -> Lane {
-    Lane& value = matrix[i + ((j + c) * size)];
-    return value = value + (row.v * top[c].w) + (row.w * top[c].v);
+  std::array<Loaded, Count> top;
+  for (int c = 0; c < Count; ++c) top[c] = Loaded(steps[j + c]);
+  const auto update = [&](Index i, int c, Loaded& row) {
+    Lane& element = matrix[i + ((j + c) * size)];
+    const Packet value = pmadd(row.v, top[c].w, pmadd(row.w, top[c].v, Loaded::load(element)));
+    pstoreu(element.data(), value);
+    if (&row != &top[c]) top[c].y = pmadd(value, row.u, top[c].y);
+    row.y = pmadd(value, top[c].u, row.y);
   };
   for (int c = 0; c < Count; ++c) {
-    for (int r = c; r < Count; ++r) {
-      const Lane value = update(j + r, c, top[r]);
-      top[c].y += value * top[r].u;
-      if (r != c) top[r].y += value * top[c].u;
-    }
+    for (int r = c; r < Count; ++r) update(j + r, c, top[r]);
   }
   for (Index i = j + Count; i < size; ++i) {
-    Step row = steps[i];
-    for (int c = 0; c < Count; ++c) {
-      const Lane value = update(i, c, row);
-      top[c].y += value * row.u;
-      row.y += value * top[c].u;
-    }
-    steps[i].y = row.y;
+    Loaded row(steps[i]);
+    for (int c = 0; c < Count; ++c) update(i, c, row);
+    pstoreu(steps[i].y.data(), row.y);
   }
-  for (int c = 0; c < Count; ++c) steps[j + c].y = top[c].y;
+  for (int c = 0; c < Count; ++c) pstoreu(steps[j + c].y.data(), top[c].y);
 }
 
 /// Reflects by I - tau u u' so that column k ends below its subdiagonal, and returns that element squared.

@@ -67,7 +67,8 @@ double draw_gamma(Random& random, double shape) {
     if (root <= 0) continue;
     const double v = root * root * root;
     const double u = positive_uniform(random);
-    if (u < 1 - (0.0331 * z * z * z * z) || std::log(u) < (z * z / 2) + (d * (1 - v + std::log(v)))) return d * v;
+    if (u < 1 - (0.0331 * z * z * z * z) || std::log(u) < (z * z / 2) + (d * (1 - v + std::log(v))))
+      return d * v;
   }
 }
 

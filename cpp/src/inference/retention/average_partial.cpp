@@ -107,7 +107,8 @@ Vector values_from_rows(const Sample& sample) {
 
 MinimumAveragePartial minimum_average_partial(const Sample& sample) {
   if (sample.n_variables() < 2) throw InputError("The minimum average partial needs at least 2 variables.");
-  const bool by_rows = sample.is_wide() && sample.is_deferred() && sample.n_variables() > most_dense_variables;
+  const bool by_rows =
+      sample.is_wide() && sample.is_deferred() && sample.n_variables() > most_dense_variables;
   MinimumAveragePartial result;
   result.values = by_rows ? values_from_rows(sample) : values_from_matrix(sample.corr());
   result.n_factors = position_of_least(result.values);

@@ -49,7 +49,8 @@ NullModel wide_null(Index p, Index df) {
 }
 
 /// The sum of very many u u' as a Wishart matrix scaled to trace p. These degrees of freedom give every
-/// element the same mean and covariances; the eigenvalues then differ by about 1 / sqrt(p df) of their spread.
+/// element the same mean and covariances; the eigenvalues then differ by about 1 / sqrt(p df) of their
+/// spread.
 NullModel very_wide_null(Index p, Index df) {
   const auto trace = static_cast<double>(p);
   const auto n = static_cast<double>(df);

@@ -93,7 +93,8 @@ double quantile_of(double* values, Index count, double quantile) {
 bool needs_permutations(const Sample& sample) {
   if (sample.summary().method == Correlation::pearson) return sample.summary().incomplete && sample.data();
   if (!sample.data()) {
-    throw InputError("Parallel analysis of rank or ordinal correlations needs the rows, which this sample lacks.");
+    throw InputError(
+        "Parallel analysis of rank or ordinal correlations needs the rows, which this sample lacks.");
   }
   return true;
 }
@@ -103,8 +104,8 @@ bool needs_permutations(const Sample& sample) {
 void validate(const ParallelOptions& options) {
   if (options.n_replications < 1) throw InputError("n_replications must be 1 or more.");
   if (!(options.quantile > 0 && options.quantile <= 1)) {
-    throw InputError("quantile must be above 0 and at most 1, such as 0.95, but it is " + text(options.quantile) +
-                     ".");
+    throw InputError("quantile must be above 0 and at most 1, such as 0.95, but it is " +
+                     text(options.quantile) + ".");
   }
 }
 
@@ -116,7 +117,8 @@ ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& 
   ParallelAnalysis result;
   result.permuted = needs_permutations(sample);
   result.observed = observed_eigenvalues(sample, options.kind);
-  MatrixXd values = null_eigenvalues(result.permuted ? permutation_null(sample) : normal_null(p, *n_obs), options);
+  MatrixXd values =
+      null_eigenvalues(result.permuted ? permutation_null(sample) : normal_null(p, *n_obs), options);
 
   const Index rank = std::min(p, values.cols());
   result.threshold = result.null_mean = Vector(p);

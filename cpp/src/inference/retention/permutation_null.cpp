@@ -11,7 +11,6 @@
 #include "sample/ordinal/coded_sample.hpp"
 #include "sample/ordinal/correlations.hpp"
 #include "sample/standardized.hpp"
-#include "sample/state.hpp"
 
 namespace efakit {
 namespace {
@@ -24,10 +23,11 @@ struct Repeats {
 };
 
 Repeats repeats_of(const Sample& sample, DataView data) {
-  const Vector weights = row_weights(sample.state());
+  const Vector weights = sample.row_weights();
   const double total = map(weights).sum();
   const double count = std::min(std::round(total), std::max(4 * static_cast<double>(data.rows()), 2e4));
-  return {.selection = repeat_rows(weights, static_cast<Index>(count)), .shrinkage = std::sqrt(count / total)};
+  return {.selection = repeat_rows(weights, static_cast<Index>(count)),
+          .shrinkage = std::sqrt(count / total)};
 }
 
 /// Shuffles a column's values and leaves its blanks in place, so that each pair keeps its number of rows.
@@ -59,7 +59,8 @@ class Shuffler {
 
 /// Thresholds, scores and ranks do not depend on the order of the rows, so they are found once.
 NullModel coded_null(const Sample& sample, DataView data, const RowSelection& selection) {
-  const auto source = std::make_shared<const CodedSample>(code_sample(data, selection, sample.summary().method));
+  const auto source =
+      std::make_shared<const CodedSample>(code_sample(data, selection, sample.summary().method));
   const auto shuffler = std::make_shared<const Shuffler>(data, selection);
   auto draw = [source, shuffler, shuffled = *source](Random& random, MatrixXd& corr) mutable {
     for (Index j = 0; j < corr.cols(); ++j) {
@@ -114,7 +115,8 @@ NullModel permutation_null(const Sample& sample) {
                         : coded_null(sample, data, repeats.selection);
   model.flops = (n_values * (100 + p)) + (1e4 * p * p);
   if (repeats.shrinkage != 1 && model.size == data.cols()) {
-    model.draw = [draw = std::move(model.draw), shrinkage = repeats.shrinkage](Random& random, MatrixXd& corr) {
+    model.draw = [draw = std::move(model.draw), shrinkage = repeats.shrinkage](Random& random,
+                                                                               MatrixXd& corr) {
       draw(random, corr);
       corr *= shrinkage;
       corr.diagonal().setOnes();

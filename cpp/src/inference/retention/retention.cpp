@@ -19,7 +19,8 @@ Verdict<std::invoke_result_t<Rule>> verdict_of(const Rule& rule) {
 
 Index empirical_kaiser_of(const Sample& sample, const Vector& eigenvalues) {
   const std::optional<double> n_obs = sample.n_obs();
-  if (!n_obs) throw InputError("The empirical Kaiser criterion needs the number of observations: give n_obs.");
+  if (!n_obs)
+    throw InputError("The empirical Kaiser criterion needs the number of observations: give n_obs.");
   const Correlation method = sample.summary().method;
   if (method == Correlation::polychoric || method == Correlation::mixed) {
     throw InputError("The empirical Kaiser limits are too low for " + std::string(name_of(method)) +

@@ -25,7 +25,8 @@ Index empirical_kaiser(const Vector& eigenvalues, double n_obs) {
   const double edge = std::pow(1 + std::sqrt(static_cast<double>(p) / n_obs), 2);
   auto variance_left = static_cast<double>(p);
   Index kept = 0;
-  while (kept < p && eigenvalues[kept] > std::max(edge * variance_left / static_cast<double>(p - kept), 1 + rounding)) {
+  while (kept < p &&
+         eigenvalues[kept] > std::max(edge * variance_left / static_cast<double>(p - kept), 1 + rounding)) {
     variance_left -= eigenvalues[kept++];
   }
   return kept;

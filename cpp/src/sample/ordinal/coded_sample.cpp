@@ -19,7 +19,8 @@ constexpr double flops_per_value = 150;
 /// Few levels, and not merely because there are few rows of measurements.
 bool is_ordinal(const Coding& coding, Correlation method) {
   if (method != Correlation::polychoric && method != Correlation::mixed) return false;
-  if (coding.n_levels() > (method == Correlation::mixed ? max_mixed_categories : max_categories)) return false;
+  if (coding.n_levels() > (method == Correlation::mixed ? max_mixed_categories : max_categories))
+    return false;
   return coding.total >= 2 * static_cast<double>(coding.n_levels()) ||
          std::ranges::all_of(coding.levels, [](double level) { return level == std::floor(level); });
 }

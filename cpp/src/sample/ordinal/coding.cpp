@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -52,12 +53,40 @@ class Slots {
   std::vector<std::pair<double, Code>> used_;
 };
 
+using Entry = std::pair<double, Code>;
+
+/// Deals the entries into as many buckets of equal width, which leaves a comparison sort little to do.
+std::vector<Entry> sorted(const std::vector<Entry>& entries) {
+  double lowest = std::numeric_limits<double>::max();
+  double highest = -lowest;
+  for (const Entry& entry : entries) {
+    lowest = std::min(lowest, entry.first);
+    highest = std::max(highest, entry.first);
+  }
+  const double scale = static_cast<double>(entries.size()) / (highest - lowest);
+  const auto bucket_of = [&](const Entry& entry) {
+    return std::isnormal(scale) ? static_cast<Index>((entry.first - lowest) * scale) : 0;
+  };
+  std::vector<Code> ends(entries.size() + 2);
+  for (const Entry& entry : entries) ++ends[bucket_of(entry) + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Entry> dealt(entries.size());
+  for (const Entry& entry : entries) dealt[ends[bucket_of(entry)]++] = entry;
+  Code begin = 0;
+  for (const Code end : ends) {
+    if (end - begin > 1) std::ranges::sort(dealt.begin() + begin, dealt.begin() + end, {}, &Entry::first);
+    begin = end;
+  }
+  return dealt;
+}
+
 void count_levels(Coding& coding, const Vector& weights) {
   coding.counts.assign(coding.levels.size() + 1, 0);
   if (weights.empty()) {
     std::vector<Index> tally(coding.counts.size());
     for (const Code code : coding.codes) ++tally[code];
-    std::ranges::transform(tally, coding.counts.begin(), [](Index count) { return static_cast<double>(count); });
+    std::ranges::transform(tally, coding.counts.begin(),
+                           [](Index count) { return static_cast<double>(count); });
   } else {
     for (std::size_t i = 0; i < weights.size(); ++i) coding.counts[coding.codes[i]] += weights[i];
   }
@@ -89,14 +118,13 @@ std::optional<Coding> code_categories(DataView data, Index column, const RowSele
 }
 
 Coding code_by_sorting(DataView data, Index column, const RowSelection& selection) {
-  using Entry = std::pair<double, Code>;
   std::vector<Entry> entries;
   entries.reserve(selection.rows.size());
   for (Code i = 0; i < selection.rows.size(); ++i) {
     const double value = data(selection.rows[i], column);
     if (!std::isnan(value)) entries.emplace_back(value, i);
   }
-  std::ranges::sort(entries, {}, &Entry::first);
+  entries = sorted(entries);
   Coding coding;
   for (const Entry& entry : entries) {
     if (coding.levels.empty() || entry.first != coding.levels.back()) coding.levels.push_back(entry.first);

@@ -30,7 +30,8 @@ struct Coding {
 };
 
 /// One pass, without sorting. Empty if the column has more than max_categories levels.
-[[nodiscard]] std::optional<Coding> code_categories(DataView data, Index column, const RowSelection& selection);
+[[nodiscard]] std::optional<Coding> code_categories(DataView data, Index column,
+                                                    const RowSelection& selection);
 
 /// For any number of levels.
 [[nodiscard]] Coding code_by_sorting(DataView data, Index column, const RowSelection& selection);

@@ -22,7 +22,8 @@ class Corners {
   [[nodiscard]] double direction() const { return rho_ > 0 ? 1 : -1; }
 
   const BivariatePoint& at(Index a, Index b) {
-    static constexpr BivariatePoint edge{.exponent = -infinity, .discordance = 0, .density = 0, .density_slope = 0};
+    static constexpr BivariatePoint edge{
+        .exponent = -infinity, .discordance = 0, .density = 0, .density_slope = 0};
     if (std::isinf(x_[a]) || std::isinf(y_[b])) return edge;
     BivariatePoint& point = points_[a + (b * x_.size())];
     if (point.density == 0) point = bivariate_point(x_[a], direction() * y_[b], std::abs(rho_));
@@ -58,7 +59,8 @@ struct ScaledSlopes {
 };
 
 ScaledSlopes slopes_of_cell(Corners& corners, Index a, Index b) {
-  const std::array points{corners.at(a, b), corners.at(a + 1, b), corners.at(a + 1, b + 1), corners.at(a, b + 1)};
+  const std::array points{corners.at(a, b), corners.at(a + 1, b), corners.at(a + 1, b + 1),
+                          corners.at(a, b + 1)};
   const double largest = std::ranges::max(points, {}, &BivariatePoint::exponent).exponent;
   double change = 0;
   double slope = 0;

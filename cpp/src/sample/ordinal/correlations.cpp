@@ -44,18 +44,29 @@ void fill_fixed_pairs(const CodedSample& sample, Matrix& corr) {
   }
   const MatrixXd block = product_moments(columns, sample.weights);
   for (Index j = 0; j < block.cols(); ++j) {
-    for (Index i = j + 1; i < block.rows(); ++i) corr(places[i], places[j]) = std::clamp(block(i, j), -1.0, 1.0);
+    for (Index i = j + 1; i < block.rows(); ++i)
+      corr(places[i], places[j]) = std::clamp(block(i, j), -1.0, 1.0);
   }
+}
+
+/// The cost of the pairs that are taken one by one, for choosing the number of threads.
+double flops_of_other_pairs(const CodedSample& sample) {
+  const auto p = static_cast<double>(sample.columns.size());
+  double flops = 0;
+  double n_items = 0;
+  double n = 0;
+  for (const CodedColumn& column : sample.columns) {
+    n = static_cast<double>(column.coding.codes.size());
+    n_items += column.latent ? 1 : 0;
+    if (!has_fixed_scores(column)) flops += p * (2e4 + (n * (column.planes.empty() ? 100 : 3)));
+  }
+  const double polyserial_pairs = n_items * (p - n_items);
+  return flops + (1000 * n * polyserial_pairs);
 }
 
 void fill_other_pairs(const CodedSample& sample, Matrix& corr) {
   const Index p = corr.cols();
-  double flops = 0;
-  for (const CodedColumn& column : sample.columns) {
-    const auto n = static_cast<double>(column.coding.codes.size());
-    if (!has_fixed_scores(column)) flops += static_cast<double>(p) * (2e4 + (n * (column.planes.empty() ? 50 : 3)));
-  }
-  parallel_for(p - 1, worker_count(p - 1, flops), [&](Index j, int /*worker*/) {
+  parallel_for(p - 1, worker_count(p - 1, flops_of_other_pairs(sample)), [&](Index j, int /*worker*/) {
     Table table;
     const CodedColumn& y = sample.columns[j];
     for (Index i = j + 1; i < p; ++i) {
@@ -76,8 +87,8 @@ void require_every_pair(const CodedSample& sample, const Matrix& corr) {
   for (Index j = 0; j < corr.cols(); ++j) {
     for (Index i = j + 1; i < corr.rows(); ++i) {
       if (!std::isnan(corr(i, j))) continue;
-      throw InputError("There is no correlation between {columns}: one is constant on the rows that have both.",
-                       {j, i});
+      throw InputError(
+          "There is no correlation between {columns}: one is constant on the rows that have both.", {j, i});
     }
   }
 }

@@ -25,7 +25,9 @@ VectorXd thresholds_of(const VectorXd& shares) {
 
 }  // namespace
 
-Index LatentScale::series_length(double rho) { return 3 + static_cast<Index>(-30 / std::log(std::abs(rho))); }
+Index LatentScale::series_length(double rho) {
+  return 2 * (2 + static_cast<Index>(-15 / std::log(std::abs(rho))));
+}
 
 // The integral of density h_k from t to infinity is density(t) h_(k-1)(t) / sqrt(k),
 // and sqrt(k) h_k = t h_(k-1) - sqrt(k - 1) h_(k-2).

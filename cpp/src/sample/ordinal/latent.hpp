@@ -8,7 +8,7 @@ namespace efakit {
 struct LatentScale {
   /// The Hermite series serves up to this size of correlation.
   static constexpr double series_limit = 0.75;
-  /// How many terms bring rho^k under 1e-13, and two more for the derivatives.
+  /// An even number of terms that brings rho^k under 1e-13, with two more for the derivatives.
   static Index series_length(double rho);
 
   /// From the weight of each category, all positive.

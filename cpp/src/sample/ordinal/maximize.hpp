@@ -31,8 +31,8 @@ double maximize_over_correlation(const Function& slopes_at, double start) {
     // A slope underflows to zero only on the plateau next to a perfect correlation.
     const bool rising = slopes.first == 0 ? rho > 0 : slopes.first > 0;
     (rising ? lower : upper) = rho;
-    const bool trusted =
-        concave && lower < rho + newton && rho + newton < upper && 2 * std::abs(newton) < std::abs(step_before);
+    const bool trusted = concave && lower < rho + newton && rho + newton < upper &&
+                         2 * std::abs(newton) < std::abs(step_before);
     step_before = step;
     step = trusted ? newton : ((lower + upper) / 2) - rho;
     rho += step;

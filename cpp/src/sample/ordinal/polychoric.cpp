@@ -41,7 +41,8 @@ std::optional<Slopes> slopes_by_series(In counts, double total, const LatentScal
       const Packet inverse = pdiv(pset1<Packet>(1), pmax(value, pset1<Packet>(1e-100)));
       const Packet ratio = pmul(ploadu<Packet>(counts.col(b).data() + a), inverse);
       first = pmadd(ratio, slope, first);
-      second = pmadd(ratio, psub(padd(half_curvature, half_curvature), pmul(pmul(slope, slope), inverse)), second);
+      second =
+          pmadd(ratio, psub(padd(half_curvature, half_curvature), pmul(pmul(slope, slope), inverse)), second);
       magnification = padd(magnification, ratio);
     }
   }

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "runtime/parallel.hpp"
@@ -51,7 +50,8 @@ std::vector<Batch> batches_of(const Coding& item, const Coding& continuous, cons
   return batches;
 }
 
-/// The slopes of ln P(category | z), where P = Phi(u_upper) - Phi(u_lower), u = (t - rho z) / sqrt(1 - rho^2).
+/// The slopes of ln P(category | z), where P = Phi(u_upper) - Phi(u_lower), u = (t - rho z) / sqrt(1 -
+/// rho^2).
 Slopes slopes_of_row(const double* limits, double z, double rho) {
   constexpr double far_tail = 5;
   const double variance = (1 - rho) * (1 + rho);
@@ -82,7 +82,8 @@ Slopes slopes_of_row(const double* limits, double z, double rho) {
 /// P(category | z) = sum_k rho^k hermite(category, k) h_k(z), at one rho.
 class Series {
  public:
-  Series(const LatentScale& scale, double rho) : hermite_(scale.hermite), terms_(LatentScale::series_length(rho)) {
+  Series(const LatentScale& scale, double rho)
+      : hermite_(scale.hermite), terms_(LatentScale::series_length(rho)) {
     // In terms of He_k = sqrt(k!) h_k, whose recurrence needs no roots.
     Term term{.value = 1, .slope = 0, .curvature = 0};
     for (std::size_t k = 0; k < terms_.size(); ++k) {
@@ -100,15 +101,17 @@ class Series {
     Lanes value = Lanes::Zero();
     Lanes slope = Lanes::Zero();
     Lanes curvature = Lanes::Zero();
-    Lanes polynomial = Lanes::Ones();
-    Lanes before = Lanes::Zero();
-    for (Index k = 0; k < std::ssize(terms_); ++k) {
-      const Lanes part = hermite_(batch.category, k) * polynomial;
-      value += terms_[k].value * part;
-      slope += terms_[k].slope * part;
-      curvature += terms_[k].curvature * part;
-      const Lanes next = (batch.z * polynomial) - (static_cast<double>(k) * before);
-      before = std::exchange(polynomial, next);
+    Lanes even = Lanes::Ones();
+    Lanes odd = batch.z;
+    // Two terms a turn, so that each polynomial can overwrite the one before last.
+    for (Index k = 0; k + 1 < std::ssize(terms_); k += 2) {
+      const Lanes first = hermite_(batch.category, k) * even;
+      const Lanes second = hermite_(batch.category, k + 1) * odd;
+      value += (terms_[k].value * first) + (terms_[k + 1].value * second);
+      slope += (terms_[k].slope * first) + (terms_[k + 1].slope * second);
+      curvature += (terms_[k].curvature * first) + (terms_[k + 1].curvature * second);
+      even = (batch.z * odd) - (static_cast<double>(k + 1) * even);
+      odd = (batch.z * even) - (static_cast<double>(k + 2) * odd);
     }
     if (value.minCoeff() < 1e-3) return {};
     const Lanes first = slope / value;
@@ -159,7 +162,8 @@ double polyserial(const Coding& item, const LatentScale& scale, const Coding& co
     total += batch.weights.sum();
     products += (batch.weights * batch.z).sum() * scale.scores[batch.category];
   }
-  return maximize_over_correlation([&](double rho) { return slopes_at(batches, scale, rho); }, products / total);
+  return maximize_over_correlation([&](double rho) { return slopes_at(batches, scale, rho); },
+                                   products / total);
 }
 
 }  // namespace efakit

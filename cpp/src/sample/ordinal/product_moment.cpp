@@ -78,7 +78,8 @@ MatrixXd product_moments(const std::vector<ScoredColumn>& columns, const Vector&
       const double* scores = columns[j].scores->data();
       for (Index i = 0; i < block.rows(); ++i) block(i, j) = scores[codes[i]];
     }
-    if (!weights.empty()) block.array().colwise() *= map(weights).segment(first, block.rows()).array().sqrt().eval();
+    if (!weights.empty())
+      block.array().colwise() *= map(weights).segment(first, block.rows()).array().sqrt().eval();
     cross_lower(block, sums, Into::add);
   }
   return sums / columns[0].coding->total;

@@ -69,7 +69,8 @@ void Table::count(const Coding& x, const BitPlanes& x_planes, const Coding& y, c
     if (x.complete) cells(counted_rows, b) = rest;
   }
   if (!y.complete) return;
-  for (Index a = 0; a < rows_; ++a) cells(a, counted_cols) = x.counts[a] - cells.row(a).head(counted_cols).sum();
+  for (Index a = 0; a < rows_; ++a)
+    cells(a, counted_cols) = x.counts[a] - cells.row(a).head(counted_cols).sum();
 }
 
 }  // namespace efakit
