@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.csv
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from support import factor_data
@@ -68,6 +69,7 @@ def test_nulls_are_missing(make, kind):
     [
         lambda frame: frame,
         pa.Table.from_pandas,
+        lambda frame: pa.Table.from_pandas(frame).to_pandas(types_mapper=pd.ArrowDtype),
         lambda frame: pl.from_pandas(frame).cast({"answer": pl.Enum(LEVELS)}),
     ],
 )
@@ -119,7 +121,7 @@ def test_other_types_are_refused(column):
         ek.Sample(pd.DataFrame(columns(odd=column)))
 
 
-@pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv])
+@pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv, pyarrow.csv.read_csv])
 def test_the_empty_rows_and_columns_of_a_spreadsheet(read):
     lines = [",".join(map(str, row)) + ",," for row in [NAMES, *DATA.tolist()]]
     frame = read(io.BytesIO("\n".join([*lines[:5], ",,,,", *lines[5:], ",,,,"]).encode()))

@@ -182,3 +182,9 @@ def test_sorted_values_and_ranks_are_not_counters():
     data = data[data[:, 0].argsort()]
     for given in (data, np.round(1e4 * data), data.argsort(0).argsort(0)):
         assert ek.Sample(given).n_obs == 50
+
+
+def test_a_perfect_ordinal_correlation_is_pointed_out():
+    answers = np.repeat([[0, 0], [0, 1], [1, 1]], 20, axis=0)
+    with pytest.warns(ek.DataWarning, match="1 or -1 for 'x1' with 'x2'"):
+        ek.Sample(answers, method="polychoric")

@@ -17,7 +17,7 @@ _FAN_IN = 8
 
 
 def is_lazy(data: Data) -> bool:
-    return "dask" in sys.modules and hasattr(type(data), "__dask_graph__")
+    return "dask" in sys.modules and hasattr(type(data), "to_delayed")
 
 
 def is_lazy_frame(data: Data) -> bool:

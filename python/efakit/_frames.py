@@ -9,10 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._columns import Column, Labelled
+from ._names import as_names
 from ._optional import require
 from ._types import Array, Data
 
 _FLOAT32 = np.dtype(np.float32)
+# Columns of these types in narwhals convert to NumPy together, with NaN for nulls.
+_PLAIN_KINDS = {"Float64", "Float32", "Int64", "Int32", "Int16", "Int8", "UInt32", "UInt16", "UInt8"}
 
 
 class Form(NamedTuple):
@@ -49,9 +52,10 @@ class PandasFrame:
         """These columns (or all) at once if they are plain numbers, without a copy where memory allows."""
         frame = self._frame if positions is None else self.select(positions)
         dtypes = set(frame.dtypes.to_numpy().tolist())
-        if not all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes):
+        if not all(dtype.kind in "biuf" for dtype in dtypes):
             return None
-        values: Array = frame.to_numpy(dtype=_FLOAT32 if dtypes == {_FLOAT32} else np.float64)
+        nulls = {} if all(isinstance(dtype, np.dtype) for dtype in dtypes) else {"na_value": np.nan}
+        values: Array = frame.to_numpy(dtype=_FLOAT32 if dtypes == {_FLOAT32} else np.float64, **nulls)
         return values
 
     def column(self, position: int) -> Column:
@@ -59,11 +63,15 @@ class PandasFrame:
         if series.dtype.kind in "biuf":
             values: Array = series.to_numpy(dtype=np.float64, na_value=np.nan)
             return values
-        if series.dtype.name == "category":
-            return Labelled(series.cat.categories.tolist(), series.cat.codes.to_numpy(), series.cat.ordered)
+        cells = series.array
+        if getattr(getattr(series.dtype, "pyarrow_dtype", None), "ordered", False):
+            cells = cells.__arrow_array__().to_pandas().array
+        if cells.dtype.name == "category":
+            return Labelled(cells.categories.tolist(), cells.codes, cells.ordered)
         try:
             codes, labels = series.factorize()
         except (TypeError, NotImplementedError):
+            # Lists and the like cannot be hashed.
             codes, labels = series.map(repr).factorize()
         return Labelled(labels.tolist(), codes, False)
 
@@ -71,7 +79,11 @@ class PandasFrame:
 class NarwhalsFrame:
     def __init__(self, frame: Data) -> None:
         narwhals = _narwhals()
-        frame = narwhals.from_native(frame, pass_through=True) if not hasattr(frame, "to_native") else frame
+        if hasattr(frame, "rename_columns") and len(set(frame.column_names)) < frame.num_columns:
+            # Arrow allows names to repeat, as blank headings do, and narwhals does not.
+            names = [name or f"Unnamed: {j}" for j, name in enumerate(frame.column_names)]
+            frame = frame.rename_columns(list(as_names(names, len(names))))
+        frame = narwhals.from_native(frame, pass_through=True)
         if isinstance(frame, narwhals.LazyFrame):
             frame = frame.collect()
         elif not isinstance(frame, narwhals.DataFrame):
@@ -86,22 +98,20 @@ class NarwhalsFrame:
 
     def floats(self, positions: list[int] | None) -> Array | None:
         frame = self._frame if positions is None else self.select(positions)
-        narwhals = _narwhals()
-        if set(map(type, frame.schema.dtypes())) not in ({narwhals.Float64}, {narwhals.Float32}):
+        kinds = {type(dtype).__name__ for dtype in frame.schema.dtypes()}
+        if not kinds or not kinds <= _PLAIN_KINDS:
             return None
-        values: Array = (
-            frame.to_numpy()
-            if self.form.library == "polars"
-            else np.array([series.to_numpy() for series in frame.iter_columns()]).T
-        )
+        if self.form.library == "pyarrow":
+            return np.array([column.to_numpy() for column in frame.to_native().columns]).T
+        values: Array = frame.to_numpy()
         return values
 
     def column(self, position: int) -> Column:
         narwhals = _narwhals()
         series = self._frame[:, position]
         if series.dtype.is_numeric() or series.dtype == narwhals.Boolean:
-            values: Array = series.cast(narwhals.Float64).to_numpy()
-            return values
+            is_plain = type(series.dtype).__name__ in _PLAIN_KINDS
+            return np.asarray((series if is_plain else series.cast(narwhals.Float64)).to_numpy(), np.float64)
         ordered = narwhals.is_ordered_categorical(series)
         cells = [repr(cell) for cell in series.to_list()] if series.dtype.is_nested() else series.to_list()
         labels = (
@@ -141,4 +151,4 @@ def _pandas() -> Any:
 
 
 def _narwhals() -> Any:
-    return require("narwhals.stable.v2", "frames")
+    return sys.modules.get("narwhals.stable.v2") or require("narwhals.stable.v2", "frames")

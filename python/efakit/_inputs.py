@@ -135,7 +135,7 @@ def _recoded(numbers: Array, name: str, categories: tuple[str, ...]) -> Array:
 
 def _row_weights(weights: Data, values: Array) -> Array:
     """A wholly empty row needs no weight."""
-    vector = as_weights(weights)
+    vector = as_weights(weights, len(values))
     blank = np.flatnonzero(np.isnan(vector))
     if blank.size and len(vector) == len(values) and np.isnan(values[blank]).all():
         return np.where(np.isnan(vector), 0.0, vector)

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 from . import _core, _sample_storage
 from ._columns import Categories
 from ._dask import is_lazy, lazy_moments
-from ._errors import DataWarning, InputError, listing, warn
+from ._errors import InputError
 from ._frames import Form
 from ._inputs import read_matrix, read_table
 from ._moments import Moments, stream_moments
 from ._names import Names, default_names
+from ._sample_warnings import warn_if_indefinite, warn_of_counters, warn_of_perfect_pairs
 from ._types import Array, Data, Flags
 
 _Result = TypeVar("_Result")
@@ -75,9 +76,11 @@ class Sample:
             self._core = _core.sample_from_data(values, method, missing, weights, smooth, n_threads)
         except InputError as error:
             raise error.named(self._names or default_names(values.shape[1])) from None
-        self._warn_of_counters()
+        warn_of_counters(self)
+        if method in ("polychoric", "mixed"):
+            warn_of_perfect_pairs(self)
         if (method != "pearson" or missing == "pairwise") and not smooth:
-            self._warn_if_indefinite()
+            warn_if_indefinite(self)
 
     @classmethod
     def from_matrix(
@@ -265,25 +268,7 @@ class Sample:
             self._core = _core.sample_from_moments(moments._core, missing)
         except InputError as error:
             raise error.named(moments.names) from None
-        self._warn_of_counters()
-
-    def _warn_of_counters(self) -> None:
-        if columns := self._core.counting_columns():
-            named = listing([self.names[j] for j in columns])
-            warn(
-                f"The values of {named} count the rows, as an ID does. Unless that is a variable, drop it or "
-                "make it the frame's index.",
-                DataWarning,
-            )
-
-    def _warn_if_indefinite(self) -> None:
-        if self._core.is_indefinite():
-            warn(
-                "The correlation matrix is indefinite: its smallest eigenvalue is "
-                f"{self.smallest_eigenvalue:.3g}. Methods that need its inverse refuse it. "
-                "Sample(..., smooth=True) replaces it with the nearest correlation matrix.",
-                DataWarning,
-            )
+        warn_of_counters(self)
 
 
 def as_sample(data: Data, n_threads: int | None = None) -> Sample:
