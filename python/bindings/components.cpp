@@ -1,7 +1,42 @@
+#include <cstdint>
+
 #include "bindings.hpp"
+#include "efakit/pca.hpp"
+#include "efakit/q_mode.hpp"
 
 namespace efakit::bindings {
 
-void register_components(py::module_& /*module*/) {}
+using py::literals::operator""_a;
+
+void register_components(py::module_& module) {
+  py::class_<Pca>(module, "Pca", py::module_local())
+      .def(py::init<Sample, bool, Vector, Matrix, Matrix, Matrix>(), "sample"_a, "standardize"_a,
+           "eigenvalues"_a, "eigenvectors"_a, "loadings"_a, "correlations"_a)
+      .def_readonly("standardize", &Pca::standardize)
+      .def_readonly("eigenvalues", &Pca::eigenvalues)
+      .def_readonly("eigenvectors", &Pca::eigenvectors)
+      .def_readonly("loadings", &Pca::loadings)
+      .def_readonly("correlations", &Pca::correlations);
+  module.def(
+      "pca",
+      [](const Sample& sample, std::optional<Index> n_components, bool standardize, Threads n_threads) {
+        return compute([&] { return pca(sample, n_components, standardize); }, n_threads);
+      },
+      "sample"_a, "n_components"_a, "standardize"_a, "n_threads"_a);
+
+  py::class_<QMode>(module, "QMode", py::module_local())
+      .def_readonly("eigenvalues", &QMode::eigenvalues)
+      .def_readonly("unrotated_loadings", &QMode::unrotated_loadings)
+      .def_readonly("rotated", &QMode::rotated)
+      .def_readonly("scores", &QMode::scores)
+      .def_readonly("communalities", &QMode::communalities);
+  module.def(
+      "q_mode",
+      [](DataView data, Index n_factors, Similarity similarity, const Rotation& rotation, std::uint64_t seed,
+         Threads n_threads) {
+        return compute([&] { return q_mode(data, n_factors, {similarity, rotation, seed}); }, n_threads);
+      },
+      "data"_a, "n_factors"_a, "similarity"_a, "rotation"_a, "seed"_a, "n_threads"_a);
+}
 
 }  // namespace efakit::bindings

@@ -1,7 +1,136 @@
+#include "efakit/fit.hpp"
+
+#include <cstdint>
+
 #include "bindings.hpp"
+#include "efakit/pca.hpp"
+#include "efakit/retention.hpp"
+#include "efakit/solution.hpp"
+#include "efakit/statistics.hpp"
 
 namespace efakit::bindings {
+namespace {
 
-void register_fit(py::module_& /*module*/) {}
+using py::literals::operator""_a;
+
+void register_options(py::module_& module) {
+  py::class_<FitOptions>(module, "FitOptions", py::module_local())
+      .def(py::init([](Method method, const Rotation& rotation, bool standardize, int n_starts,
+                       std::optional<Vector> start, double tol, int max_iter, Convention convention,
+                       std::uint64_t seed) {
+             return FitOptions{method, rotation, standardize, n_starts,   std::move(start).value_or(Vector()),
+                               {},     tol,      max_iter,    convention, seed};
+           }),
+           "method"_a, "rotation"_a, "standardize"_a, "n_starts"_a, "start"_a, "tol"_a, "max_iter"_a,
+           "convention"_a, "seed"_a)
+      .def_readonly("method", &FitOptions::method)
+      .def_readonly("rotation", &FitOptions::rotation)
+      .def_readonly("standardize", &FitOptions::standardize)
+      .def_readonly("n_starts", &FitOptions::n_starts)
+      .def_readonly("start", &FitOptions::start)
+      .def_readonly("tol", &FitOptions::tol)
+      .def_readonly("max_iter", &FitOptions::max_iter)
+      .def_readonly("convention", &FitOptions::convention)
+      .def_readonly("seed", &FitOptions::seed)
+      .def_property_readonly("is_one_step", &is_one_step)
+      .def_property_readonly("is_scale_free",
+                             [](const FitOptions& options) { return is_scale_free(options.method); });
+  module.attr("default_tol") = FitOptions().tol;
+  module.attr("default_max_iter") = FitOptions().max_iter;
+}
+
+void register_results(py::module_& module) {
+  py::class_<Extraction>(module, "Extraction", py::module_local())
+      .def(py::init<Matrix, Vector, double, bool, int, double, std::vector<Index>, int>(), "loadings"_a,
+           "uniquenesses"_a, "objective"_a, "converged"_a, "n_iterations"_a, "gradient_norm"_a, "heywood"_a,
+           "n_optima"_a)
+      .def_readonly("loadings", &Extraction::loadings)
+      .def_readonly("uniquenesses", &Extraction::uniquenesses)
+      .def_readonly("objective", &Extraction::objective)
+      .def_readonly("converged", &Extraction::converged)
+      .def_readonly("n_iterations", &Extraction::n_iterations)
+      .def_readonly("gradient_norm", &Extraction::gradient_norm)
+      .def_readonly("heywood", &Extraction::heywood)
+      .def_readonly("n_optima", &Extraction::n_optima);
+
+  py::class_<Fit>(module, "Fit", py::module_local())
+      .def(py::init([](const Sample& sample, const FitOptions& options, const Extraction& extraction,
+                       const Rotated& rotated) {
+             Fit fit{sample, options, extraction, rotated};
+             validate(fit);
+             return fit;
+           }),
+           "sample"_a, "options"_a, "extraction"_a, "rotated"_a)
+      .def_readonly("options", &Fit::options)
+      .def_readonly("extraction", &Fit::extraction)
+      .def_readonly("rotated", &Fit::rotated)
+      .def_property_readonly("loadings", &Fit::loadings)
+      .def_property_readonly("n_factors", &Fit::n_factors)
+      .def_property_readonly("converged", &Fit::converged)
+      .def("is_sound", [](const Fit& fit) {
+        return fit.converged() && fit.extraction.heywood.empty() &&
+               empty_factors(fit.extraction.loadings).empty();
+      });
+
+  py::class_<Statistics>(module, "Statistics", py::module_local())
+      .def_readonly("chi2", &Statistics::chi2)
+      .def_readonly("df", &Statistics::df)
+      .def_readonly("p_value", &Statistics::p_value)
+      .def_readonly("rmsea", &Statistics::rmsea)
+      .def_readonly("rmsea_interval", &Statistics::rmsea_interval)
+      .def_readonly("tli", &Statistics::tli)
+      .def_readonly("cfi", &Statistics::cfi)
+      .def_readonly("srmr", &Statistics::srmr)
+      .def_readonly("aic", &Statistics::aic)
+      .def_readonly("bic", &Statistics::bic)
+      .def_readonly("note", &Statistics::note);
+
+  py::class_<Shares>(module, "Shares", py::module_local())
+      .def_readonly("proportion", &Shares::proportion)
+      .def_readonly("cumulative", &Shares::cumulative);
+}
+
+void register_counts(py::module_& module) {
+  module.def("max_factors", &max_factors, "n_variables"_a);
+  module.def("count_above_mean", &count_above_mean, "eigenvalues"_a);
+  module.def("count_for_share", &count_for_share, "eigenvalues"_a, "share"_a);
+  module.def(
+      "count_factors",
+      [](const Sample& sample, RetentionRule rule, std::uint64_t seed, Threads n_threads) {
+        return compute([&] { return count_factors(sample, rule, seed); }, n_threads);
+      },
+      "sample"_a, "rule"_a, "seed"_a, "n_threads"_a);
+  module.def(
+      "eigenvalues",
+      [](const Sample& sample, bool standardize, Threads n_threads) {
+        return compute([&] { return eigenvalues(sample, standardize); }, n_threads);
+      },
+      "sample"_a, "standardize"_a, "n_threads"_a = py::none());
+}
+
+}  // namespace
+
+void register_fit(py::module_& module) {
+  register_options(module);
+  register_results(module);
+  register_counts(module);
+  module.def(
+      "fit",
+      [](const Sample& sample, Index n_factors, const FitOptions& options, Threads n_threads) {
+        return compute([&] { return fit(sample, n_factors, options); }, n_threads);
+      },
+      "sample"_a, "n_factors"_a, "options"_a, "n_threads"_a);
+  module.def(
+      "rotate_fit",
+      [](const Fit& fit, const Rotation& rotation) { return compute([&] { return rotate(fit, rotation); }); },
+      "fit"_a, "rotation"_a);
+  module.def("statistics", [](const Fit& fit) { return compute([&] { return statistics(fit); }); }, "fit"_a);
+  module.def("reproduced", [](const Fit& fit) { return compute([&] { return reproduced(fit); }); }, "fit"_a);
+  module.def("residuals", [](const Fit& fit) { return compute([&] { return residuals(fit); }); }, "fit"_a);
+  module.def("communalities", &communalities, "fit"_a);
+  module.def("shares", &shares, "variance"_a, "sample"_a, "standardize"_a);
+  module.def("groups", &groups, "loadings"_a);
+  module.def("empty_factors", &empty_factors, "loadings"_a);
+}
 
 }  // namespace efakit::bindings

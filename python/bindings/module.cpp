@@ -22,8 +22,8 @@ PYBIND11_MODULE(EFAKIT_MODULE, module) {
   register_sample(module);
   register_rotation(module);
   register_fit(module);
-  register_scoring(module);
   register_components(module);
+  register_scoring(module);
   register_batch(module);
   register_adequacy(module);
   register_retention(module);

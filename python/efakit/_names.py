@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TypeAlias
 
+import numpy as np
+
 from ._errors import InputError, listing
 
 Names: TypeAlias = tuple[str, ...]
@@ -29,3 +31,24 @@ def as_names(names: Iterable[object], count: int) -> Names:
             f"Each variable needs a name of its own, but several are called {listing(repeated)}.", columns
         )
     return labels
+
+
+def positions_of(variables: Iterable[str | int], names: Names, option: str) -> list[int]:
+    """Variables given by name or by position."""
+    given = (
+        [variables] if isinstance(variables, str) or not isinstance(variables, Iterable) else list(variables)
+    )
+    position_of = {name: j for j, name in enumerate(names)}
+    positions = []
+    for variable in given:
+        is_position = isinstance(variable, int | np.integer) and not isinstance(variable, bool)
+        if is_position and 0 <= int(variable) < len(names):
+            positions.append(int(variable))
+        elif isinstance(variable, str) and variable in position_of:
+            positions.append(position_of[variable])
+        else:
+            raise InputError(
+                f"{option} has {variable!r}, which is neither a position from 0 to {len(names) - 1} nor one of "
+                f"the names {listing(names)}."
+            )
+    return positions

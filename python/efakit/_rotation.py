@@ -80,6 +80,12 @@ class Rotation:
         own = _PARAMETER.get(self.name)
         return {own: getattr(self._core, own)} if own else {}
 
+    @classmethod
+    def _wrap(cls, core: _core.Rotation) -> Rotation:
+        rotation = cls.__new__(cls)
+        rotation._core = core
+        return rotation
+
     def _to_dict(self) -> dict[str, Any]:
         stored = {
             "name": self.name,
@@ -251,10 +257,18 @@ def rotate(
     matrix = _matrix(loadings, "The loadings")
     style = "efakit" if convention is None else convention
     core = _core.rotate_loadings(matrix, chosen._core, style, seed_value(seed))
-    if not core.converged:
-        cause = " Its factors may be collapsing into one another." if chosen.is_oblique else ""
-        warn(f"The {chosen.name} rotation did not converge.{cause}", ConvergenceWarning)
+    warn_if_unconverged(core, chosen._core)
     return Rotated(core, chosen)
+
+
+def unconverged_message(rotation: _core.Rotation) -> str:
+    cause = " Its factors may be collapsing into one another." if rotation.is_oblique else ""
+    return f"The {rotation.method} rotation did not converge.{cause}"
+
+
+def warn_if_unconverged(rotated: _core.Rotated, rotation: _core.Rotation) -> None:
+    if not rotated.converged:
+        warn(unconverged_message(rotation), ConvergenceWarning)
 
 
 def congruence(first: Data, second: Data) -> Array:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ._arrays import as_table
 from ._columns import Categories
@@ -14,6 +14,8 @@ from ._inputs import find_columns, read_columns, variables_of
 from ._names import Names, default_names
 from ._sample import Sample
 from ._types import Array, Data
+
+_Result = TypeVar("_Result")
 
 
 def map_rows(
@@ -50,6 +52,18 @@ def map_rows(
     else:
         mapping.positions_in(empty)
     return map_lazily(data, mapping.map_block, result_names)
+
+
+def with_rows(data: Data, function: Callable[[Array], _Result], sample: Sample) -> _Result:
+    """`function` of the sample's variables in `data`, which are in memory and matched as `map_rows` does."""
+    results: list[_Result] = []
+
+    def keep(values: Array) -> Array:
+        results.append(function(values))
+        return values[:, :1]
+
+    map_rows(data, keep, names=sample._names, n_columns=sample.n_variables, result_names=["_"], sample=sample)
+    return results[0]
 
 
 def like_rows(data: Data, values: Any, name: str) -> Data:

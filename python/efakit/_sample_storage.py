@@ -36,19 +36,21 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None]
     if not isinstance(stored, dict):
         raise InputError("The stored sample is damaged: it is not a dictionary.")
     core = _core.sample_from_summary(
-        _numbers(stored, "mean", 1),
-        _numbers(stored, "std", 1),
+        stored_numbers(stored, "mean", 1),
+        stored_numbers(stored, "std", 1),
         None
-        if _field(stored, "n_obs", int, float, type(None)) is None
-        else float(_numbers(stored, "n_obs", 0)),
-        _field(stored, "method", str),
-        _field(stored, "missing", str),
-        _field(stored, "incomplete", bool),
-        _field(stored, "smoothed", bool),
-        np.empty((0, 0)) if _field(stored, "corr", list, type(None)) is None else _numbers(stored, "corr", 2),
+        if stored_field(stored, "n_obs", int, float, type(None)) is None
+        else float(stored_numbers(stored, "n_obs", 0)),
+        stored_field(stored, "method", str),
+        stored_field(stored, "missing", str),
+        stored_field(stored, "incomplete", bool),
+        stored_field(stored, "smoothed", bool),
+        np.empty((0, 0))
+        if stored_field(stored, "corr", list, type(None)) is None
+        else stored_numbers(stored, "corr", 2),
     )
-    names = _field(stored, "names", list, type(None))
-    categories = _field(stored, "categories", dict, type(None))
+    names = stored_field(stored, "names", list, type(None))
+    categories = stored_field(stored, "categories", dict, type(None))
     if not all(
         isinstance(labels, list) and all(isinstance(label, str) for label in labels)
         for labels in (names or [], *(categories or {}).values())
@@ -61,13 +63,13 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None]
     )
 
 
-def _field(stored: dict[str, Any], key: str, *kinds: type) -> Any:
+def stored_field(stored: dict[str, Any], key: str, *kinds: type) -> Any:
     if key not in stored or not isinstance(stored[key], kinds):
         raise _damaged(key)
     return stored[key]
 
 
-def _numbers(stored: dict[str, Any], key: str, ndim: int) -> Array:
+def stored_numbers(stored: dict[str, Any], key: str, ndim: int) -> Array:
     try:
         values = as_floats(np.asarray(stored[key]))
     except (KeyError, TypeError, ValueError, OverflowError):
@@ -78,4 +80,4 @@ def _numbers(stored: dict[str, Any], key: str, ndim: int) -> Array:
 
 
 def _damaged(key: str) -> InputError:
-    return InputError(f"The stored sample is damaged: '{key}' is missing or has the wrong type.")
+    return InputError(f"The stored data are damaged: '{key}' is missing or has the wrong type.")

@@ -74,6 +74,17 @@ struct Fit {
 /// The same extraction under another rotation.
 [[nodiscard]] Fit rotate(const Fit& fit, const Rotation& rotation);
 
+/// Whether the method's solution in the variables' own units is the standardised one, rescaled.
+/// Components, principal axis and ULS analyse the covariance matrix instead.
+[[nodiscard]] constexpr bool is_scale_free(Method method) {
+  return method != Method::pc && method != Method::paf && method != Method::uls;
+}
+
+/// Whether the options ask for the one-step principal-factor solution, which is not meant to converge.
+[[nodiscard]] inline bool is_one_step(const FitOptions& options) {
+  return options.method == Method::paf && options.max_iter == 1;
+}
+
 /// The most factors that leave a common-factor model of p variables 0 or more degrees of freedom.
 [[nodiscard]] Index max_factors(Index n_variables);
 

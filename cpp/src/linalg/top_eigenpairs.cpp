@@ -138,7 +138,7 @@ TopEigenpairs top_eigenpairs(const SymmetricOperator& matrix, Index count, const
   const MatrixXd identity = MatrixXd::Identity(size, size);
   MatrixXd formed(size, size);
   matrix.apply(identity, formed);
-  return {leading(eigenpairs(formed), count), true};
+  return {leading(eigenpairs(formed), count), true, true};
 }
 
 }  // namespace efakit

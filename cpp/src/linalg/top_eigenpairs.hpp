@@ -17,6 +17,8 @@ struct BlockOptions {
 
 struct TopEigenpairs : Eigenpairs {
   bool converged = false;
+  /// Whether a full decomposition gave the pairs, which are then exact whatever the tolerance.
+  bool is_full = false;
 };
 
 /// Block Lanczos with thick restarts (Wu and Simon 2000), through products alone.

@@ -91,10 +91,15 @@ bool has_listener() { return active_scope != nullptr && active_scope->execution.
 
 void take_items(Loop& loop, int worker, const std::function<void(Index, int)>& body) {
   try {
-    for (Index item = loop.next++; item < loop.n_items; item = loop.next++) {
-      checkpoint();
-      body(item, worker);
-      ++loop.done;
+    // Neighbouring items write to the same cache lines, so a worker takes a run of them.
+    const Index run = std::clamp<Index>(loop.n_items / 256, 1, 32);
+    for (Index first = loop.next.fetch_add(run); first < loop.n_items; first = loop.next.fetch_add(run)) {
+      const Index end = std::min(first + run, loop.n_items);
+      for (Index item = first; item < end; ++item) {
+        checkpoint();
+        body(item, worker);
+      }
+      loop.done += end - first;
     }
   } catch (...) {
     loop.stop(std::current_exception());
@@ -149,10 +154,12 @@ int worker_count(Index n_items, double flops) {
   const double useful = std::min(static_cast<double>(n_items), flops / flops_per_worker);
   if (useful < 2 || threaded_loop != nullptr) return 1;
   const int asked = active_scope != nullptr ? active_scope->execution.n_threads : 0;
-  return static_cast<int>(std::min<double>(useful, std::min(asked > 0 ? asked : default_threads(), max_threads)));
+  return static_cast<int>(
+      std::min<double>(useful, std::min(asked > 0 ? asked : default_threads(), max_threads)));
 }
 
-void parallel_for(Index n_items, int n_workers, const std::function<void(Index, int)>& body, Progress progress) {
+void parallel_for(Index n_items, int n_workers, const std::function<void(Index, int)>& body,
+                  Progress progress) {
   Loop loop;
   loop.n_items = n_items;
   const bool counted = progress == Progress::counted && counted_loop == nullptr;

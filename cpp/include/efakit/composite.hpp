@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "efakit/scores.hpp"
+
+namespace efakit {
+
+enum class Weighting : unsigned char {
+  /// Each factor by its share of the retained variance.
+  variance,
+  /// The first unrotated factor alone. Refused if the indicators' weights on it differ in sign.
+  first,
+};
+
+template <>
+struct Choices<Weighting> {
+  static constexpr auto option = "weights";
+  static constexpr std::array names{"variance", "first"};
+};
+
+struct CompositeOptions {
+  Weighting weighting = Weighting::variance;
+  /// One for each factor, used as they are. If given, they replace `weighting`.
+  Vector weights;
+  /// The indicators that count against a row.
+  std::vector<Index> less_is_better;
+  ScoreMethod method = ScoreMethod::regression;
+};
+
+struct Composite {
+  Vector score;
+  /// 1 is the highest score. Ties share the best of their ranks. NaN for a row without a score.
+  Vector rank;
+  /// The weight of each factor's score, negative where the factor was turned round.
+  Vector weights;
+};
+
+/// Each factor is first turned so that its loadings, with those of `less_is_better` negated, sum to 0
+/// or more. The result is that of an analysis in which those indicators were negated from the start.
+[[nodiscard]] Composite composite(const Fit& fit, DataView data, const CompositeOptions& options = {});
+[[nodiscard]] Composite composite(const Pca& pca, DataView data, const CompositeOptions& options = {});
+
+}  // namespace efakit

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "efakit/matrix.hpp"
+#include "efakit/sample.hpp"
+
+namespace efakit {
+
+/// The first k principal components of the correlation matrix, or of the covariance matrix.
+struct Pca {
+  Sample sample;
+  bool standardize = true;
+  Vector eigenvalues;
+  /// p x k, of unit length. Each column sums to 0 or more.
+  Matrix eigenvectors;
+  /// Eigenvectors times root eigenvalues.
+  Matrix loadings;
+  /// Of the variables with the components.
+  Matrix correlations;
+};
+
+/// With no count, all the components that the sample has: p, or for wide data at most n - 1.
+[[nodiscard]] Pca pca(const Sample& sample, std::optional<Index> n_components = {}, bool standardize = true);
+
+/// Kaiser's rule for a covariance matrix: how many eigenvalues exceed their mean.
+[[nodiscard]] Index count_above_mean(const Vector& eigenvalues);
+
+}  // namespace efakit

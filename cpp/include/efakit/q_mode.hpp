@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+
+#include "efakit/choices.hpp"
+#include "efakit/rotation.hpp"
+
+namespace efakit {
+
+enum class Similarity : unsigned char { cosine, correlation };
+
+template <>
+struct Choices<Similarity> {
+  static constexpr auto option = "similarity";
+  static constexpr std::array names{"cosine", "correlation"};
+};
+
+struct QModeOptions {
+  Similarity similarity = Similarity::cosine;
+  Rotation rotation;
+  std::uint64_t seed = 0;
+};
+
+/// With W the rows scaled to unit length (and centred first, for correlations), W W' is the similarity
+/// matrix and W is about loadings times scores'.
+struct QMode {
+  /// The first m of the similarity matrix. All of them sum to n.
+  Vector eigenvalues;
+  /// n x m
+  Matrix unrotated_loadings;
+  Rotated rotated;
+  /// p x m: each factor's profile over the variables.
+  Matrix scores;
+  /// The share of each observation that the factors reproduce.
+  Vector communalities;
+};
+
+/// Factors the observations (Imbrie 1963), through the smaller of the n x n and p x p problems.
+[[nodiscard]] QMode q_mode(DataView data, Index n_factors, const QModeOptions& options = {});
+
+}  // namespace efakit

@@ -1,0 +1,36 @@
+// What follows from a fit's loadings.
+#pragma once
+
+#include <vector>
+
+#include "efakit/fit.hpp"
+
+namespace efakit {
+
+/// diag(L Phi L')
+[[nodiscard]] Vector communalities(const Fit& fit);
+
+/// The variance of each factor or component, as a share of the variables' total and summed in order.
+struct Shares {
+  Vector proportion;
+  Vector cumulative;
+};
+
+[[nodiscard]] Shares shares(const Vector& variance, const Sample& sample, bool standardize);
+
+/// Sigma = L Phi L' + Psi
+[[nodiscard]] Matrix reproduced(const Fit& fit);
+/// The analysed matrix less Sigma.
+[[nodiscard]] Matrix residuals(const Fit& fit);
+
+/// For each row, the column of its largest absolute loading.
+[[nodiscard]] std::vector<Index> groups(const Matrix& loadings);
+
+/// The factors on which nothing loads, because fewer reproduce the matrix.
+[[nodiscard]] std::vector<Index> empty_factors(const Matrix& loadings);
+
+/// Throws InputError unless the members of a fit that was put together by hand, or read from storage,
+/// agree with one another.
+void validate(const Fit& fit);
+
+}  // namespace efakit

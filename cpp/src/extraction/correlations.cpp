@@ -1,0 +1,43 @@
+#include "extraction/correlations.hpp"
+
+#include "sample/standardized.hpp"
+
+namespace efakit {
+
+Correlations::Correlations(const Sample& sample) : sample_(sample) {
+  if (sample.is_wide() && sample.is_deferred() && sample.data()) {
+    through_rows_ = data_operator(sample);
+  } else {
+    dense_ = &sample.corr();
+  }
+}
+
+void Correlations::apply(In block, Out image) const {
+  if (dense_ != nullptr) {
+    DenseOperator(*dense_).apply(block, image);
+  } else {
+    through_rows_->apply(block, image);
+  }
+}
+
+double Correlations::squared_norm(const VectorXd& weights) const {
+  if (dense_ == nullptr) return row_gram(sample_, weights.cwiseSqrt()).squaredNorm();
+  double sum = 0;
+  for (Index j = 0; j < size(); ++j) sum += weights[j] * map(*dense_).col(j).cwiseAbs2().dot(weights);
+  return sum;
+}
+
+void Reduced::apply(In block, Out image) const {
+  scaled_ = scale_.asDiagonal() * block;
+  correlations_.apply(scaled_, image);
+  for (Index k = 0; k < block.cols(); ++k) {
+    image.col(k) = scale_.cwiseProduct(image.col(k) - uniquenesses_.col(0).cwiseProduct(scaled_.col(k)));
+  }
+  if (taken_out_ != nullptr) multiply(*taken_out_, cross(*taken_out_, block), image, Into::subtract);
+}
+
+double Reduced::noise_level() const {
+  return scale_.cwiseAbs2().dot(uniquenesses_.col(0)) / static_cast<double>(size());
+}
+
+}  // namespace efakit

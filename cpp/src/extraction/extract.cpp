@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "efakit/errors.hpp"
+#include "extraction/methods.hpp"
+#include "extraction/principal_components.hpp"
+
+namespace efakit {
+namespace {
+
+bool is_direct(Method method) { return method == Method::pc || method == Method::image; }
+
+bool uses_refactoring(const FitOptions& options) {
+  const bool has_textbook_form = options.method == Method::paf || options.method == Method::alpha;
+  return is_one_step(options) || (has_textbook_form && options.convention == Convention::spss);
+}
+
+[[noreturn]] void refuse_count(Index n_factors, Index most, const std::string& reason) {
+  throw InputError("n_factors=" + std::to_string(n_factors) + " is too many: " + reason +
+                   " The largest possible is " + std::to_string(most) + ".");
+}
+
+void check_start(const FitOptions& options, Index n_variables, Index n_factors) {
+  if (options.start.empty() && options.start_loadings.empty()) return;
+  if (is_direct(options.method)) {
+    throw InputError("start has no meaning for method '" + std::string(name_of(options.method)) +
+                     "', which does not iterate.");
+  }
+  if (std::ssize(options.start) != n_variables) {
+    throw InputError("start needs one uniqueness for each of the " + std::to_string(n_variables) +
+                     " variables, not " + std::to_string(options.start.size()) + ".");
+  }
+  const Matrix& loadings = options.start_loadings;
+  if (!loadings.empty() &&
+      (loadings.rows() != n_variables || loadings.cols() != n_factors || !map(loadings).allFinite())) {
+    throw InputError(
+        "start_loadings must be finite, with a row for each variable and a column for each factor.");
+  }
+}
+
+Extraction by_method(const Task& task) {
+  if (uses_refactoring(task.options)) return extract_by_refactoring(task);
+  switch (task.options.method) {
+    case Method::pc:
+      return extract_components(task);
+    case Method::image:
+      return extract_image(task);
+    case Method::alpha:
+      return extract_alpha(task);
+    default:
+      return extract_by_criterion(task);
+  }
+}
+
+}  // namespace
+
+Index max_factors(Index n_variables) {
+  // The largest m with (p - m)^2 >= p + m (Ledermann 1937).
+  const auto p = static_cast<double>(n_variables);
+  return static_cast<Index>(std::floor((((2 * p) + 1 - std::sqrt((8 * p) + 1)) / 2) + 1e-9));
+}
+
+void validate(const FitOptions& options, Index n_variables, Index n_factors) {
+  if (!(options.tol > 0) || !std::isfinite(options.tol)) throw InputError("tol must be a positive number.");
+  if (options.max_iter < 1) throw InputError("max_iter must be 1 or more.");
+  if (options.n_starts < 0) throw InputError("n_starts must be 'auto', or 1 or more.");
+  if (n_factors < 1) throw InputError("n_factors must be 1 or more, not " + std::to_string(n_factors) + ".");
+  if (is_direct(options.method) || uses_refactoring(options)) {
+    const Index most = options.method == Method::pc ? n_variables : n_variables - 1;
+    if (n_factors > most)
+      refuse_count(n_factors, most, "there are " + std::to_string(n_variables) + " variables.");
+  } else if (n_factors > max_factors(n_variables)) {
+    refuse_count(n_factors, max_factors(n_variables),
+                 "with " + std::to_string(n_variables) +
+                     " variables the model would have negative degrees of " +
+                     "freedom (method 'pc' has no such limit).");
+  }
+  check_start(options, n_variables, n_factors);
+}
+
+VectorXd Task::given_start() const {
+  if (options.start.empty()) return {};
+  VectorXd shares = map(options.start).cwiseQuotient(units.cwiseAbs2());
+  std::vector<Index> outside;
+  for (Index i = 0; i < shares.size(); ++i) {
+    // A neighbouring sample, which start_loadings come from, may have had larger variances.
+    const double most = options.start_loadings.empty() ? 1 + 1e-6 : 1e6;
+    if (!(shares[i] >= 0 && shares[i] <= most)) outside.push_back(i);
+  }
+  if (!outside.empty()) {
+    throw InputError(
+        "start holds uniquenesses, which lie between 0 and the variable's variance. It does not for "
+        "{columns}.",
+        outside);
+  }
+  return shares;
+}
+
+Extraction extract(const Sample& sample, Index n_factors, const FitOptions& options, Minimizer& minimizer) {
+  const Index most = max_components(sample) - (options.method == Method::pc ? 0 : 1);
+  if (n_factors > most) refuse_count(n_factors, most, "there are too few observations.");
+
+  const VectorXd units = units_of(sample, options.standardize);
+  Extraction result = by_method({sample, n_factors, options, units, minimizer});
+  auto uniquenesses = map(result.uniquenesses);
+  for (Index i = 0; i < units.size() && !is_direct(options.method); ++i) {
+    if (uniquenesses[i] <= uniqueness_bound * (1 + 1e-9)) result.heywood.push_back(i);
+  }
+  if (!options.standardize) {
+    map(result.loadings).array().colwise() *= units.array();
+    uniquenesses.array() *= units.array().square();
+  }
+  return result;
+}
+
+}  // namespace efakit

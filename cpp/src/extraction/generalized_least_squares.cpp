@@ -1,0 +1,54 @@
+// Generalised least squares (Joreskog and Goldberger 1972), with K = R^-1.
+#include "extraction/criterion.hpp"
+
+namespace efakit {
+namespace {
+
+class GeneralizedLeastSquares final : public Criterion {
+ public:
+  GeneralizedLeastSquares(const Correlations& correlations, const CorrelationInverse& inverse)
+      : Criterion(correlations), inverse_(inverse.matrix()), squares_(inverse_.cwiseAbs2()) {}
+
+  // With B = K L and C = L'B: dF/dL = 2 (B C + K Psi B - B) and dF/dpsi = diag(B B' + K Psi K - K).
+  void evaluate(const Parameters& point, Evaluation& result, Metric& metric) const override {
+    const auto psi = point.uniquenesses();
+    const DenseOperator weight(inverse_);
+    metric.weights = inverse_.diagonal();
+    weight.apply(point.loadings(), metric.weighted);
+    cross(point.loadings(), metric.weighted, metric.inner);
+
+    auto slopes = result.gradient.loadings();
+    auto psi_slopes = result.gradient.uniquenesses();
+    metric.spare = psi.asDiagonal() * metric.weighted;
+    weight.apply(metric.spare, slopes);
+    multiply(metric.weighted, metric.inner, slopes, Into::add);
+    slopes = 2 * (slopes - metric.weighted);
+    DenseOperator(squares_).apply(psi, psi_slopes);
+    const double magnitude = psi.dot(psi_slopes) + metric.inner.squaredNorm();
+    psi_slopes -= metric.weights;
+    for (Index k = 0; k < point.n_factors(); ++k) psi_slopes += metric.weighted.col(k).cwiseAbs2();
+
+    // 2 F = tr(K Sigma K Sigma - K Sigma) - tr(K Sigma) + p
+    const double quadratic = (slopes.cwiseProduct(point.loadings()).sum() / 2) + psi.dot(psi_slopes);
+    const double linear = metric.inner.trace() + psi.dot(metric.weights);
+    result.value = (quadratic - linear + static_cast<double>(psi.size())) / 2;
+    result.rounding = 64 * epsilon * (magnitude + metric.weights.sum());
+  }
+
+  void unweight(const Parameters& /*point*/, In block, In /*projection*/, Out out) const override {
+    correlations().apply(block, out);
+  }
+
+ private:
+  MatrixXd inverse_;
+  MatrixXd squares_;
+};
+
+}  // namespace
+
+std::unique_ptr<Criterion> generalized_least_squares(const Correlations& correlations,
+                                                     const CorrelationInverse& inverse) {
+  return std::make_unique<GeneralizedLeastSquares>(correlations, inverse);
+}
+
+}  // namespace efakit

@@ -1,0 +1,154 @@
+#include "extraction/minimizer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "efakit/fit.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/parallel.hpp"
+
+namespace efakit {
+namespace {
+
+constexpr double longest_uniqueness_step = 0.25;
+constexpr double sufficient_decrease = 1e-4;
+constexpr int max_trials = 40;
+constexpr double landmark_radius = 0.02;
+
+double knob(const char* name, double value) {
+  const char* t = std::getenv(name);
+  return t ? std::atof(t) : value;
+}
+const double MEM = knob("MEM", 8);
+
+/// Secants of a wide problem would take more memory than its data, and it needs few.
+Index secant_count(Index n_parameters) { return n_parameters > 100'000 ? 2 : Index(MEM); }
+
+}  // namespace
+
+bool is_near(const std::vector<Landmark>& landmarks, const In& uniquenesses, double value) {
+  return std::ranges::any_of(landmarks, [&](const Landmark& landmark) {
+    return value > landmark.value - 1e-9 &&
+           (uniquenesses.col(0) - landmark.uniquenesses).cwiseAbs().maxCoeff() < landmark_radius;
+  });
+}
+
+void Minimizer::prepare(Parameters start) {
+  point_ = std::move(start);
+  const Index n_variables = point_.n_variables();
+  const Index n_factors = point_.n_factors();
+  const Index size = point_.values.size();
+  require_memory(static_cast<double>(size * (8 + (2 * secant_count(size)))), "the solver");
+  for (Parameters* each : {&trial_, &direction_, &here_.gradient, &there_.gradient}) {
+    each->resize(n_variables, n_factors);
+  }
+  metric_.resize(n_variables, n_factors);
+  hessian_.resize(n_variables, n_factors);
+  secants_.reset(size, secant_count(size));
+}
+
+double Minimizer::gradient_norm() const {
+  const Parameters& gradient = here_.gradient;
+  double norm = 0;
+  for (Index i = 0; i < point_.n_variables(); ++i) {
+    const double slope = gradient.uniquenesses()[i];
+    double largest = point_.uniquenesses()[i] <= uniqueness_bound ? -slope : std::abs(slope);
+    for (Index k = 0; k < point_.n_factors(); ++k)
+      largest = std::max(largest, std::abs(gradient.values(i, k)));
+    norm = std::max(norm, largest / metric_.weights[i]);
+  }
+  return norm;
+}
+
+/// trial = point - length * direction, with the uniquenesses kept in range and the loadings following
+/// them. Returns whether the step was clipped.
+bool Minimizer::place_trial(double length) {
+  trial_.flat() = point_.flat() - length * direction_.flat();
+  const auto psi = point_.uniquenesses().array();
+  clipped_ = trial_.uniquenesses()
+                 .array()
+                 .min(psi + longest_uniqueness_step)
+                 .max(psi - longest_uniqueness_step)
+                 .max(uniqueness_bound);
+  if (clipped_ == trial_.uniquenesses()) return false;
+  trial_.uniquenesses().swap(clipped_);
+  clipped_ = trial_.uniquenesses() - clipped_;
+  hessian_.follow(point_, clipped_, metric_, trial_.loadings());
+  return true;
+}
+
+Minimizer::Move Minimizer::evaluate_trial(const Criterion& criterion) {
+  const auto step = trial_.flat() - point_.flat();
+  const double before = step.dot(here_.gradient.flat());
+  if (!(before < 0)) return {before, 0, infinity};
+  criterion.evaluate(trial_, there_, metric_);
+  const double after = step.dot(there_.gradient.flat());
+  const double change = there_.value - here_.value;
+  // Near the optimum, values differ by rounding alone, but the slopes still tell the change.
+  return {before, after, std::abs(change) <= here_.rounding ? (before + after) / 2 : change};
+}
+
+/// Moves to a lower point along the direction, if there is one (Nocedal and Wright 2006, chapter 3).
+bool Minimizer::line_search(const Criterion& criterion) {
+  double length = 1;
+  bool may_grow = true;
+  for (int n_trials = 0; n_trials < max_trials; ++n_trials) {
+    const bool clipped = place_trial(length);
+    const Move move = evaluate_trial(criterion);
+    if (!(move.change <= sufficient_decrease * move.slope_before)) {
+      if (!(move.slope_before < 0) && !secants_.empty()) return false;
+      // The minimum of the parabola through the two values and the first slope.
+      const double share = move.slope_before / (2 * (move.slope_before - move.change));
+      length *= share > 0.1 ? std::min(share, 0.5) : 0.1;
+      may_grow = false;
+    } else if (may_grow && !clipped && length < 1000 && move.slope_after < 0.9 * move.slope_before) {
+      length *= 4;  // still as steep: flat or downward curvature, as near a saddle
+    } else {
+      const double curvature = move.slope_after - move.slope_before;
+      if (curvature > -1e-3 * move.slope_before) {
+        secants_.add(trial_.flat() - point_.flat(), there_.gradient.flat() - here_.gradient.flat(),
+                     curvature);
+      }
+      std::swap(point_, trial_);
+      std::swap(here_, there_);
+      return true;
+    }
+  }
+  return false;
+}
+
+Optimum Minimizer::minimize(const Criterion& criterion, Parameters start, const Stopping& stopping,
+                            const std::vector<Landmark>& landmarks) {
+  prepare(std::move(start));
+  const bool is_long = point_.n_variables() > 64;
+  criterion.evaluate(point_, here_, metric_);
+  Optimum result;
+  for (;; ++result.n_iterations) {
+    if (is_long || result.n_iterations % 256 == 255) checkpoint();
+    result.gradient_norm = gradient_norm();
+    // Weights far apart put a floor of rounding under the gradient.
+    const double floor = std::min(1024 * epsilon * metric_.weights.maxCoeff(), 1e-5);
+    result.converged =
+        std::isfinite(here_.value) && result.gradient_norm <= std::max(stopping.tolerance, floor);
+    if (result.converged || result.n_iterations >= stopping.max_iterations) break;
+    if (is_near(landmarks, point_.uniquenesses(), here_.value)) break;
+
+    if (hessian_.update(point_, here_.gradient, metric_)) secants_.forget();
+    const auto descend = [&] {
+      direction_.flat() = here_.gradient.flat();
+      secants_.apply(direction_.flat(), [&] { hessian_.solve(criterion, point_, metric_, direction_); });
+      return line_search(criterion);
+    };
+    if (descend()) continue;
+    if (secants_.empty()) break;
+    secants_.forget();
+    if (!descend()) break;
+  }
+  result.value = here_.value;
+  result.rounding = here_.rounding;
+  result.point = std::move(point_);
+  return result;
+}
+
+}  // namespace efakit

@@ -1,0 +1,128 @@
+#include "extraction/principal_components.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "efakit/errors.hpp"
+#include "efakit/fit.hpp"
+#include "extraction/correlations.hpp"
+#include "linalg/top_eigenpairs.hpp"
+#include "runtime/checks.hpp"
+#include "sample/standardized.hpp"
+
+namespace efakit {
+namespace {
+
+constexpr double tolerance = 1e-9;
+
+bool has_rows(const Sample& sample) { return sample.is_deferred() && sample.data(); }
+bool has_few_rows(const Sample& sample) {
+  return has_rows(sample) && sample.data()->rows() <= sample.n_variables();
+}
+
+/// The variables from the largest variance to the smallest. In that order, the eigensolver keeps the
+/// small eigenvalues of a badly scaled covariance matrix accurate.
+std::vector<Index> descending(const VectorXd& units) {
+  std::vector<Index> order(static_cast<std::size_t>(units.size()));
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](Index a, Index b) { return units[a] > units[b]; });
+  return order;
+}
+
+MatrixXd covariances(const Sample& sample, const VectorXd& units, const std::vector<Index>& order) {
+  require_memory(3 * std::pow(static_cast<double>(units.size()), 2), "the covariance matrix");
+  const VectorXd sorted = units(order);
+  return sorted.asDiagonal() * map(sample.corr())(order, order) * sorted.asDiagonal();
+}
+
+Eigenpairs through_variables(const Sample& sample, const VectorXd& units, Index count, BlockOptions options) {
+  if (units.isOnes(0)) return top_eigenpairs(sample.corr(), count, std::move(options));
+  const std::vector<Index> order = descending(units);
+  options.start.resize(0, 0);
+  Eigenpairs pairs = top_eigenpairs(covariances(sample, units, order), count, std::move(options));
+  const MatrixXd sorted = pairs.vectors;
+  pairs.vectors(order, Eigen::all) = sorted;
+  return pairs;
+}
+
+/// Z'Z and Z Z' share their nonzero eigenvalues, and Z' carries one's eigenvectors to the other's.
+Eigenpairs through_observations(const Sample& sample, const VectorXd& units, Index count) {
+  Eigenpairs pairs = top_eigenpairs(row_gram(sample, units), std::min(count, sample.data()->rows()));
+  pairs.vectors = units.asDiagonal() * cross_with_data(sample, pairs.vectors);
+  pairs.values.conservativeResizeLike(VectorXd::Zero(count));
+  pairs.vectors.conservativeResizeLike(MatrixXd::Zero(units.size(), count));
+  for (Index k = 0; k < count; ++k) {
+    if (pairs.values[k] > 1e-13 * pairs.values[0]) {
+      pairs.vectors.col(k).normalize();
+    } else {
+      pairs.values[k] = 0;
+      pairs.vectors.col(k).setZero();
+    }
+  }
+  return pairs;
+}
+
+Eigenpairs by_cheapest_route(const Sample& sample, const VectorXd& units, Index count) {
+  BlockOptions options{.tolerance = tolerance, .start = {}};
+  if (has_rows(sample)) {
+    // A Gram matrix of order s costs as much as s / 4 columns multiplied through the data, and
+    // well-separated components take about six blocks of them.
+    options.max_columns = std::min(sample.data()->rows(), sample.n_variables()) / 4;
+    if (options.max_columns > 8 * (count + 2)) {
+      const VectorXd nothing = VectorXd::Zero(units.size());
+      TopEigenpairs top = block_eigenpairs(Reduced(*data_operator(sample), units, nothing), count, options);
+      if (top.converged) return {std::move(top.values), std::move(top.vectors)};
+      options.start = std::move(top.vectors);
+    }
+  }
+  if (has_few_rows(sample)) return through_observations(sample, units, count);
+  return through_variables(sample, units, count, std::move(options));
+}
+
+}  // namespace
+
+VectorXd units_of(const Sample& sample, bool standardize) {
+  if (standardize) return VectorXd::Ones(sample.n_variables());
+  VectorXd units = map(sample.std_dev());
+  std::vector<Index> extreme;
+  for (Index i = 0; i < units.size(); ++i) {
+    if (units[i] < 1e-70 || units[i] > 1e70) extreme.push_back(i);
+  }
+  if (!extreme.empty()) {
+    throw InputError(
+        "With standardize=False, standard deviations must lie between 1e-70 and 1e70. Rescale {columns}.",
+        extreme);
+  }
+  return units;
+}
+
+Index max_components(const Sample& sample) {
+  if (!sample.is_wide()) return sample.n_variables();
+  const auto n_rows = sample.n_obs() ? static_cast<Index>(std::ceil(*sample.n_obs())) : sample.n_variables();
+  return std::clamp<Index>(n_rows - 1, 1, sample.n_variables());
+}
+
+Eigenpairs principal_components(const Sample& sample, Index count, bool standardize) {
+  const VectorXd units = units_of(sample, standardize);
+  const double largest = units.maxCoeff();
+  Eigenpairs pairs = by_cheapest_route(sample, units / largest, count);
+  pairs.values *= largest * largest;
+  return pairs;
+}
+
+Vector eigenvalues(const Sample& sample, bool standardize) {
+  const VectorXd units = units_of(sample, standardize);
+  if (has_few_rows(sample)) {
+    const VectorXd nonzero = eigenvalues_of(row_gram(sample, units));
+    const Index rank = std::min(max_components(sample), nonzero.size());
+    Vector values(static_cast<std::size_t>(units.size()));
+    map(values).head(rank) = nonzero.head(rank).cwiseMax(0);
+    return values;
+  }
+  if (standardize) return to_vector(eigenvalues_of(sample.corr()));
+  return to_vector(eigenvalues_of(covariances(sample, units, descending(units))));
+}
+
+}  // namespace efakit

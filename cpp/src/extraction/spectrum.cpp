@@ -1,0 +1,82 @@
+#include "extraction/spectrum.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "extraction/start.hpp"
+#include "linalg/top_eigenpairs.hpp"
+
+namespace efakit {
+namespace {
+
+constexpr double faded = 1e-11;
+
+}  // namespace
+
+Spectrum::Spectrum(const Criterion& criterion, Parameters& point)
+    : correlations_(criterion.correlations()), point_(point), scale_(criterion.scale(point.uniquenesses())) {
+  scaled_ = scale_.asDiagonal() * point.loadings();
+  auto [values, turn] = eigenpairs(cross(scaled_, scaled_));
+  multiply(scaled_, turn, point.loadings());
+  scaled_ = point.loadings();
+  for (Index k = 0; k < values.size(); ++k) {
+    weakest_ = scaled_.col(k).squaredNorm();
+    if (weakest_ < faded) scaled_.col(k).setZero();
+    point.loadings().col(k) = scaled_.col(k).cwiseQuotient(scale_);
+  }
+  noise_level_ = Reduced(correlations_, scale_, point.uniquenesses()).noise_level();
+
+  // At a stationary point, |D (R - Psi) D|^2 splits between the eigenvalues taken and those left.
+  if (correlations_.dense() == nullptr) return;
+  const VectorXd weights = scale_.cwiseAbs2();
+  const auto psi = point.uniquenesses().array();
+  const double total =
+      correlations_.squared_norm(weights) - (weights.array().square() * psi * (2 - psi)).sum();
+  left_over_ = total - values.squaredNorm();
+  if (left_over_ > 1e-5 * total) return;
+  // The difference has cancelled, so take the residuals themselves.
+  MatrixXd residuals = scale_.asDiagonal() * map(*correlations_.dense()) * scale_.asDiagonal();
+  residuals.diagonal().array() -= weights.array() * psi;
+  outer(scaled_, scaled_, residuals, Into::subtract);
+  left_over_ = residuals.squaredNorm();
+}
+
+void Spectrum::find_rest(Index count, double tolerance) {
+  count = std::min(count, scale_.size());
+  if (rest_.values.size() >= count && rest_tolerance_ <= tolerance) return;
+  // Two pairs cost a dense problem little more than one, and the search will want them.
+  if (correlations_.dense() != nullptr) count = std::min<Index>(2, scale_.size());
+  const Reduced rest(correlations_, scale_, point_.uniquenesses(), &scaled_);
+  TopEigenpairs found =
+      top_eigenpairs(rest, count, {.tolerance = tolerance, .max_columns = 600, .start = rest_.vectors});
+  rest_tolerance_ = found.is_full ? 0 : tolerance;
+  rest_ = {std::move(found.values), std::move(found.vectors)};
+}
+
+bool Spectrum::rest_is_below(double limit) {
+  if (limit > 0 && left_over_ < limit * limit) return true;
+  find_rest(1, 0.05);
+  if (rest_.values[0] < limit && 1.2 * rest_.values[0] > limit) find_rest(1, 1e-3);
+  return rest_.values[0] < limit;
+}
+
+bool Spectrum::is_top() { return rest_is_below(weakest_ + (1e-5 * (weakest_ + noise_level_))); }
+
+bool Spectrum::has_gap(double ratio) {
+  return rest_is_below(((weakest_ + noise_level_) / ratio) - noise_level_);
+}
+
+Parameters Spectrum::exchanged() {
+  find_rest(1, 0.05);
+  Parameters point = point_;
+  point.loadings().rightCols(1) = loadings_from(leading(rest_, 1), scale_);
+  return point;
+}
+
+VectorXd Spectrum::weights_near_the_cut() {
+  find_rest(2, 0.05);
+  const VectorXd last = scaled_.col(scaled_.cols() - 1).cwiseAbs2() / std::max(weakest_, faded);
+  return rest_.vectors.cwiseAbs2().rowwise().maxCoeff().cwiseMax(last);
+}
+
+}  // namespace efakit

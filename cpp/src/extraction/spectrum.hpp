@@ -1,0 +1,44 @@
+// A stationary point seen through the eigenvalues of its reduced matrix D (R - Psi) D.
+#pragma once
+
+#include "extraction/criterion.hpp"
+#include "linalg/decompositions.hpp"
+
+namespace efakit {
+
+class Spectrum {
+ public:
+  /// Turns the loadings of `point`, which must outlive this, to their canonical form: L'D^2 L
+  /// diagonal and descending, and a factor that has faded away exactly zero.
+  Spectrum(const Criterion& criterion, Parameters& point);
+
+  /// Whether the loadings hold the top m eigenvectors. If not, the point is a saddle.
+  [[nodiscard]] bool is_top();
+  /// Whether g_m / g_(m+1) >= ratio, for the eigenvalues g of Psi^-1/2 R Psi^-1/2 or their analogue.
+  [[nodiscard]] bool has_gap(double ratio);
+  /// Whether Sigma = R to the precision of a converged fit.
+  [[nodiscard]] bool is_exact() const { return left_over_ < 1e-10 * noise_level_ * noise_level_; }
+
+  /// The point with its weakest factor exchanged for the strongest one that it leaves out.
+  [[nodiscard]] Parameters exchanged();
+  /// Each variable's largest squared weight on eigenvectors m to m + 2.
+  [[nodiscard]] VectorXd weights_near_the_cut();
+
+ private:
+  [[nodiscard]] bool rest_is_below(double limit);
+  void find_rest(Index count, double tolerance);
+
+  const Correlations& correlations_;
+  const Parameters& point_;
+  VectorXd scale_;
+  /// D L, and the eigenvalue of its last column.
+  MatrixXd scaled_;
+  double weakest_ = 0;
+  double noise_level_ = 0;
+  /// The sum of squares of the eigenvalues that are left out. Infinite if it was not computed.
+  double left_over_ = infinity;
+  Eigenpairs rest_;
+  double rest_tolerance_ = infinity;
+};
+
+}  // namespace efakit

@@ -1,0 +1,20 @@
+// Where the minimiser starts.
+#pragma once
+
+#include "extraction/criterion.hpp"
+#include "linalg/decompositions.hpp"
+
+namespace efakit {
+
+/// D^-1 V sqrt(lambda), with eigenvalues raised to `least`.
+[[nodiscard]] MatrixXd loadings_from(const Eigenpairs& pairs, const VectorXd& scale, double least = 0);
+
+[[nodiscard]] Parameters parameters(const In& loadings, const In& uniquenesses);
+
+/// The uniquenesses, with loadings that are roughly the best for them.
+[[nodiscard]] Parameters start_at(const Criterion& criterion, const VectorXd& uniquenesses, Index n_factors);
+
+/// Principal components and the variance that they leave: the start where R has no inverse.
+[[nodiscard]] Parameters start_at_components(const Sample& sample, Index n_factors);
+
+}  // namespace efakit

@@ -1,0 +1,53 @@
+#include "model/fit.hpp"
+
+#include "extraction/methods.hpp"
+#include "rotation/rotate.hpp"
+
+namespace efakit {
+namespace {
+
+Rotated rotated(const Sample& sample, const Matrix& loadings, const FitOptions& options) {
+  Rotation rotation = options.rotation;
+  if (options.n_starts == 1 && rotation.n_starts == automatic) rotation.n_starts = 1;
+  const bool rescales = !options.standardize && is_scale_free(options.method);
+  return rotate(loadings, rotation, options.convention, options.seed, rescales ? sample.std_dev() : Vector());
+}
+
+}  // namespace
+
+void validate_all(const FitOptions& options, Index n_variables, Index n_factors) {
+  validate(options, n_variables, n_factors);
+  validate(options.rotation, n_variables, n_factors);
+}
+
+Fit fit(const Sample& sample, Index n_factors, const FitOptions& options, Minimizer& minimizer) {
+  Extraction extraction = extract(sample, n_factors, options, minimizer);
+  orient(extraction.loadings);
+  Rotated turned = rotated(sample, extraction.loadings, options);
+  return {sample, options, std::move(extraction), std::move(turned)};
+}
+
+Fit fit(const Sample& sample, Index n_factors, const FitOptions& options) {
+  validate_all(options, sample.n_variables(), n_factors);
+  Minimizer minimizer;
+  return fit(sample, n_factors, options, minimizer);
+}
+
+Fit rotate(const Fit& fit, const Rotation& rotation) {
+  FitOptions options = fit.options;
+  options.rotation = rotation;
+  Rotated turned = rotated(fit.sample, fit.extraction.loadings, options);
+  return {fit.sample, std::move(options), fit.extraction, std::move(turned)};
+}
+
+MatrixXd standardized(const Fit& fit, const Matrix& loadings) {
+  if (fit.options.standardize) return map(loadings);
+  return map(loadings).array().colwise() / map(fit.sample.std_dev()).array();
+}
+
+VectorXd standardized_uniquenesses(const Fit& fit) {
+  if (fit.options.standardize) return map(fit.uniquenesses());
+  return map(fit.uniquenesses()).cwiseQuotient(map(fit.sample.std_dev()).cwiseAbs2());
+}
+
+}  // namespace efakit

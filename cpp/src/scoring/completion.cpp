@@ -1,0 +1,52 @@
+#include "scoring/completion.hpp"
+
+#include <cmath>
+#include <vector>
+
+#include "linalg/cholesky.hpp"
+#include "linalg/products.hpp"
+
+namespace efakit {
+
+Completion::Completion(const ScoringModel& model, bool unbiased) : model_(model), unbiased_(unbiased) {
+  if (!unbiased) {
+    if (const std::optional<CorrelationInverse>& inverse = model.inverse()) precision_ = inverse->matrix();
+  }
+  if (precision_.size() == 0) information_ = cross(model.loadings(), model.weighted_loadings());
+}
+
+void Completion::complete(VectorXd& row) const {
+  std::vector<Index> gaps;
+  for (Index i = 0; i < row.size(); ++i) {
+    if (std::isnan(row[i])) gaps.push_back(i);
+  }
+  if (std::ssize(gaps) == row.size()) return;
+  for (const Index gap : gaps) row[gap] = 0;
+  precision_.size() > 0 ? predict_from_correlations(row, gaps) : predict_from_factors(row, gaps);
+}
+
+// E(x_m | x_o) = -K_mm^-1 K_mo x_o, for K = R^-1
+void Completion::predict_from_correlations(VectorXd& row, const std::vector<Index>& gaps) const {
+  const MatrixXd columns = precision_(Eigen::all, gaps);
+  MatrixXd inner = columns(gaps, Eigen::all);
+  (void)invert_definite(inner);
+  row(gaps) = -multiply(inner, cross(columns, row));
+}
+
+// x_m = A_m f, where f = (A_o'Psi^-1 A_o + I)^-1 A_o'Psi^-1 x_o. Bartlett's f has no I, if the answers
+// determine it without.
+void Completion::predict_from_factors(VectorXd& row, const std::vector<Index>& gaps) const {
+  const MatrixXd absent = model_.loadings()(gaps, Eigen::all);
+  const MatrixXd absent_weighted = model_.weighted_loadings()(gaps, Eigen::all);
+  MatrixXd observed = information_;
+  cross(absent, absent_weighted, observed, Into::subtract);
+  MatrixXd inner = observed;
+  if (!unbiased_ || std::isnan(invert_definite(inner)) || inner.diagonal().maxCoeff() > 1e8) {
+    inner = observed;
+    inner.diagonal().array() += 1;
+    (void)invert_definite(inner);
+  }
+  row(gaps) = multiply(absent, multiply(inner, cross(model_.weighted_loadings(), row)));
+}
+
+}  // namespace efakit

@@ -1,0 +1,112 @@
+#include "efakit/composite.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "linalg/products.hpp"
+#include "rotation/rotate.hpp"
+
+namespace efakit {
+namespace {
+
+/// +1 for an indicator where more is better, and -1 where less is.
+VectorXd directions(Index n_variables, const std::vector<Index>& less_is_better) {
+  VectorXd signs = VectorXd::Ones(n_variables);
+  for (const Index indicator : less_is_better) {
+    if (indicator < 0 || indicator >= n_variables) {
+      throw InputError("less_is_better names column " + std::to_string(indicator) + ", but there are " +
+                       std::to_string(n_variables) + " variables.");
+    }
+    signs[indicator] = -1;
+  }
+  return signs;
+}
+
+/// -1 for each factor that has to be turned round so that higher means better.
+VectorXd factor_signs(const Matrix& loadings, const VectorXd& directions) {
+  const MatrixXd directed = directions.asDiagonal() * map(loadings);
+  Matrix oriented = to_matrix(directed);
+  orient(oriented);
+  return (directed.cwiseProduct(map(oriented)).colwise().sum().array() < 0)
+      .select(-1, Eigen::RowVectorXd::Ones(loadings.cols()))
+      .transpose();
+}
+
+void require_one_sign(const VectorXd& weights) {
+  std::vector<Index> against;
+  for (Index i = 0; i < weights.size(); ++i) {
+    if (weights[i] < -1e-12 * weights.maxCoeff()) against.push_back(i);
+  }
+  if (against.empty()) return;
+  throw InputError(
+      "The first component cannot rank the rows alone, because its weights differ in sign: doing better on "
+      "{columns} "
+      "would lower the score. Check which indicators belong in less_is_better, or weight by variance.",
+      against);
+}
+
+bool uses_first(const CompositeOptions& options) {
+  return options.weights.empty() && options.weighting == Weighting::first;
+}
+
+VectorXd factor_weights(const Matrix& loadings, const Vector& variance, const CompositeOptions& options) {
+  const VectorXd better = directions(loadings.rows(), options.less_is_better);
+  const VectorXd signs = factor_signs(loadings, better);
+  if (uses_first(options)) {
+    require_one_sign(signs[0] * better.cwiseProduct(map(loadings).col(0)));
+    return signs[0] * VectorXd::Unit(signs.size(), 0);
+  }
+  if (options.weights.empty()) {
+    if (!(map(variance).sum() > 0))
+      throw InputError("The factors explain no variance, so there is nothing to rank by.");
+    return signs.cwiseProduct(map(variance)) / map(variance).sum();
+  }
+  if (std::ssize(options.weights) != signs.size() || !map(options.weights).allFinite() ||
+      map(options.weights).isZero(0)) {
+    throw InputError("weights must be " + std::to_string(signs.size()) +
+                     " finite numbers, one for each factor, and not all 0.");
+  }
+  return signs.cwiseProduct(map(options.weights));
+}
+
+Vector ranks(const Vector& scores) {
+  std::vector<std::pair<double, std::size_t>> order;
+  order.reserve(scores.size());
+  for (std::size_t row = 0; row < scores.size(); ++row) {
+    if (!std::isnan(scores[row])) order.emplace_back(-scores[row], row);
+  }
+  std::ranges::sort(order);
+  Vector result(scores.size(), not_a_number);
+  // Equal rows can differ by rounding, because their place in a block decides the order of a sum.
+  const double rounding = order.empty() ? 0 : 1e-14 * (order.back().first - order.front().first);
+  for (std::size_t place = 0; place < order.size(); ++place) {
+    const bool tied = place > 0 && order[place].first - order[place - 1].first <= rounding;
+    result[order[place].second] = tied ? result[order[place - 1].second] : static_cast<double>(place + 1);
+  }
+  return result;
+}
+
+Composite combine(const Matrix& scores, const VectorXd& weights) {
+  Vector score = to_vector(multiply(scores, weights));
+  Vector rank = ranks(score);
+  return {std::move(score), std::move(rank), to_vector(weights)};
+}
+
+}  // namespace
+
+Composite composite(const Fit& fit, DataView data, const CompositeOptions& options) {
+  const Fit used = uses_first(options)
+                       ? rotate(fit, {.method = RotationMethod::none, .normalize = {}, .target = {}})
+                       : fit;
+  const VectorXd weights = factor_weights(used.loadings(), used.rotated.variance, options);
+  return combine(scores(used, data, options.method), weights);
+}
+
+Composite composite(const Pca& pca, DataView data, const CompositeOptions& options) {
+  const VectorXd weights = factor_weights(pca.eigenvectors, pca.eigenvalues, options);
+  return combine(scores(pca, data), weights);
+}
+
+}  // namespace efakit

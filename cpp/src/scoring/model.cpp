@@ -1,0 +1,48 @@
+#include "scoring/model.hpp"
+
+#include "linalg/cholesky.hpp"
+#include "model/fit.hpp"
+
+namespace efakit {
+
+// Components can leave a variable no uniqueness at all.
+ScoringModel::ScoringModel(const Sample& sample, MatrixXd loadings, const VectorXd& uniquenesses)
+    : sample_(sample),
+      loadings_(std::move(loadings)),
+      uniquenesses_(uniquenesses.cwiseMax(1e-6)),
+      weighted_(loadings_.array().colwise() / uniquenesses_.array()) {}
+
+ScoringModel::ScoringModel(const Fit& fit)
+    : ScoringModel(fit.sample, standardized(fit, fit.extraction.loadings), standardized_uniquenesses(fit)) {}
+
+ScoringModel::ScoringModel(const Pca& pca)
+    : ScoringModel(pca.sample, map(pca.correlations),
+                   1 - map(pca.correlations).rowwise().squaredNorm().array()) {}
+
+const std::optional<CorrelationInverse>& ScoringModel::inverse() const {
+  if (!has_inverted_) inverse_ = try_invert(sample_);
+  has_inverted_ = true;
+  return inverse_;
+}
+
+MatrixXd ScoringModel::times(const In& block) const {
+  if (!sample_.is_wide()) return multiply(sample_.corr(), block);
+  return multiply(loadings_, cross(loadings_, block)) + uniquenesses_.asDiagonal() * block;
+}
+
+MatrixXd ScoringModel::solve(const In& block) const {
+  const std::optional<CorrelationInverse>& observed = inverse();
+  return observed ? cross(observed->factor, multiply(observed->factor, block)) : solve_fitted(block);
+}
+
+// Woodbury: (A A' + Psi)^-1 = Psi^-1 - Psi^-1 A (I + A'Psi^-1 A)^-1 A'Psi^-1
+MatrixXd ScoringModel::solve_fitted(const In& block) const {
+  MatrixXd inner = cross(loadings_, weighted_);
+  inner.diagonal().array() += 1;
+  (void)invert_definite(inner);
+  MatrixXd result = block.array().colwise() / uniquenesses_.array();
+  multiply(weighted_, multiply(inner, cross(weighted_, block)), result, Into::subtract);
+  return result;
+}
+
+}  // namespace efakit

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "efakit/scores.hpp"
+#include "sample/inverse.hpp"
+
+namespace efakit {
+
+/// The standardised variables' correlations, for predicting one thing from another: the observed R
+/// where it has an inverse, and otherwise the fitted A A' + Psi.
+class ScoringModel {
+ public:
+  ScoringModel(const Sample& sample, MatrixXd loadings, const VectorXd& uniquenesses);
+  explicit ScoringModel(const Fit& fit);
+  explicit ScoringModel(const Pca& pca);
+
+  [[nodiscard]] const Sample& sample() const { return sample_; }
+  /// A, of uncorrelated factors.
+  [[nodiscard]] const MatrixXd& loadings() const { return loadings_; }
+  /// Psi^-1 A
+  [[nodiscard]] const MatrixXd& weighted_loadings() const { return weighted_; }
+  /// Inverts R on first use, which is not thread-safe.
+  [[nodiscard]] const std::optional<CorrelationInverse>& inverse() const;
+
+  /// R block, R^-1 block, and (A A' + Psi)^-1 block.
+  [[nodiscard]] MatrixXd times(const In& block) const;
+  [[nodiscard]] MatrixXd solve(const In& block) const;
+  [[nodiscard]] MatrixXd solve_fitted(const In& block) const;
+
+ private:
+  const Sample& sample_;
+  MatrixXd loadings_;
+  VectorXd uniquenesses_;
+  MatrixXd weighted_;
+  mutable bool has_inverted_ = false;
+  mutable std::optional<CorrelationInverse> inverse_;
+};
+
+/// Weights for the standardised variables.
+[[nodiscard]] MatrixXd standardized_weights(const Fit& fit, const ScoringModel& model, ScoreMethod method);
+
+}  // namespace efakit

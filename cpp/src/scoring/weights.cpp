@@ -1,0 +1,66 @@
+// Score weights (Grice 2001), with L the pattern, S the structure and Psi the uniquenesses.
+#include "efakit/scores.hpp"
+#include "extraction/principal_components.hpp"
+#include "model/fit.hpp"
+#include "scoring/model.hpp"
+
+namespace efakit {
+namespace {
+
+/// B (B'R B)^-1/2: the nearest weights whose scores are uncorrelated, with unit variance.
+MatrixXd whitened(const MatrixXd& weights, const MatrixXd& times_corr) {
+  return multiply(weights, symmetric_power(cross(weights, times_corr), -0.5));
+}
+
+/// W T'^-1 scores the rotated factors if W scores the unrotated ones.
+MatrixXd turned(const MatrixXd& weights, const Fit& fit) {
+  return outer(weights, inverse(fit.rotated.rotation_matrix));
+}
+
+/// Components are exact sums of the variables, A (A'A)^-1, so there is nothing to estimate.
+MatrixXd component_weights(const Fit& fit, ScoreMethod method) {
+  MatrixXd weights = map(fit.extraction.loadings);
+  for (Index k = 0; k < weights.cols(); ++k) {
+    if (!weights.col(k).isZero(0)) weights.col(k) /= weights.col(k).squaredNorm();
+  }
+  weights = turned(units_of(fit.sample, fit.options.standardize).asDiagonal() * weights, fit);
+  if (method != ScoreMethod::anderson_rubin) return weights;
+  return multiply(weights, symmetric_power(fit.rotated.factor_correlations, -0.5));
+}
+
+}  // namespace
+
+MatrixXd standardized_weights(const Fit& fit, const ScoringModel& model, ScoreMethod method) {
+  if (fit.options.method == Method::pc) return component_weights(fit, method);
+  const MatrixXd& weighted = model.weighted_loadings();
+  switch (method) {
+    case ScoreMethod::regression:  // R^-1 S
+      return model.solve(standardized(fit, fit.rotated.structure));
+    case ScoreMethod::bartlett:  // Psi^-1 L (L'Psi^-1 L)^-1
+      return turned(multiply(weighted, symmetric_power(cross(model.loadings(), weighted), -1)), fit);
+    case ScoreMethod::anderson_rubin: {  // Psi^-1 L, whitened
+      const MatrixXd pattern = multiply(weighted, fit.rotated.rotation_matrix);
+      return whitened(pattern, model.times(pattern));
+    }
+    case ScoreMethod::ten_berge:  // R^-1 A, whitened and turned, so that the scores correlate as Phi
+      return turned(whitened(model.solve(model.loadings()), model.loadings()), fit);
+  }
+  throw InputError("Unknown score method.");
+}
+
+Matrix score_weights(const Fit& fit, ScoreMethod method) {
+  const VectorXd units = units_of(fit.sample, fit.options.standardize);
+  return to_matrix(standardized_weights(fit, ScoringModel(fit), method).array().colwise() / units.array());
+}
+
+// sqrt(diag(S'Sigma^-1 S)) (Guttman 1955)
+Vector determinacy(const Fit& fit) {
+  const MatrixXd structure = standardized(fit, fit.rotated.structure);
+  const bool is_exact = fit.options.method == Method::pc;
+  const MatrixXd weights =
+      is_exact ? component_weights(fit, ScoreMethod::regression) : ScoringModel(fit).solve_fitted(structure);
+  return to_vector(
+      structure.cwiseProduct(weights).colwise().sum().transpose().cwiseMax(0).cwiseMin(1).cwiseSqrt());
+}
+
+}  // namespace efakit
