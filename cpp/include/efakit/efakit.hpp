@@ -1,12 +1,20 @@
 // The whole public interface of efakit.
 #pragma once
 
+#include "efakit/adequacy.hpp"
+#include "efakit/batch.hpp"
 #include "efakit/choices.hpp"
+#include "efakit/composite.hpp"
 #include "efakit/errors.hpp"
 #include "efakit/execution.hpp"
 #include "efakit/fit.hpp"
 #include "efakit/matrix.hpp"
 #include "efakit/moments.hpp"
+#include "efakit/pca.hpp"
+#include "efakit/q_mode.hpp"
 #include "efakit/retention.hpp"
 #include "efakit/rotation.hpp"
 #include "efakit/sample.hpp"
+#include "efakit/scores.hpp"
+#include "efakit/solution.hpp"
+#include "efakit/statistics.hpp"
