@@ -233,3 +233,15 @@ def test_undefined_rules_give_their_reasons():
     assert "'x2', 'x8'" in ek.retention(data).reasons["bic"]
     assert set(ek.retention(ek.Sample(likert(), method="polychoric")).reasons) == {"empirical_kaiser", "bic"}
     assert set(ek.retention(factor_data(30, 80, 2)).reasons) == {"bic"}
+
+
+def test_bic_of_three_variables_reaches_the_saturated_model():
+    result = ek.retention(factor_data(300, 3, 1))
+    assert result.bic == 1
+    assert result.bic_values[1] == 0
+
+
+def test_a_smoothed_matrix_has_no_reduced_eigenvalues():
+    sample = ek.Sample.from_matrix(1.5 * np.eye(6) - 0.5, n_obs=200, smooth=True)
+    with pytest.raises(ek.InputError, match="smoothed"):
+        ek.parallel_analysis(sample, kind="factors")

@@ -25,8 +25,8 @@ class EigenvalueBatch {
 
  private:
   static constexpr Index most_matrices = 8;
-  /// Beyond this the interleaved matrices fall out of the cache, and each is solved alone.
-  static constexpr Index largest_size = 800;
+  /// Beyond this each matrix is solved alone, to save memory.
+  static constexpr Index largest_size = 1500;
   static constexpr Index width = simd::width;
   static_assert(most_matrices % width == 0);
 

@@ -48,17 +48,19 @@ NullModel wide_null(Index p, Index df) {
   return {.size = df, .flops = static_cast<double>(p) * n * (n + flops_per_normal), .draw = std::move(draw)};
 }
 
-/// The sum of very many u u' as a Wishart matrix scaled to trace p. These degrees of freedom give every
-/// element the same mean and covariances; the eigenvalues then differ by about 1 / sqrt(p df) of their
-/// spread.
+/// The sum of very many u u' as p I / d + c (W / tr W - I / d), with W Wishart on v degrees of freedom.
+/// Both are invariant under rotation, so their elements have the same first three joint moments when
+/// c^2 (d + 2) = p (v d + 2) and c (d + 4) = v d + 4.
 NullModel very_wide_null(Index p, Index df) {
   const auto trace = static_cast<double>(p);
-  const auto n = static_cast<double>(df);
-  const double matched_df = ((trace * (n + 2)) - 2) / n;
-  auto draw = [trace, matched_df, factor = MatrixXd(df, df)](Random& random, MatrixXd& gram) mutable {
-    draw_wishart_factor(random, matched_df, factor);
-    factor *= std::sqrt(trace / factor.squaredNorm());
+  const auto d = static_cast<double>(df);
+  const double half_sum = trace * (d + 4) / (2 * (d + 2));
+  const double c = half_sum + std::sqrt((half_sum * half_sum) - (2 * trace / (d + 2)));
+  auto draw = [=, factor = MatrixXd(df, df)](Random& random, MatrixXd& gram) mutable {
+    draw_wishart_factor(random, ((c * (d + 4)) - 4) / d, factor);
+    factor *= std::sqrt(c / factor.squaredNorm());
     outer_lower(factor, gram);
+    gram.diagonal().array() += (trace - c) / d;
   };
   return {.size = df, .flops = wishart_flops(df), .draw = std::move(draw)};
 }

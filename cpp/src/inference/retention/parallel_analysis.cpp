@@ -21,6 +21,11 @@ namespace {
 
 Vector observed_eigenvalues(const Sample& sample, ParallelKind kind) {
   if (kind == ParallelKind::components) return eigenvalues(sample);
+  if (sample.summary().smoothed) {
+    throw InputError(
+        "A smoothed matrix is nearly singular, so its squared multiple correlations are near 1 and mean "
+        "nothing. Use kind=\"components\".");
+  }
   const CorrelationInverse inverse = invert(sample, "Parallel analysis of factors");
   MatrixXd reduced = map(sample.corr());
   reduced.diagonal() -= inverse.diagonal.cwiseInverse();

@@ -95,7 +95,10 @@ NullModel incomplete_null(const Sample& sample, DataView data, const RowSelectio
         return;
       } catch (const InputError&) {
         // By chance a column can be constant on the few rows that it shares with another.
-        if (attempt == most_attempts) throw;
+        if (attempt < most_attempts) continue;
+        throw InputError(
+            "Too few rows carry the weight, or share answers, for parallel analysis to shuffle them. Use "
+            "missing=\"listwise\", or drop the sparsest columns.");
       }
     }
   };

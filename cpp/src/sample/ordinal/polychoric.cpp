@@ -3,15 +3,13 @@
 #include <cmath>
 #include <optional>
 
-#include "linalg/packet.hpp"
 #include "sample/ordinal/corners.hpp"
 #include "sample/ordinal/maximize.hpp"
 
 namespace efakit {
 namespace {
 
-using namespace simd;
-static_assert(Table::padding % width == 0);
+using Cells = Eigen::Array<double, Table::padding, 1>;
 
 /// Under this size of correlation, no cell's series cancels.
 constexpr double weak_correlation = 0.1;
@@ -23,31 +21,28 @@ constexpr double nearly_one = 1 - 1e-12;
 std::optional<Slopes> slopes_by_series(In counts, double total, const LatentScale& x, const LatentScale& y,
                                        double rho) {
   const Index length = LatentScale::series_length(rho);
-  const Packet zero = pset1<Packet>(0);
-  const Packet r = pset1<Packet>(rho);
-  Packet first = zero;
-  Packet second = zero;
-  Packet magnification = zero;
+  Cells first = Cells::Zero();
+  Cells second = Cells::Zero();
+  Cells magnification = Cells::Zero();
   for (Index b = 0; b < counts.cols(); ++b) {
-    for (Index a = 0; a < counts.rows(); a += width) {
-      Packet value = zero;
-      Packet slope = zero;
-      Packet half_curvature = zero;
+    for (Index a = 0; a < counts.rows(); a += Table::padding) {
+      Cells value = Cells::Zero();
+      Cells slope = Cells::Zero();
+      Cells half_curvature = Cells::Zero();
       for (Index k = length - 1; k >= 0; --k) {
-        half_curvature = pmadd(half_curvature, r, slope);
-        slope = pmadd(slope, r, value);
-        value = pmadd(value, r, pmul(ploadu<Packet>(&x.hermite(a, k)), pset1<Packet>(y.hermite(b, k))));
+        half_curvature = (rho * half_curvature) + slope;
+        slope = (rho * slope) + value;
+        value = (rho * value) + (y.hermite(b, k) * Cells::Map(&x.hermite(a, k)));
       }
-      const Packet inverse = pdiv(pset1<Packet>(1), pmax(value, pset1<Packet>(1e-100)));
-      const Packet ratio = pmul(ploadu<Packet>(counts.col(b).data() + a), inverse);
-      first = pmadd(ratio, slope, first);
-      second =
-          pmadd(ratio, psub(padd(half_curvature, half_curvature), pmul(pmul(slope, slope), inverse)), second);
-      magnification = padd(magnification, ratio);
+      const Cells inverse = value.max(1e-100).inverse();
+      const Cells ratio = Cells::Map(counts.col(b).data() + a) * inverse;
+      first += ratio * slope;
+      second += ratio * ((2 * half_curvature) - (slope.square() * inverse));
+      magnification += ratio;
     }
   }
-  if (std::abs(rho) > weak_correlation && predux(magnification) > most_magnification * total) return {};
-  return Slopes{.first = predux(first), .second = predux(second)};
+  if (std::abs(rho) > weak_correlation && magnification.sum() > most_magnification * total) return {};
+  return Slopes{.first = first.sum(), .second = second.sum()};
 }
 
 /// Whether no two observations are ordered one way by x and the other way by `direction` times y.
