@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache
-from numbers import Integral, Real
+from functools import cache, lru_cache
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from . import _core
 from ._errors import ConvergenceWarning, InputError, warn
 from ._types import Array, Data
 
+_WHOLE = (int, np.integer)
 _PARAMETER = {
     "promax": "power",
     "oblimin": "gamma",
@@ -45,14 +46,13 @@ class Rotation:
         n_starts: int | Literal["auto"] = "auto",
         **parameters: Any,
     ) -> None:
-        if not (normalize is None or isinstance(normalize, bool | np.bool_)):
+        if not (normalize is None or isinstance(normalize, (bool, np.bool_))):
             raise InputError(f"normalize must be True, False or None, not {normalize!r}.")
-        own = _PARAMETER.get(str(name))
-        values = {own: _parameter(own, parameters[own])} if own is not None and own in parameters else {}
-        self._core = _core.Rotation(str(name), normalize, start_count(n_starts), **values)
-        for key in parameters.keys() - values.keys():
-            hint = f"Its parameter is {own}." if own else "It has none."
-            raise InputError(f"The rotation {name} has no parameter '{key}'. {hint}")
+        self._core = (
+            _plain(str(name), normalize, start_count(n_starts))
+            if not parameters
+            else _with_parameters(str(name), normalize, start_count(n_starts), parameters)
+        )
 
     @property
     def name(self) -> str:
@@ -125,6 +125,26 @@ class Rotation:
         return f"Rotation({', '.join(parts)})"
 
 
+@lru_cache(maxsize=256)
+def _plain(name: str, normalize: bool | None, n_starts: int) -> _core.Rotation:
+    return _core.Rotation(name, normalize, n_starts)
+
+
+def _with_parameters(
+    name: str, normalize: bool | None, n_starts: int, parameters: dict[str, Any]
+) -> _core.Rotation:
+    own = _PARAMETER.get(name)
+    if own is None:
+        _plain(name, normalize, n_starts)  # An unknown name is the first thing to report.
+    for key in parameters:
+        if key != own:
+            hint = f"Its parameter is {own}." if own else "It has none."
+            raise InputError(f"The rotation {name} has no parameter '{key}'. {hint}")
+    return _core.Rotation(
+        name, normalize, n_starts, **{key: _parameter(key, value) for key, value in parameters.items()}
+    )
+
+
 def as_rotation(rotation: Rotation | str | None) -> Rotation:
     """The Rotation that a name, or None, stands for."""
     if isinstance(rotation, Rotation):
@@ -143,14 +163,14 @@ def start_count(n_starts: object) -> int:
     """`n_starts` as the core takes it, with 0 for "auto"."""
     if isinstance(n_starts, str) and n_starts == "auto":
         return 0
-    if isinstance(n_starts, Integral) and not isinstance(n_starts, bool) and 1 <= int(n_starts) < 2**31:
+    if isinstance(n_starts, _WHOLE) and not isinstance(n_starts, bool) and 1 <= int(n_starts) < 2**31:
         return int(n_starts)
     raise InputError(f'n_starts must be "auto" or a whole number from 1, not {n_starts!r}.')
 
 
 def seed_value(seed: object) -> int:
     """`seed` as the core takes it."""
-    if isinstance(seed, int | np.integer) and 0 <= int(seed) < 2**64:
+    if isinstance(seed, _WHOLE) and 0 <= int(seed) < 2**64:
         return int(seed)
     raise InputError(f"seed must be a whole number from 0 to 2**64 - 1, not {seed!r}.")
 

@@ -31,33 +31,47 @@ inline Angle quarter_angle(double x, double y) {
   return {.cosine = quarter_x * inverse_length, .sine = half_y * inverse_length};
 }
 
+/// Sums over the rows, lane by lane, where (x + iy)^2 = u + 2iv.
+struct PlaneSums {
+  simd::Packet u = simd::pset1<simd::Packet>(0);
+  simd::Packet v = u;
+  simd::Packet uu = u;
+  simd::Packet vv = u;
+  simd::Packet uv = u;
+
+  void add(const double* first, const double* second) {
+    using namespace simd;
+    const auto x = ploadu<Packet>(first);
+    const auto y = ploadu<Packet>(second);
+    const Packet difference = pmul(padd(x, y), psub(x, y));
+    const Packet product = pmul(x, y);
+    u = padd(u, difference);
+    v = padd(v, product);
+    uu = pmadd(difference, difference, uu);
+    vv = pmadd(product, product, vv);
+    uv = pmadd(difference, product, uv);
+  }
+};
+
 /// The turn of two columns that maximises the orthomax criterion. With z = x + iy for each row, four
 /// times its angle is that of sum(z^4) - kappa sum(z^2)^2 (Nevels 1986).
 inline Angle best_angle(const double* first, const double* second, Index length, double kappa) {
   using namespace simd;
-  // z^2 = u + 2iv
-  Packet sum_u = pset1<Packet>(0);
-  Packet sum_v = sum_u;
-  Packet sum_uu = sum_u;
-  Packet sum_vv = sum_u;
-  Packet sum_uv = sum_u;
-  for (Index i = 0; i < length; i += width) {
-    const auto x = ploadu<Packet>(first + i);
-    const auto y = ploadu<Packet>(second + i);
-    const Packet u = pmul(padd(x, y), psub(x, y));
-    const Packet v = pmul(x, y);
-    sum_u = padd(sum_u, u);
-    sum_v = padd(sum_v, v);
-    sum_uu = pmadd(u, u, sum_uu);
-    sum_vv = pmadd(v, v, sum_vv);
-    sum_uv = pmadd(u, v, sum_uv);
+  // Two sets of sums hide the latency of the additions.
+  PlaneSums even;
+  PlaneSums odd;
+  Index i = 0;
+  for (; i + width < length; i += 2 * width) {
+    even.add(first + i, second + i);
+    odd.add(first + i + width, second + i + width);
   }
-  const double a = predux(sum_u);
-  const double b = 2 * predux(sum_v);
-  const double uu = predux(sum_uu);
-  const double vv = 4 * predux(sum_vv);
+  if (i < length) even.add(first + i, second + i);
+  const double a = predux(padd(even.u, odd.u));
+  const double b = 2 * predux(padd(even.v, odd.v));
+  const double uu = predux(padd(even.uu, odd.uu));
+  const double vv = 4 * predux(padd(even.vv, odd.vv));
   const double real = uu - vv - (kappa * (a - b) * (a + b));
-  const double imaginary = (4 * predux(sum_uv)) - (2 * kappa * a * b);
+  const double imaginary = (4 * predux(padd(even.uv, odd.uv))) - (2 * kappa * a * b);
   // Where the criterion is flat in this plane, the angle would be rounding noise.
   const double noise = (64 * epsilon * (uu + vv)) + 1e-140;
   if (std::abs(imaginary) <= noise && real >= -noise) return {};
@@ -69,12 +83,18 @@ inline void turn_plane(double* first, double* second, Index length, Angle angle)
   const auto cosine = pset1<Packet>(angle.cosine);
   const auto sine = pset1<Packet>(angle.sine);
   const auto minus_sine = pset1<Packet>(-angle.sine);
-  for (Index i = 0; i < length; i += width) {
+  const auto turn = [&](Index i) {
     const auto x = ploadu<Packet>(first + i);
     const auto y = ploadu<Packet>(second + i);
     pstoreu(first + i, pmadd(sine, y, pmul(cosine, x)));
     pstoreu(second + i, pmadd(minus_sine, x, pmul(cosine, y)));
+  };
+  Index i = 0;
+  for (; i + width < length; i += 2 * width) {
+    turn(i);
+    turn(i + width);
   }
+  if (i < length) turn(i);
 }
 
 }  // namespace efakit::rotation

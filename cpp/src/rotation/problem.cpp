@@ -26,28 +26,37 @@ ArrayXd kaiser_weights(const MatrixXd& loadings) {
 }
 
 Problem::Problem(In loadings, const Vector& row_scale, const Rotation& rotation, Convention convention)
-    : rotation_(rotation), row_scale_(row_scale), convention_(convention), standardized_(loadings) {
-  if (!row_scale.empty()) standardized_.array().colwise() /= map(row_scale).array();
-  magnitude_ = magnitude(standardized_);
-  standardized_ *= 1 / magnitude_;
+    : original_(loadings),
+      rotation_(rotation),
+      row_scale_(row_scale),
+      convention_(convention),
+      loadings_(loadings) {
+  if (!row_scale.empty()) loadings_.array().colwise() /= map(row_scale).array();
+  magnitude_ = magnitude(loadings_);
+  if (magnitude_ != 1) loadings_ *= 1 / magnitude_;
   if (is_normalized(rotation, convention)) {
-    weights_ = kaiser_weights(standardized_);
-    normalized_ = standardized_.array().colwise() * weights_;
+    weights_ = kaiser_weights(loadings_);
+    loadings_.array().colwise() *= weights_;
   }
 }
 
 RotationMethod Problem::method() const {
   // With one group factor, every rotation has a bifactor criterion of 0.
-  const bool is_flat = rotation_.method == RotationMethod::bifactor && standardized_.cols() == 2;
+  const bool is_flat = rotation_.method == RotationMethod::bifactor && loadings_.cols() == 2;
   return is_flat ? RotationMethod::quartimax : rotation_.method;
 }
 
 bool Problem::is_oblique() const { return efakit::is_oblique(method()) && !is_orthomax(method()); }
 
-MatrixXd Problem::weighted(In values) const {
+MatrixXd Problem::standardized(In values) const {
   MatrixXd result = values;
   if (!row_scale_.empty()) result.array().colwise() /= map(row_scale_).array();
-  result /= magnitude_;
+  result *= 1 / magnitude_;
+  return result;
+}
+
+MatrixXd Problem::weighted(In values) const {
+  MatrixXd result = standardized(values);
   if (weights_.size() > 0) result.array().colwise() *= weights_;
   return result;
 }
@@ -55,7 +64,7 @@ MatrixXd Problem::weighted(In values) const {
 Objective Problem::objective() const { return {loadings(), criterion(), is_oblique()}; }
 
 std::unique_ptr<Criterion> Problem::criterion() const {
-  const Index p = standardized_.rows();
+  const Index p = loadings_.rows();
   switch (method()) {
     case RotationMethod::geomin:
     case RotationMethod::geomin_orthogonal:
@@ -70,7 +79,7 @@ std::unique_ptr<Criterion> Problem::criterion() const {
     case RotationMethod::crawford_ferguson:
       return crawford_ferguson(rotation_.kappa);
     default:
-      return crawford_ferguson(orthomax_weight(method(), p, standardized_.cols()) / static_cast<double>(p));
+      return crawford_ferguson(orthomax_weight(method(), p, loadings_.cols()) / static_cast<double>(p));
   }
 }
 

@@ -13,7 +13,7 @@ namespace efakit::rotation {
 /// Loadings as a criterion sees them: standardised, near 1 in size, and with unit rows if normalised.
 class Problem {
  public:
-  /// Views `rotation`. `row_scale` may be empty.
+  /// Views its arguments. `row_scale` may be empty.
   Problem(In loadings, const Vector& row_scale, const Rotation& rotation, Convention convention);
 
   [[nodiscard]] const Rotation& rotation() const { return rotation_; }
@@ -23,9 +23,9 @@ class Problem {
   /// Whether the criterion is minimised over oblique rotations, which that of promax is not.
   [[nodiscard]] bool is_oblique() const;
 
-  /// Before and after Kaiser's normalisation.
-  [[nodiscard]] const MatrixXd& standardized() const { return standardized_; }
-  [[nodiscard]] const MatrixXd& loadings() const { return weights_.size() > 0 ? normalized_ : standardized_; }
+  [[nodiscard]] const MatrixXd& loadings() const { return loadings_; }
+  /// loadings() before Kaiser's normalisation.
+  [[nodiscard]] MatrixXd standardized() const { return standardized(original_); }
   /// Any p x m matrix in the units of the original loadings, on the scale of loadings().
   [[nodiscard]] MatrixXd weighted(In values) const;
 
@@ -35,16 +35,17 @@ class Problem {
   [[nodiscard]] double unscaled(double value) const;
 
  private:
+  [[nodiscard]] MatrixXd standardized(In values) const;
   [[nodiscard]] std::unique_ptr<Criterion> criterion() const;
   [[nodiscard]] double unit() const { return weights_.size() > 0 ? 1 : magnitude_; }
 
+  In original_;
   const Rotation& rotation_;
   const Vector& row_scale_;
   Convention convention_;
-  MatrixXd standardized_;
+  MatrixXd loadings_;
   double magnitude_;
   ArrayXd weights_;
-  MatrixXd normalized_;
 };
 
 /// The reciprocal length of each row. A row that is zero but for the noise of an extraction has no

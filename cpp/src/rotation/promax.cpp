@@ -24,7 +24,7 @@ void sharpen(MatrixXd& loadings, double power) {
 }  // namespace
 
 MatrixXd promax(const Problem& problem, const MatrixXd& varimax_turn) {
-  const MatrixXd& unrotated = problem.standardized();
+  const MatrixXd unrotated = problem.standardized();
   const double power = problem.rotation().power;
   MatrixXd target = multiply(unrotated, varimax_turn);
   if (problem.convention() == Convention::spss) target.array().colwise() *= kaiser_weights(target);

@@ -1,5 +1,6 @@
 #include "rotation/rotate.hpp"
 
+#include <cmath>
 #include <string>
 #include <utility>
 
@@ -41,7 +42,9 @@ void check(const Matrix& loadings, const Rotation& rotation) {
     throw InputError("The loadings have more factors (" + std::to_string(m) + " columns) than variables (" +
                      std::to_string(p) + " rows). Are they transposed?");
   }
-  if (!map(loadings).allFinite()) throw InputError("The loadings have a missing or infinite value.");
+  // Unlike allFinite(), this vectorises.
+  if (std::isnan((0 * map(loadings)).sum()))
+    throw InputError("The loadings have a missing or infinite value.");
   validate(rotation, p, m);
   require_memory(static_cast<double>(m) * static_cast<double>((8 * p) + (32 * m)), "the rotation");
 }
@@ -64,7 +67,8 @@ Turn find_turn(In loadings, const Request& request) {
     if (support->rank == 0) return unturned(loadings.cols());
     Request reduced = request;
     reduced.reference = nullptr;
-    Turn turn = find_turn(multiply(loadings, support->basis.leftCols(support->rank)), reduced);
+    const MatrixXd active = multiply(loadings, support->basis.leftCols(support->rank));
+    Turn turn = find_turn(active, reduced);
     turn.optimum.solution.turn = embedded(turn.optimum.solution.turn, support->basis);
     if (turn.ordering.size() > 0) turn.ordering = embedded(turn.ordering, support->basis);
     return turn;

@@ -35,7 +35,7 @@ std::optional<Support> without_dependence(const MatrixXd& loadings, double negli
 
 std::optional<Support> reduced_support(const Problem& problem) {
   if (has_target(problem.method())) return {};
-  const MatrixXd& loadings = problem.standardized();
+  const MatrixXd& loadings = problem.loadings();
   const double negligible = negligible_share * loadings.squaredNorm();
   if (auto support = without_zero_columns(loadings, negligible)) return support;
   return is_oblique(problem.method()) ? without_dependence(loadings, negligible) : std::nullopt;
