@@ -1,12 +1,12 @@
 #include "rotation/optimum.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "linalg/cholesky.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "rotation/descent.hpp"
+#include "rotation/effort.hpp"
 #include "rotation/methods.hpp"
 #include "rotation/orthomax.hpp"
 #include "rotation/search.hpp"
@@ -16,35 +16,6 @@ namespace {
 
 // How far varimax is taken when it only supplies a start.
 constexpr double rough_tolerance = 0.3;
-
-Effort automatic_effort(const Problem& problem) {
-  switch (problem.method()) {
-    case RotationMethod::geomin:
-    case RotationMethod::geomin_orthogonal:
-    case RotationMethod::bifactor:
-      return {.least = 40, .per_optimum = 30, .most = 400};
-    case RotationMethod::target:
-    case RotationMethod::target_orthogonal:
-      return {.least = 16, .per_optimum = 16, .most = 200};
-    default:
-      return {.least = 10, .per_optimum = 20, .most = 100};
-  }
-}
-
-/// Whether the first solution is the best for certain.
-bool is_global(const Problem& problem) {
-  if (is_orthomax(problem.method())) return problem.loadings().cols() <= 2;
-  if (problem.method() == RotationMethod::target_orthogonal)
-    return map(problem.rotation().target).allFinite();
-  return problem.loadings().cols() == 1 && !has_target(problem.method());
-}
-
-Effort effort_for(const Problem& problem) {
-  const int n_starts = problem.rotation().n_starts;
-  if (n_starts != automatic) return {.least = n_starts, .most = n_starts};
-  if (problem.convention() == Convention::spss || is_global(problem)) return {};
-  return automatic_effort(problem);
-}
 
 /// The orthogonal Procrustes solution. Free loadings count as 0, except in a column that specifies
 /// only zeros, where they are the salient ones.
@@ -74,7 +45,7 @@ Optimum best_optimum(const Problem& problem, std::uint64_t seed) {
   const auto solve = [&](Solver& solver) {
     nudge(best.solution.turn);
     solver.minimize(best.solution, tight_tolerance);
-    best.n_optima = search(solver, best.solution, effort_for(problem), seed);
+    best.n_optima = search(solver, best.solution, effort_after(problem, best.solution), seed);
   };
   if (!is_orthomax(problem.method())) {
     set_first_start(problem, best.solution);

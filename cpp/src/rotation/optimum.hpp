@@ -1,4 +1,4 @@
-// Which solver, starts and effort each method gets.
+// Which solver and first start each method gets.
 #pragma once
 
 #include <cstdint>

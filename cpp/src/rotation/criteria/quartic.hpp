@@ -15,11 +15,14 @@ class Quartic : public Criterion {
     row_sums_.setZero(loadings.rows());
     for (Index j = first_column_; j < loadings.cols(); ++j) row_sums_ += loadings.col(j).array().square();
     derivatives.curvature.leftCols(first_column_).setZero();
+    derivatives.gradient.leftCols(first_column_).setZero();
+    double total = 0;
     for (Index j = first_column_; j < loadings.cols(); ++j) {
       weigh(loadings.col(j), row_sums_, derivatives.curvature.col(j));
+      derivatives.gradient.col(j) = loadings.col(j).cwiseProduct(derivatives.curvature.col(j));
+      total += loadings.col(j).dot(derivatives.gradient.col(j));
     }
-    derivatives.gradient = loadings.cwiseProduct(derivatives.curvature);
-    return loadings.cwiseProduct(derivatives.gradient).sum() / 4;
+    return total / 4;
   }
 
  protected:

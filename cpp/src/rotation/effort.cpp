@@ -1,0 +1,66 @@
+#include "rotation/effort.hpp"
+
+#include <algorithm>
+
+#include "linalg/products.hpp"
+#include "rotation/methods.hpp"
+
+namespace efakit::rotation {
+namespace {
+
+/// A marker's main loading is at least twice any other. The structure is clear if every factor has
+/// three markers, and the markers carry most of the weight that a quartic criterion gives the rows.
+bool is_clear(const MatrixXd& loadings) {
+  constexpr int least_markers = 3;
+  constexpr double least_share = 0.85;
+  Eigen::ArrayXi markers = Eigen::ArrayXi::Zero(loadings.cols());
+  double total = 0;
+  double marked = 0;
+  for (const auto row : loadings.rowwise()) {
+    Index main = 0;
+    const double largest = row.cwiseAbs().maxCoeff(&main);
+    const double weight = row.squaredNorm() * row.squaredNorm();
+    total += weight;
+    if ((row.array().abs() > largest / 2).count() == 1) {
+      ++markers[main];
+      marked += weight;
+    }
+  }
+  return markers.minCoeff() >= least_markers && marked >= least_share * total;
+}
+
+bool is_certainly_best(const Problem& problem) {
+  const Index m = problem.loadings().cols();
+  if (is_orthomax(problem.method())) return m <= 2;
+  if (problem.method() == RotationMethod::target_orthogonal)
+    return map(problem.rotation().target).allFinite();
+  return m == 1 && problem.method() != RotationMethod::target;
+}
+
+// Set by simulation, so that further starts improve on well under 1% of hard cases.
+Effort usual_effort(const Problem& problem, const Solution& first) {
+  const RotationMethod method = problem.method();
+  if (method == RotationMethod::bifactor) return {.least = 40, .per_optimum = 30, .most = 400};
+  if (has_target(method)) return {.least = 16, .per_optimum = 16, .most = 200};
+  const bool is_suspect = !first.converged || !is_clear(multiply(problem.loadings(), first.turn));
+  if (method == RotationMethod::geomin || method == RotationMethod::geomin_orthogonal) {
+    return {.least = is_suspect ? 40 : 16, .per_optimum = 30, .most = 400};
+  }
+  return is_suspect ? Effort{.least = 10, .per_optimum = 20, .most = 100} : Effort{};
+}
+
+}  // namespace
+
+Effort effort_after(const Problem& problem, const Solution& first) {
+  const int n_starts = problem.rotation().n_starts;
+  if (n_starts != automatic) return {.least = n_starts, .most = n_starts};
+  if (problem.convention() == Convention::spss || is_certainly_best(problem)) return {};
+  Effort effort = usual_effort(problem, first);
+  // A start costs in proportion to p m^2.
+  constexpr Index budget = 10'000'000;
+  const Index affordable = std::max<Index>(budget / (problem.loadings().size() * first.turn.cols()), 10);
+  effort.most = static_cast<int>(std::min<Index>(effort.most, affordable));
+  return effort;
+}
+
+}  // namespace efakit::rotation
