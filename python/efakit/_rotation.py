@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _core
+from ._arrays import as_floats
 from ._errors import ConvergenceWarning, InputError, warn
 from ._types import Array, Data
 
