@@ -225,7 +225,7 @@ def test_dependent_columns_do_not_become_correlated_copies(name):
     assert_allclose(rotated.loadings[:, :4], ek.rotate(unrotated(), name).loadings, atol=1e-7)
 
 
-@pytest.mark.parametrize("name", ["varimax", "oblimin", "geomin", "bifactor"])
+@pytest.mark.parametrize("name", ["varimax", "parsimax", "geomin", "bifactor"])
 def test_the_default_search_finds_what_many_starts_find(name):
     n_improved = 0
     for seed in range(25):
@@ -242,7 +242,7 @@ def test_the_default_search_finds_what_many_starts_find(name):
 
 
 def test_collapsing_factors_are_not_called_converged():
-    loadings = principal(np.random.default_rng(0).uniform(0.2, 0.5, (12, 3)))
+    loadings = principal(np.random.default_rng(0).uniform(0.2, 0.5, (12, 6)))
     with pytest.warns(ek.ConvergenceWarning, match="collapsing"):
         rotated = ek.rotate(loadings, ek.Rotation("oblimin", gamma=0.8))
     assert not rotated.converged

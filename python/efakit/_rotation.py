@@ -189,12 +189,9 @@ def _matrix(values: Data, what: str) -> Array:
     if type(values) is np.ndarray and values.ndim == 2 and values.dtype.kind == "f":
         return values
     try:
-        array = np.ma.asarray(values)
-        if array.dtype.kind not in "biufO":
-            raise TypeError(f"their type is {array.dtype}")
-        matrix: Array = np.asarray(array.astype(np.float64).filled(np.nan))
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{what} must be a matrix of real numbers: {error}.") from None
+        matrix = as_floats(np.asanyarray(values))
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{what} must be a matrix of real numbers.") from None
     if matrix.ndim not in (1, 2):
         raise InputError(f"{what} must be a matrix of variables by factors, not of shape {matrix.shape}.")
     return matrix if matrix.ndim == 2 else matrix[:, None]

@@ -13,6 +13,9 @@ namespace {
 
 constexpr int most_iterations = 5000;
 constexpr Index memory = 8;
+// A descent that takes this long is badly conditioned, as when the factors differ greatly in size.
+constexpr int patience = 150;
+constexpr Index long_memory = 64;
 constexpr int most_backtracks = 25;
 constexpr double longest_step = 0.5;
 // Planes flatter than this share of the steepest are treated as that flat, which keeps the
@@ -26,7 +29,6 @@ Eigen::Map<VectorXd> flat(MatrixXd& matrix) { return {matrix.data(), matrix.size
 }  // namespace
 
 Descent::Descent(Objective objective) : objective_(std::move(objective)) {
-  secants_.reset(objective_.n_factors() * objective_.n_factors(), memory);
   for (MatrixXd* each : {&gradient_, &change_, &inverse_diagonal_, &step_, &trial_}) {
     each->resize(objective_.n_factors(), objective_.n_factors());
   }
@@ -40,12 +42,14 @@ void Descent::minimize(Solution& solution, double tolerance) {
   solution.turn = trial_;
   objective_.gradient(gradient_);
   precondition(solution);
-  forget(1);
+  secants_.reset(step_.size(), memory);
+  scale_ = 1;
   double distance = 0;
   for (int iteration = 0; iteration < most_iterations; ++iteration) {
     solution.converged = is_stationary(tolerance);
     if (solution.converged) return;
     if (objective_.is_costly() || iteration % 64 == 63) checkpoint();
+    if (iteration == patience) secants_.reset(step_.size(), long_memory);
     if (!search_line(solution)) {
       if (secants_.empty()) return;
       forget(1);
@@ -103,7 +107,8 @@ bool Descent::search_line(Solution& solution) {
   const double length = step_.cwiseAbs().maxCoeff();
   if (length > longest_step) step_ *= longest_step / length;
   double slope = step_.cwiseProduct(gradient_).sum();
-  const double rounding = 256 * epsilon * (std::abs(solution.value) + solution.curvature);
+  const double rounding =
+      64 * epsilon * solution.turn.squaredNorm() * (std::abs(solution.value) + solution.curvature);
   for (int attempt = 0; attempt < most_backtracks && slope < 0; ++attempt) {
     trial_ = solution.turn;
     multiply(solution.turn, step_, trial_, Into::add);

@@ -85,11 +85,17 @@ Turn find_turn(In loadings, const Request& request) {
   return turn;
 }
 
-/// (T'T)^-1, exactly symmetric and with exact ones on the diagonal.
-Matrix factor_correlations(const MatrixXd& turn, bool is_oblique) {
+/// (T'T)^-1, exactly symmetric and with exact ones on the diagonal. The solver scaled T through T'T, which
+/// loses digits where the factors correlate highly, so this scales it once more.
+Matrix factor_correlations(MatrixXd& turn, bool is_oblique) {
   Matrix correlations(turn.cols(), turn.cols());
   if (is_oblique) {
-    const MatrixXd axes = inverse(turn);
+    MatrixXd axes = inverse(turn);
+    for (Index j = 0; j < turn.cols(); ++j) {
+      const double length = axes.row(j).norm();
+      turn.col(j) *= length;
+      axes.row(j) /= length;
+    }
     outer_lower(axes, correlations);
     mirror_lower(correlations);
   }
@@ -106,11 +112,12 @@ Vector sums_of_squares(const Matrix& loadings, const MatrixXd& turn) {
 Rotated rotated_by(const Matrix& loadings, const Request& request) {
   check(loadings, request.rotation);
   const RotationMethod method = request.rotation.method;
-  const Turn turn = method == RotationMethod::none ? unturned(loadings.cols()) : find_turn(loadings, request);
-  const rotation::Solution& solution = turn.optimum.solution;
+  Turn turn = method == RotationMethod::none ? unturned(loadings.cols()) : find_turn(loadings, request);
+  rotation::Solution& solution = turn.optimum.solution;
   Rotated rotated;
-  rotated.rotation_matrix = to_matrix(solution.turn);
+
   rotated.factor_correlations = factor_correlations(solution.turn, is_oblique(method));
+  rotated.rotation_matrix = to_matrix(solution.turn);
   rotated.loadings = loadings;
   if (method != RotationMethod::none) multiply(loadings, solution.turn, rotated.loadings);
   rotated.structure = rotated.loadings;
