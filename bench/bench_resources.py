@@ -70,6 +70,9 @@ def test_scaling_in_batch(measure, probe):
     measure("their extra memory, results included", large[1], "MB")
 
 
-def test_import_time(measure):
+def test_import_time(measure, monkeypatch, tmp_path):
+    # The first import compiles the bytecode, as pip does when it installs.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path))
     seconds = min(float(subprocess.check_output([sys.executable, "-c", IMPORT])) for _ in range(5))
     measure("import efakit, after NumPy", 1000 * seconds, "ms", 30)
