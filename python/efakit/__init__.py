@@ -3,6 +3,7 @@
 from . import datasets
 from ._adequacy import Adequacy, adequacy
 from ._batch import fit_many, fit_matrices
+from ._bootstrap import Bootstrap, bootstrap
 from ._errors import ConvergenceWarning, DataWarning, HeywoodWarning, InputError
 from ._fit import fit
 from ._fit_result import Fit, Statistics
@@ -10,6 +11,7 @@ from ._fits import Fits, Status
 from ._moments import Moments
 from ._pca import Pca, pca
 from ._q_mode import QMode, q_mode
+from ._reliability import Reliability, SchmidLeiman, reliability, schmid_leiman
 from ._retention import (
     MinimumAveragePartial,
     ParallelAnalysis,
@@ -26,6 +28,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Adequacy",
+    "Bootstrap",
     "Composite",
     "ConvergenceWarning",
     "DataWarning",
@@ -38,13 +41,16 @@ __all__ = [
     "ParallelAnalysis",
     "Pca",
     "QMode",
+    "Reliability",
     "Retention",
     "Rotated",
     "Rotation",
     "Sample",
+    "SchmidLeiman",
     "Statistics",
     "Status",
     "adequacy",
+    "bootstrap",
     "congruence",
     "datasets",
     "fit",
@@ -54,6 +60,8 @@ __all__ = [
     "parallel_analysis",
     "pca",
     "q_mode",
+    "reliability",
     "retention",
     "rotate",
+    "schmid_leiman",
 ]

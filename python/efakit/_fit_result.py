@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _core, _fit_storage
-from ._errors import warn
+from ._errors import InputError, warn
 from ._names import Names
 from ._problems import problems
 from ._rotation import Rotation, as_rotation
@@ -242,6 +242,21 @@ class Fit:
         """
         return composite_of(self._core, data, self.sample, weights, less_is_better, method)
 
+    def standard_errors(self) -> Array:
+        """Normal-theory standard errors of the loadings of a maximum-likelihood fit, p x m.
+
+        Where they do not hold, an InputError says why; `bootstrap` has standard errors for every fit.
+        """
+        return self._errors.loadings
+
+    def factor_correlation_standard_errors(self) -> Array:
+        """The same for the factor correlations, m x m. All 0 after an orthogonal rotation."""
+        return self._errors.factor_correlations
+
+    def uniqueness_standard_errors(self) -> Array:
+        """The same for the uniquenesses."""
+        return self._errors.uniquenesses
+
     def rotate(self, rotation: Rotation | str | None) -> Fit:
         """The same extraction under another rotation."""
         turned = Fit(_core.rotate_fit(self._core, as_rotation(rotation)._core), self.sample)
@@ -271,6 +286,13 @@ class Fit:
     def __repr__(self) -> str:
         size = f"{self.n_factors} factors of {self.sample.n_variables} variables"
         return f"<Fit: {size}, {self.method}, rotation {self.rotation.name}, converged={self.converged}>"
+
+    @cached_property
+    def _errors(self) -> _core.StandardErrors:
+        try:
+            return _core.standard_errors(self._core)
+        except InputError as error:
+            raise error.named(self.names) from None
 
     def _score_rows(self, values: Array, method: str) -> Array:
         return _core.factor_scores(self._core, values, method)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+
+#include "efakit/fit.hpp"
+#include "efakit/matrix.hpp"
+
+namespace efakit {
+
+/// In the units, order and shape of the fit's own members.
+struct StandardErrors {
+  Matrix loadings;
+  /// 0 on the diagonal, and everywhere after an orthogonal rotation.
+  Matrix factor_correlations;
+  Vector uniquenesses;
+};
+
+/// Normal-theory standard errors of a maximum-likelihood fit, from the expected information by the delta
+/// method. They allow for the estimated standard deviations, the normalisation and the rotation.
+/// Throws InputError, saying why, where the theory does not hold.
+[[nodiscard]] StandardErrors standard_errors(const Fit& fit);
+
+/// Each matrix has a column for every replicate that succeeded, holding its values column by column.
+struct Replicates {
+  Matrix loadings;
+  Matrix factor_correlations;
+  Matrix uniquenesses;
+};
+
+struct Bootstrap {
+  Fit fit;
+  Replicates replicates;
+  StandardErrors standard_errors;
+  /// Replicates that could not be fitted or did not converge. They are left out.
+  Index n_failed = 0;
+  /// Replicates with a uniqueness on its bound. They are kept.
+  Index n_heywood = 0;
+  /// Whether the sample had no rows to resample, so that its matrix was drawn under normality.
+  bool is_parametric = false;
+};
+
+/// Refits `fit` to resamples of its rows, and aligns each solution with it. A sample without rows
+/// needs n_obs, and is redrawn from the Wishart distribution.
+[[nodiscard]] Bootstrap bootstrap(const Fit& fit, Index n_replications = 1000, std::uint64_t seed = 0);
+
+struct Interval {
+  Vector lower;
+  Vector upper;
+};
+
+/// The central `level` of each row of one of the matrices of Replicates.
+[[nodiscard]] Interval percentile_interval(DataView replicates, double level = 0.95);
+
+}  // namespace efakit

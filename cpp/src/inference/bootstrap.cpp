@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "efakit/uncertainty.hpp"
+#include "inference/resampling.hpp"
+#include "rotation/rotate.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/parallel.hpp"
+
+namespace efakit {
+namespace {
+
+enum class Outcome : unsigned char { failed, proper, heywood };
+
+/// Whether the method runs to a fixed point, so that a start nearby changes only the time it takes.
+bool can_start_warm(const Fit& fit) {
+  const FitOptions& options = fit.options;
+  return options.method != Method::pc && options.method != Method::image &&
+         options.convention != Convention::spss && options.max_iter > 1 && fit.extraction.converged;
+}
+
+/// Follows the full sample's solution into each resample. A search for other optima would mix
+/// different solutions in one distribution.
+class Refitter {
+ public:
+  explicit Refitter(const Fit& fit)
+      : fit_(fit), options_(fit.options), rescales_(!options_.standardize && is_scale_free(options_.method)) {
+    options_.rotation = {};
+    options_.rotation.method = RotationMethod::none;
+    options_.n_starts = 1;
+    if (can_start_warm(fit)) {
+      options_.start = fit.uniquenesses();
+      map(options_.start) = map(options_.start).cwiseMax(0);
+      options_.start_loadings = fit.extraction.loadings;
+    }
+  }
+
+  Outcome refit(const Sample& resample, Index column, Replicates& replicates) const {
+    const Extraction extraction = fit(resample, fit_.n_factors(), options_).extraction;
+    const Rotated rotated = rotate_near(extraction.loadings, fit_.loadings(), fit_.options.rotation,
+                                        options_.convention, rescales_ ? resample.std_dev() : Vector());
+    // Where max_iter stopped the full fit too, the stopped solution is the estimate in question.
+    if (!rotated.converged || (!extraction.converged && fit_.extraction.converged)) return Outcome::failed;
+    map(replicates.loadings).col(column) = map(rotated.loadings).reshaped();
+    map(replicates.factor_correlations).col(column) = map(rotated.factor_correlations).reshaped();
+    map(replicates.uniquenesses).col(column) = map(extraction.uniquenesses);
+    return extraction.heywood.empty() ? Outcome::proper : Outcome::heywood;
+  }
+
+ private:
+  const Fit& fit_;
+  FitOptions options_;
+  bool rescales_;
+};
+
+Replicates room_for(Index n_replications, Index p, Index m) {
+  if (n_replications < 2) throw InputError("n_replications must be 2 or more.");
+  require_memory(2.0 * static_cast<double>(n_replications) * static_cast<double>((p * m) + (m * m) + p + 4),
+                 "the replicates");
+  return {.loadings = Matrix(p * m, n_replications),
+          .factor_correlations = Matrix(m * m, n_replications),
+          .uniquenesses = Matrix(p, n_replications)};
+}
+
+void drop_failures(Replicates& replicates, const std::vector<Outcome>& outcomes) {
+  std::vector<Index> kept;
+  for (Index column = 0; const Outcome outcome : outcomes) {
+    if (outcome != Outcome::failed) kept.push_back(column);
+    ++column;
+  }
+  if (kept.size() == outcomes.size()) return;
+  for (Matrix* each : {&replicates.loadings, &replicates.factor_correlations, &replicates.uniquenesses}) {
+    *each = to_matrix(map(*each)(Eigen::all, kept));
+  }
+}
+
+/// Of each row.
+VectorXd standard_deviations(const Matrix& replicates) {
+  const auto count = static_cast<double>(replicates.cols());
+  VectorXd means = VectorXd::Zero(replicates.rows());
+  for (Index j = 0; j < replicates.cols(); ++j) means += map(replicates).col(j);
+  means /= count;
+  VectorXd squares = VectorXd::Zero(replicates.rows());
+  for (Index j = 0; j < replicates.cols(); ++j) squares += (map(replicates).col(j) - means).cwiseAbs2();
+  return (squares / (count - 1)).cwiseSqrt();
+}
+
+StandardErrors spread_of(const Replicates& replicates, Index p, Index m) {
+  return {
+      .loadings = to_matrix(standard_deviations(replicates.loadings).reshaped(p, m)),
+      .factor_correlations = to_matrix(standard_deviations(replicates.factor_correlations).reshaped(m, m)),
+      .uniquenesses = to_vector(standard_deviations(replicates.uniquenesses))};
+}
+
+/// The value at position share (n + 1) among n in order, which on average leaves that share of the
+/// distribution below it.
+double quantile(std::vector<double>& values, double share) {
+  const auto count = static_cast<double>(values.size());
+  const double position = std::clamp((share * (count + 1)) - 1, 0.0, count - 1);
+  const auto below = values.begin() + static_cast<Index>(position);
+  std::ranges::nth_element(values, below);
+  if (below + 1 == values.end()) return *below;
+  return std::lerp(*below, *std::min_element(below + 1, values.end()), position - std::floor(position));
+}
+
+}  // namespace
+
+Bootstrap bootstrap(const Fit& fit, Index n_replications, std::uint64_t seed) {
+  const Index p = fit.sample.n_variables();
+  const Index m = fit.n_factors();
+  Replicates replicates = room_for(n_replications, p, m);
+  const Resampler resampler(fit.sample, !fit.options.standardize);
+  const Refitter refitter(fit);
+  std::vector<Outcome> outcomes(static_cast<std::size_t>(n_replications), Outcome::failed);
+  InputError first_refusal("It did not converge.");
+  const auto replicate = [&](Index index, int /*worker*/) {
+    Random random(seed, static_cast<std::uint64_t>(index));
+    try {
+      outcomes[static_cast<std::size_t>(index)] = refitter.refit(resampler.draw(random), index, replicates);
+    } catch (const InputError& error) {
+      if (index == 0) first_refusal = error;
+    }
+  };
+  const double flops = static_cast<double>(n_replications) * (3e5 + (300 * static_cast<double>(p * p * m)));
+  parallel_for(n_replications, worker_count(n_replications, flops), replicate, Progress::counted);
+
+  const Index n_failed = std::ranges::count(outcomes, Outcome::failed);
+  if (n_replications - n_failed < 2) {
+    throw InputError(
+        "The bootstrap failed in " + std::to_string(n_failed) + " of " + std::to_string(n_replications) +
+            " resamples. A resample repeats some rows and leaves out about a third. The first failure: " +
+            first_refusal.pattern(),
+        first_refusal.columns());
+  }
+  drop_failures(replicates, outcomes);
+  StandardErrors errors = spread_of(replicates, p, m);
+  return {.fit = fit,
+          .replicates = std::move(replicates),
+          .standard_errors = std::move(errors),
+          .n_failed = n_failed,
+          .n_heywood = std::ranges::count(outcomes, Outcome::heywood),
+          .is_parametric = resampler.is_parametric()};
+}
+
+Interval percentile_interval(DataView replicates, double level) {
+  if (!(level > 0 && level < 1))
+    throw InputError("level must be between 0 and 1, such as 0.95, not " + text(level) + ".");
+  if (replicates.cols() == 0) throw InputError("An interval needs replicates.");
+  Interval interval;
+  std::vector<double> values(static_cast<std::size_t>(replicates.cols()));
+  for (Index row = 0; row < replicates.rows(); ++row) {
+    checkpoint();
+    for (Index column = 0; double& value : values) value = replicates(row, column++);
+    interval.lower.push_back(quantile(values, (1 - level) / 2));
+    interval.upper.push_back(quantile(values, (1 + level) / 2));
+  }
+  return interval;
+}
+
+}  // namespace efakit

@@ -1,0 +1,103 @@
+"""Standard errors and intervals for any method, rotation and kind of sample, by resampling."""
+
+from __future__ import annotations
+
+from numbers import Real
+from typing import Any
+
+from . import _core
+from ._errors import ConvergenceWarning, InputError, warn
+from ._fit import fit as fit_model
+from ._fit_options import flag, whole_number
+from ._fit_result import Fit
+from ._optional import progress_bar
+from ._rotation import seed_value
+from ._types import Array, Data
+
+
+class Bootstrap:
+    """The result of `bootstrap`. Every replicate has the factor order and signs of `fit`.
+
+    Attributes:
+        fit: The fit to the whole sample.
+        standard_errors: Of the loadings, p x m.
+        factor_correlation_standard_errors: m x m. All 0 after an orthogonal rotation.
+        uniqueness_standard_errors: One for each variable.
+        n_replications: The resamples that were drawn.
+        n_failed: Those that could not be fitted or did not converge. They are left out.
+        n_heywood: Those with a uniqueness on its bound. They are kept.
+        is_parametric: Whether the sample had no rows, so that its matrix was redrawn under normality.
+    """
+
+    def __init__(self, core: _core.Bootstrap, fit: Fit) -> None:
+        errors, replicates = core.standard_errors, core.replicates
+        self.fit = fit
+        self.standard_errors: Array = errors.loadings
+        self.factor_correlation_standard_errors: Array = errors.factor_correlations
+        self.uniqueness_standard_errors: Array = errors.uniquenesses
+        self.n_failed: int = core.n_failed
+        self.n_replications: int = replicates.loadings.shape[1] + core.n_failed
+        self.n_heywood: int = core.n_heywood
+        self.is_parametric: bool = core.is_parametric
+        self._replicates: dict[str, Array] = {
+            "loadings": replicates.loadings,
+            "factor_correlations": replicates.factor_correlations,
+            "uniquenesses": replicates.uniquenesses,
+        }
+
+    def replicates(self, of: str = "loadings") -> Array:
+        """The "loadings", "factor_correlations" or "uniquenesses" of the replicates, stacked on axis 0."""
+        return self._stored(of).T.reshape((-1, *getattr(self.fit, of).shape), order="F")
+
+    def interval(self, level: float = 0.95, of: str = "loadings") -> tuple[Array, Array]:
+        """The lower and upper percentile limits of one of the estimates that `replicates` names."""
+        if not isinstance(level, Real):
+            raise InputError(f"level must be between 0 and 1, such as 0.95, not {level!r}.")
+        lower, upper = _core.percentile_interval(self._stored(of), float(level))
+        shape = getattr(self.fit, of).shape
+        return lower.reshape(shape, order="F"), upper.reshape(shape, order="F")
+
+    def _stored(self, of: str) -> Array:
+        if not isinstance(of, str) or of not in self._replicates:
+            raise InputError(f"Unknown estimate {of!r}. Choose one of: {', '.join(self._replicates)}.")
+        return self._replicates[of]
+
+    def __repr__(self) -> str:
+        source = "normal-theory draws of the matrix" if self.is_parametric else "resamples of the rows"
+        return (
+            f"Bootstrap of {self.n_replications} {source}: {self.n_failed} failed, and {self.n_heywood} "
+            f"had a Heywood case.\nThe loadings' standard errors run from "
+            f"{self.standard_errors.min():.3g} to {self.standard_errors.max():.3g}."
+        )
+
+
+def bootstrap(
+    sample: Data,
+    n_factors: int | float | str,
+    *,
+    n_replications: int = 1000,
+    seed: int = 0,
+    n_threads: int | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Bootstrap:
+    """Fit a sample, then refit it to resamples of its rows. `options` are those of `fit`.
+
+    Each resample has the sample's own kind of correlation, missing-value policy and weights. Its fit starts
+    from the whole sample's, and is aligned with it. A matrix with `n_obs` has no rows, and is redrawn from
+    the Wishart distribution. `progress` shows a bar (it needs tqdm). `n_threads` never changes the result.
+    """
+    count = whole_number(n_replications, "n_replications")
+    fit = fit_model(sample, n_factors, seed=seed, n_threads=n_threads, **options)
+    with progress_bar(flag(progress, "progress"), "resample") as bar:
+        try:
+            core = _core.bootstrap(fit._core, count, seed_value(seed), n_threads, bar)
+        except InputError as error:
+            raise error.named(fit.names) from None
+    if core.n_failed:
+        warn(
+            f"{core.n_failed} of {count} resamples could not be fitted or did not converge, and are left "
+            "out. If they are many, the standard errors are too small.",
+            ConvergenceWarning,
+        )
+    return Bootstrap(core, fit)
