@@ -181,3 +181,10 @@ def test_arrays_are_matched_by_position():
         read_back(DATA[:, :2], sample)
     with pytest.raises(ek.InputError, match="holds no rows"):
         read_back(ek.Sample.from_matrix(sample.corr), sample)
+
+
+def test_a_file_read_with_the_wrong_separator():
+    # pandas splits this at the decimal commas, and hands over one column of integers.
+    text = pd.DataFrame(columns()).round(3).to_csv(sep=";", decimal=",", index=False)
+    with pytest.raises(ek.InputError, match="wrong separator"):
+        ek.Sample(pd.read_csv(io.StringIO(text)))

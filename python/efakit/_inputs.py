@@ -68,17 +68,24 @@ def read_matrix(matrix: Data, names: Iterable[object] | None) -> tuple[Array, Na
     own = as_names([frame.labels[j] for j in positions], len(positions))
     values, _ = read_columns(frame, positions, own)
     row_of = {str(label): row for row, label in enumerate(row_labels)}
-    filled = np.flatnonzero(~np.isnan(values).all(axis=1)) if len(values) > len(own) else range(len(values))
+    rows = list(range(len(values)))
+    filled = [row for row in rows if not np.isnan(values[row]).all()] if len(rows) > len(own) else rows
     if len(filled) <= len(own) and all(name in row_of for name in own):
         filled = [row_of[name] for name in own]
-    if list(filled) != list(range(len(values))):
+    if filled != rows:
         values = values[filled]
     return values, own if names is None else as_names(names, len(own))
 
 
 def variables_of(frame: Frame) -> list[int]:
     """The positions of all columns but the empty, unnamed ones that spreadsheets leave."""
-    return [j for j, label in enumerate(frame.labels) if not (_is_placeholder(label) and _is_empty(frame, j))]
+    labels = frame.labels
+    if len(labels) == 1 and any(mark in str(labels[0]) for mark in ";\t"):
+        raise InputError(
+            f"The frame has a single column, {str(labels[0])[:60]!r}, so its file was read with the wrong "
+            'separator. Read it again, as with pandas.read_csv(path, sep=";", decimal=",") or sep="\\t".'
+        )
+    return [j for j, label in enumerate(labels) if not (_is_placeholder(label) and _is_empty(frame, j))]
 
 
 def find_columns(frame: Frame, names: Names) -> list[int]:
