@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _core, _sample_storage
 from ._columns import Categories
@@ -15,6 +15,9 @@ from ._moments import Moments, stream_moments
 from ._names import Names, default_names
 from ._sample_warnings import warn_if_indefinite, warn_of_counters, warn_of_perfect_pairs
 from ._types import Array, Data, Flags
+
+if TYPE_CHECKING:
+    from ._core import Sample as CoreSample
 
 _Result = TypeVar("_Result")
 
@@ -35,7 +38,7 @@ class Sample:
         n_threads: None uses the cores that the process may use. It never changes the result.
     """
 
-    _core: _core.Sample
+    _core: CoreSample
     # None while the variables have default names.
     _names: Names | None = None
     _default_names: Names | None = None
@@ -240,7 +243,7 @@ class Sample:
             self._core = _core.sample_from_data(self._values, method, missing, weights, smooth, None)
 
     @classmethod
-    def _wrap(cls, core: _core.Sample, names: Names | None = None) -> Sample:
+    def _wrap(cls, core: CoreSample, names: Names | None = None) -> Sample:
         sample = cls.__new__(cls)
         sample._core, sample._names = core, names
         return sample

@@ -25,9 +25,9 @@ void check_options(const SampleOptions& options) {
   if (options.method == Correlation::pearson) return;
   if (options.missing != Missing::mean && options.missing != Missing::fiml) return;
   throw InputError("missing=\"" + std::string(name_of(options.missing)) +
-                   "\" treats the values as continuous, so it "
-                   "goes with Pearson correlations only. With method=\"" +
-                   std::string(name_of(options.method)) + "\", choose \"pairwise\" or \"listwise\".");
+                   "\" treats the values as continuous, so it goes with Pearson "
+                   "correlations only. With method=\"" +
+                   std::string(name_of(options.method)) + R"(", choose "pairwise" or "listwise".)");
 }
 
 void use_rows(Sample::State& state, UsedRows rows) {

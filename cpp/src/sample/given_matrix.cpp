@@ -81,8 +81,9 @@ bool fill_tile(const T* values, const Halves& halves, const double* scale, Index
       const double a = first[i * down] * half;
       const double b = second[i * across] * half;
       double r = (a + b) * scale[i];
-      if (!(std::abs(a - b) * scale[i] <= tolerance / 2 && std::abs(r) <= 1)) [[unlikely]] {
-        valid = valid && std::abs(a - b) * scale[i] <= tolerance / 2 && std::abs(r) <= 1 + tolerance;
+      const bool symmetric = std::abs(a - b) * scale[i] <= tolerance / 2;
+      if (!symmetric || std::abs(r) > 1) [[unlikely]] {
+        valid = valid && symmetric && std::abs(r) <= 1 + tolerance;
         r = std::copysign(1.0, r);
       }
       out[i + (j * p)] = out[j + (i * p)] = r;

@@ -55,7 +55,7 @@ void maximize_likelihood(Sample::State& state, Moments columns) {
   if (state.wide) {
     throw InputError("FIML needs more rows than variables, and there are " +
                      std::to_string(state.rows.count) + " for " + std::to_string(p) +
-                     ". Choose missing=\"mean\" or \"pairwise\".");
+                     R"(. Choose missing="mean" or "pairwise".)");
   }
   ScaledData z = unit_columns(state, columns);
   // The likelihood does not determine the covariance of a pair that is never seen together.

@@ -75,7 +75,7 @@ Verdict review(ScaledData& z, const ColumnSums& sums) {
     const double weight = z.rows->weight - sums.lost[j];
     const double mean = sums.first[j] / weight;
     const double mean_square = sums.second[j] / weight;
-    if (!(mean_square < largest_mean_square && mean_square > 1 / largest_mean_square)) {
+    if (!(mean_square < largest_mean_square) || mean_square < 1 / largest_mean_square) {
       out_of_range.push_back(j);
     } else if (mean * mean > largest_offset_share * mean_square) {
       z.centre[j] += mean / z.scale[j];

@@ -97,7 +97,7 @@ Sample Sample::from_moments(Moments moments, Missing missing) {
   if (missing != Missing::raise && missing != Missing::listwise) {
     throw InputError(
         "missing=\"" + std::string(name_of(missing)) +
-        "\" needs all the rows at once. Data that are read in blocks take \"raise\" or \"listwise\".");
+        R"(" needs all the rows at once. Data that are read in blocks take "raise" or "listwise".)");
   }
   check_consistent(moments);
   check_gaps(moments, missing);

@@ -73,7 +73,7 @@ void check_gaps(const Moments& moments, Missing missing) {
       "There are missing values in {columns}. Choose a policy with Sample(data, missing=...): "
       "\"listwise\" (keeps " +
           std::to_string(moments.n_complete) + " of " + std::to_string(n_rows) +
-          " rows), \"pairwise\", \"mean\" or \"fiml\".",
+          R"( rows), "pairwise", "mean" or "fiml".)",
       positive(moments.n_missing));
 }
 
@@ -87,7 +87,7 @@ void check_size(double weight, Index n_rows, Index n_deleted) {
   const std::string found = "At least 3 rows are needed, and there are " + std::to_string(n_rows);
   if (n_deleted == 0) throw InputError(found + ".");
   throw InputError(found + " after listwise deletion of " + std::to_string(n_deleted) +
-                   ". Try missing=\"pairwise\" or \"fiml\".");
+                   R"(. Try missing="pairwise" or "fiml".)");
 }
 
 void check_spread(const Vector& spread) {
@@ -100,7 +100,7 @@ void check_spread(const Vector& spread) {
         constant);
   }
   const auto extreme =
-      where([](double value) { return !(value < largest_spread && value > 1 / largest_spread); });
+      where([](double value) { return !(value < largest_spread) || value < 1 / largest_spread; });
   if (!extreme.empty()) throw InputError(rescale_message, extreme);
 }
 

@@ -15,7 +15,7 @@ namespace efakit {
 namespace {
 
 void check_n_obs(std::optional<double> n_obs) {
-  if (n_obs && !(*n_obs >= 3 && std::isfinite(*n_obs))) {
+  if (n_obs && (*n_obs < 3 || !std::isfinite(*n_obs))) {
     throw InputError("n_obs counts the observations and must be 3 or more, not " + text(*n_obs) + ".");
   }
 }
