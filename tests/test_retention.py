@@ -162,7 +162,7 @@ def test_bad_options(analysis, options, cause):
 
 def test_too_many_replicates_are_refused_at_once():
     with pytest.raises(ek.InputError, match="memory"):
-        ek.parallel_analysis(noise(50, 5), n_replications=10**15)
+        ek.parallel_analysis(noise(600, 500), n_replications=2 * 10**9)
 
 
 def average_partials(corr, count):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Integral, Real
+from numbers import Real
 
 from . import _core
 from ._errors import InputError
+from ._fit_options import flag, whole_number
 from ._optional import progress_bar
 from ._rotation import seed_value
 from ._sample import as_sample
@@ -102,10 +103,9 @@ class Retention:
     def __repr__(self) -> str:
         rows = [("Rule", "Factors")]
         for rule, answer in self.answers.items():
-            rows.append(
-                (_TITLES[rule], f"{'-':>7}  {self.reasons[rule]}" if answer is None else f"{answer:7}")
-            )
-        lines = [f"{title:<24}{answer}" for title, answer in rows]
+            rows.append((_TITLES[rule], "-" if answer is None else str(answer)))
+        lines = [f"{title:<24}{answer:>7}" for title, answer in rows]
+        lines += [self.reasons[rule] for rule in _TITLES if rule in self.reasons]
         if self.parallel == 0:
             lines.append("By parallel analysis, the data show no more structure than noise would.")
         return "\n".join(lines)
@@ -120,23 +120,17 @@ _TITLES = {
 }
 
 
-def _count(name: str, value: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= value < 2**62:
-        raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}.")
-    return int(value)
-
-
 def _options(kind: str, n_replications: int, quantile: float, seed: int) -> _core.ParallelOptions:
     if not isinstance(quantile, Real):
         raise InputError(f"quantile must be a number, such as 0.95, not {quantile!r}.")
-    count = _count("n_replications", n_replications)
+    count = whole_number(n_replications, "n_replications")
     return _core.ParallelOptions(kind, count, float(quantile), seed_value(seed))
 
 
 @contextmanager
 def _replicate_bar(shown: bool, count: int) -> Iterator[Callable[[int, int], None] | None]:
     # The core counts batches of replicates.
-    with progress_bar(shown, "replicate") as bar:
+    with progress_bar(flag(shown, "progress"), "replicate") as bar:
         yield None if bar is None else lambda done, total: bar(count * done // total, count)
 
 
@@ -192,7 +186,7 @@ def retention(
     not lowered it. The other options are those of `parallel_analysis`.
     """
     options = _options(kind, n_replications, quantile, seed)
-    most = None if max_factors is None else _count("max_factors", max_factors)
+    most = None if max_factors is None else whole_number(max_factors, "max_factors")
     chosen = as_sample(sample, n_threads)
     with _replicate_bar(progress, n_replications) as bar:
         return Retention(chosen._call(_core.retention, options, most, n_threads, bar), options, chosen.names)

@@ -129,7 +129,7 @@ EigenvalueBatch::EigenvalueBatch(Index size) : size_(size) {
   couplings_.setZero(most_matrices, size);
 }
 
-void EigenvalueBatch::add(In symmetric) {
+void EigenvalueBatch::add(const In& symmetric) {
   if (capacity(size_) == 1) {
     diagonal_.row(count_++) = eigenvalues_of(symmetric).transpose();
     return;

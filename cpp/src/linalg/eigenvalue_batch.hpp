@@ -19,7 +19,7 @@ class EigenvalueBatch {
 
   explicit EigenvalueBatch(Index size);
   /// Reads the lower triangle.
-  void add(In symmetric);
+  void add(const In& symmetric);
   /// A column of descending eigenvalues for each matrix added. Empties the batch.
   [[nodiscard]] MatrixXd solve();
 

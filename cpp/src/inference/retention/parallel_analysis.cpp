@@ -108,7 +108,7 @@ bool needs_permutations(const Sample& sample) {
 
 void validate(const ParallelOptions& options) {
   if (options.n_replications < 1) throw InputError("n_replications must be 1 or more.");
-  if (!(options.quantile > 0 && options.quantile <= 1)) {
+  if (std::isnan(options.quantile) || options.quantile <= 0 || options.quantile > 1) {
     throw InputError("quantile must be above 0 and at most 1, such as 0.95, but it is " +
                      text(options.quantile) + ".");
   }

@@ -33,7 +33,7 @@ Index empirical_kaiser(const Vector& eigenvalues, double n_obs) {
 }
 
 Index count_for_share(const Vector& eigenvalues, double share) {
-  if (!(share > 0 && share <= 1)) {
+  if (std::isnan(share) || share <= 0 || share > 1) {
     throw InputError("A share of the variance must be between 0 and 1, but it is " + text(share) + ".");
   }
   double wanted = share * (1 - rounding) * std::accumulate(eigenvalues.begin(), eigenvalues.end(), 0.0);

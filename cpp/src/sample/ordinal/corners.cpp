@@ -86,7 +86,7 @@ ScaledSlopes slopes_of_cell(Corners& corners, Index a, Index b) {
 
 }  // namespace
 
-Slopes slopes_by_corners(In counts, const LatentScale& x, const LatentScale& y, double rho) {
+Slopes slopes_by_corners(const In& counts, const LatentScale& x, const LatentScale& y, double rho) {
   Corners corners(x, y, rho);
   ScaledSlopes sum;
   for (Index b = 0; b < counts.cols(); ++b) {

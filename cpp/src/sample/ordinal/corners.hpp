@@ -7,6 +7,7 @@ namespace efakit {
 
 /// The slopes of a table's log-likelihood, from the bivariate normal distribution at the cells' corners.
 /// Accurate however improbable an occupied cell is. For 0 < |rho| < 1, and slow near 0.
-[[nodiscard]] Slopes slopes_by_corners(In counts, const LatentScale& x, const LatentScale& y, double rho);
+[[nodiscard]] Slopes slopes_by_corners(const In& counts, const LatentScale& x, const LatentScale& y,
+                                       double rho);
 
 }  // namespace efakit

@@ -18,8 +18,8 @@ constexpr double most_magnification = 1e4;
 constexpr double nearly_one = 1 - 1e-12;
 
 /// Sums every cell's series and its two derivatives by Horner's rule. Empty if that is not accurate.
-std::optional<Slopes> slopes_by_series(In counts, double total, const LatentScale& x, const LatentScale& y,
-                                       double rho) {
+std::optional<Slopes> slopes_by_series(const In& counts, double total, const LatentScale& x,
+                                       const LatentScale& y, double rho) {
   const Index length = LatentScale::series_length(rho);
   Cells first = Cells::Zero();
   Cells second = Cells::Zero();
@@ -46,7 +46,7 @@ std::optional<Slopes> slopes_by_series(In counts, double total, const LatentScal
 }
 
 /// Whether no two observations are ordered one way by x and the other way by `direction` times y.
-bool is_monotone(In counts, int direction) {
+bool is_monotone(const In& counts, int direction) {
   Index reached = 0;
   for (Index step = 0; step < counts.cols(); ++step) {
     const Index b = direction > 0 ? step : counts.cols() - 1 - step;
