@@ -1,5 +1,6 @@
 #include "extraction/correlations.hpp"
 
+#include "linalg/strips.hpp"
 #include "sample/standardized.hpp"
 
 namespace efakit {
@@ -28,11 +29,16 @@ double Correlations::squared_norm(const VectorXd& weights) const {
 }
 
 void Reduced::apply(In block, Out image) const {
-  scaled_ = scale_.asDiagonal() * block;
-  correlations_.apply(scaled_, image);
-  for (Index k = 0; k < block.cols(); ++k) {
-    image.col(k) = scale_.cwiseProduct(image.col(k) - uniquenesses_.col(0).cwiseProduct(scaled_.col(k)));
-  }
+  const In scale = scale_;
+  const In psi = uniquenesses_;
+  scaled_.resize(block.rows(), block.cols());
+  const In scaled = scaled_;
+  scale_rows(scale, block, scaled_);
+  correlations_.apply(scaled, image);
+  for_each_strip(block.rows(), [&](auto rows) {
+    for (Index k = 0; k < scaled.cols(); ++k)
+      rows(image, k) = rows(scale) * (rows(image, k) - (rows(psi) * rows(scaled, k)));
+  });
   if (taken_out_ != nullptr) multiply(*taken_out_, cross(*taken_out_, block), image, Into::subtract);
 }
 

@@ -4,6 +4,7 @@
 
 #include "efakit/fit.hpp"
 #include "linalg/cholesky.hpp"
+#include "linalg/strips.hpp"
 
 namespace efakit {
 namespace {
@@ -36,18 +37,22 @@ void ExpectedHessian::invert_inner(const Metric& metric) {
 void ExpectedHessian::reduce(const Parameters& point, const Parameters& gradient, Metric& metric) {
   cross(point.loadings(), gradient.loadings(), square_);
   multiply(dual_, square_, metric.spare);
-  reduced_ = gradient.uniquenesses();
-  for (Index k = 0; k < dual_.cols(); ++k) {
-    reduced_ -= dual_.col(k).cwiseProduct(gradient.values.col(k) - 0.5 * metric.spare.col(k));
-  }
+  const In dual = dual_;
+  const In slopes = gradient.values;
+  const In along = metric.spare;
+  Out reduced = reduced_;
+  for_each_strip(dual.rows(), [&](auto rows) {
+    auto sum = rows(slopes, dual.cols()).eval();
+    for (Index k = 0; k < dual.cols(); ++k) sum -= rows(dual, k) * (rows(slopes, k) - (0.5 * rows(along, k)));
+    rows(reduced) = sum;
+  });
 }
 
-/// loadings += (I - L U'/2) block
-void ExpectedHessian::add_projected(const Parameters& point, const MatrixXd& block, Out loadings) {
+/// loadings -= L U'block / 2
+void ExpectedHessian::project(const Parameters& point, const In& block, Out loadings) {
   cross(dual_, block, square_);
-  square_ *= -0.5;
-  loadings += block;
-  multiply(point.loadings(), square_, loadings, Into::add);
+  square_ *= 0.5;
+  multiply(point.loadings(), square_, loadings, Into::subtract);
 }
 
 bool ExpectedHessian::update(const Parameters& point, const Parameters& gradient, Metric& metric) {
@@ -64,9 +69,15 @@ bool ExpectedHessian::update(const Parameters& point, const Parameters& gradient
       reduced_[i] = held ? 0 : 1;
     }
   }
-  flexibility_ = metric.weights;
-  for (Index k = 0; k < dual_.cols(); ++k) flexibility_ -= dual_.col(k).cwiseProduct(metric.weighted.col(k));
-  flexibility_ = (flexibility_.cwiseAbs2() + least_curvature * metric.weights).cwiseInverse();
+  const In dual = dual_;
+  const In weighted = metric.weighted;
+  const In weights = metric.weights;
+  Out flexibility = flexibility_;
+  for_each_strip(dual.rows(), [&](auto rows) {
+    auto diagonal = rows(weights).eval();
+    for (Index k = 0; k < dual.cols(); ++k) diagonal -= rows(dual, k) * rows(weighted, k);
+    rows(flexibility) = (diagonal.square() + (least_curvature * rows(weights))).inverse();
+  });
   if (any_on_bound) flexibility_.array() *= reduced_.array();
   return newly_held;
 }
@@ -74,19 +85,24 @@ bool ExpectedHessian::update(const Parameters& point, const Parameters& gradient
 void ExpectedHessian::solve(const Criterion& criterion, const Parameters& point, Metric& metric,
                             Parameters& vector) {
   reduce(point, vector, metric);
-  vector.uniquenesses() = reduced_.cwiseProduct(flexibility_);
   criterion.unweight(point, vector.loadings(), square_, metric.spare);
   multiply(metric.spare, inner_inverse_, vector.loadings());
-  for (Index k = 0; k < dual_.cols(); ++k) {
-    metric.spare.col(k) = 0.5 * vector.values.col(k) - vector.uniquenesses().cwiseProduct(dual_.col(k));
-  }
-  vector.loadings().setZero();
-  add_projected(point, metric.spare, vector.loadings());
+  const In dual = dual_;
+  const In reduced = reduced_;
+  const In flexibility = flexibility_;
+  Out step = vector.values;
+  for_each_strip(dual.rows(), [&](auto rows) {
+    const auto change = (rows(reduced) * rows(flexibility)).eval();
+    rows(step, dual.cols()) = change;
+    for (Index k = 0; k < dual.cols(); ++k) rows(step, k) = (0.5 * rows(step, k)) - (change * rows(dual, k));
+  });
+  project(point, vector.loadings(), vector.loadings());
 }
 
-void ExpectedHessian::follow(const Parameters& point, const VectorXd& change, Metric& metric, Out loadings) {
-  metric.spare = (-change).asDiagonal() * dual_;
-  add_projected(point, metric.spare, loadings);
+void ExpectedHessian::follow(const Parameters& point, const VectorXd& fall, Metric& metric, Out loadings) {
+  scale_rows(fall, dual_, metric.spare);
+  loadings += metric.spare;
+  project(point, metric.spare, loadings);
 }
 
 }  // namespace efakit

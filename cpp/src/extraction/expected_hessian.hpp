@@ -20,13 +20,13 @@ class ExpectedHessian {
   /// Replaces a gradient with the solution of the equations.
   void solve(const Criterion& criterion, const Parameters& point, Metric& metric, Parameters& vector);
 
-  /// loadings += J change
-  void follow(const Parameters& point, const VectorXd& change, Metric& metric, Out loadings);
+  /// Moves the loadings along with uniquenesses that fall by `fall`: loadings -= J fall.
+  void follow(const Parameters& point, const VectorXd& fall, Metric& metric, Out loadings);
 
  private:
   void invert_inner(const Metric& metric);
   void reduce(const Parameters& point, const Parameters& gradient, Metric& metric);
-  void add_projected(const Parameters& point, const MatrixXd& block, Out loadings);
+  void project(const Parameters& point, const In& block, Out loadings);
 
   MatrixXd inner_inverse_;
   MatrixXd dual_;

@@ -1,6 +1,7 @@
 // Maximum likelihood (Lawley and Maxwell 1971), with K = Sigma^-1 by Woodbury's identity.
 #include "extraction/criterion.hpp"
 #include "linalg/cholesky.hpp"
+#include "linalg/strips.hpp"
 
 namespace efakit {
 namespace {
@@ -11,50 +12,70 @@ class MaximumLikelihood final : public Criterion {
       : Criterion(correlations), log_determinant_(log_determinant), precisions_(correlations.size()) {}
 
   void evaluate(const Parameters& point, Evaluation& result, Metric& metric) const override {
+    const Index n_variables = point.n_variables();
     const Index n_factors = point.n_factors();
-    const auto loadings = point.loadings();
-    const auto psi = point.uniquenesses().array();
+    const In loadings = point.loadings();
+    const In psi = point.uniquenesses();
+    Out precisions = precisions_;
+    Out scaled = metric.spare;
+    Out weighted = metric.weighted;
+    Out weights = metric.weights;
+    Out slopes = result.gradient.loadings();
+    Out psi_slopes = result.gradient.uniquenesses();
 
     // S = Psi^-1 L, B = K L = S (I + L'S)^-1 and K = Psi^-1 - S B'.
-    MatrixXd& scaled = metric.spare;
-    precisions_ = psi.inverse();
-    scaled = precisions_.matrix().asDiagonal() * loadings;
+    StripTotals total = StripTotals::Zero();
+    StripTotals largest = StripTotals::Zero();
+    for_each_strip(n_variables, [&](auto rows) {
+      const auto precision = rows(psi).inverse().eval();
+      rows(precisions) = precision;
+      rows.of(total) += precision;
+      rows.of(largest) = rows.of(largest).max(precision);
+      for (Index k = 0; k < n_factors; ++k) rows(scaled, k) = precision * rows(loadings, k);
+    });
     cross(loadings, scaled, metric.inner);
     metric.inner.diagonal().array() += 1;
-    const double log_determinant = invert_definite(metric.inner) + sum_of_logs(psi.data(), psi.size());
-    multiply(scaled, metric.inner, metric.weighted);
+    const double log_determinant = invert_definite(metric.inner) + sum_of_logs(psi.data(), n_variables);
+    multiply(scaled, metric.inner, weighted);
     metric.inner = -metric.inner;
     metric.inner.diagonal().array() += 1;
 
     // With E = (Sigma - R) B = L - R B, dF/dL = 2 K E and
     // psi^2 dF/dpsi = diag(Sigma - R - L E' - Psi K E L').
-    auto slopes = result.gradient.loadings();
-    auto psi_slopes = result.gradient.uniquenesses().array();
-    correlations().apply(metric.weighted, slopes);
-    const double explained = scaled.cwiseProduct(slopes).sum();
-    slopes = loadings - slopes;
-    cross(metric.weighted, slopes, metric.spare_square);
-    psi_slopes = psi - 1;
-    metric.weights = precisions_;
-    for (Index k = 0; k < n_factors; ++k) {
-      psi_slopes += loadings.col(k).array() * (loadings.col(k) - slopes.col(k)).array();
-      metric.weights -= scaled.col(k).cwiseProduct(metric.weighted.col(k));
-    }
+    correlations().apply(weighted, slopes);
+    StripTotals explained = StripTotals::Zero();
+    for_each_strip(n_variables, [&](auto rows) {
+      auto common = (rows(psi) * 0).eval();
+      auto weight = rows(precisions).eval();
+      for (Index k = 0; k < n_factors; ++k) {
+        common += rows(loadings, k) * rows(slopes, k);
+        weight -= rows(scaled, k) * rows(weighted, k);
+        rows(slopes, k) = rows(loadings, k) - rows(slopes, k);
+      }
+      rows.of(explained) += common * rows(precisions);
+      rows(psi_slopes) = common + rows(psi) - 1;
+      rows(weights) = weight;
+    });
+    cross(weighted, slopes, metric.spare_square);
     multiply(loadings, metric.spare_square, slopes, Into::subtract);  // Psi K E
-    for (Index k = 0; k < n_factors; ++k) {
-      psi_slopes -= loadings.col(k).array() * slopes.col(k).array();
-      slopes.col(k).array() *= 2 * precisions_;
-    }
-    psi_slopes *= precisions_.square();
+    for_each_strip(n_variables, [&](auto rows) {
+      const auto precision = rows(precisions).eval();
+      auto slope = rows(psi_slopes).eval();
+      for (Index k = 0; k < n_factors; ++k) {
+        slope -= rows(loadings, k) * rows(slopes, k);
+        rows(slopes, k) *= 2 * precision;
+      }
+      rows(psi_slopes) = slope * precision.square();
+    });
 
-    const double total = precisions_.sum();
-    result.value = log_determinant - log_determinant_ + (total - explained) - static_cast<double>(psi.size());
+    result.value =
+        log_determinant - log_determinant_ + (total - explained).sum() - static_cast<double>(n_variables);
     // Inverting I + L'S multiplies the error of `explained` by up to 1 / psi.
-    result.rounding = 16 * epsilon * total * precisions_.maxCoeff();
+    result.rounding = 16 * epsilon * total.sum() * largest.maxCoeff();
   }
 
   void unweight(const Parameters& point, In block, In projection, Out out) const override {
-    out = point.uniquenesses().asDiagonal() * block;
+    scale_rows(point.uniquenesses(), block, out);
     multiply(point.loadings(), projection, out, Into::add);
   }
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "efakit/fit.hpp"
+#include "linalg/strips.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
 
@@ -16,14 +16,8 @@ constexpr double sufficient_decrease = 1e-4;
 constexpr int max_trials = 40;
 constexpr double landmark_radius = 0.02;
 
-double knob(const char* name, double value) {
-  const char* t = std::getenv(name);
-  return t ? std::atof(t) : value;
-}
-const double MEM = knob("MEM", 8);
-
 /// Secants of a wide problem would take more memory than its data, and it needs few.
-Index secant_count(Index n_parameters) { return n_parameters > 100'000 ? 2 : Index(MEM); }
+Index secant_count(Index n_parameters) { return n_parameters > 100'000 ? 2 : 4; }
 
 }  // namespace
 
@@ -49,16 +43,19 @@ void Minimizer::prepare(Parameters start) {
 }
 
 double Minimizer::gradient_norm() const {
-  const Parameters& gradient = here_.gradient;
-  double norm = 0;
-  for (Index i = 0; i < point_.n_variables(); ++i) {
-    const double slope = gradient.uniquenesses()[i];
-    double largest = point_.uniquenesses()[i] <= uniqueness_bound ? -slope : std::abs(slope);
-    for (Index k = 0; k < point_.n_factors(); ++k)
-      largest = std::max(largest, std::abs(gradient.values(i, k)));
-    norm = std::max(norm, largest / metric_.weights[i]);
-  }
-  return norm;
+  const In slopes = here_.gradient.values;
+  const In psi = point_.uniquenesses();
+  const In weights = metric_.weights;
+  const Index n_factors = point_.n_factors();
+  StripTotals norm = StripTotals::Zero();
+  for_each_strip(slopes.rows(), [&](auto rows) {
+    // A uniqueness on its bound has no room to follow a positive slope; any other has room to spare.
+    const auto room = (rows(psi) - uniqueness_bound) * 1e300;
+    auto largest = rows(slopes, n_factors).min(room).abs().eval();
+    for (Index k = 0; k < n_factors; ++k) largest = largest.max(rows(slopes, k).abs());
+    rows.of(norm) = rows.of(norm).max(largest / rows(weights));
+  });
+  return norm.maxCoeff();
 }
 
 /// trial = point - length * direction, with the uniquenesses kept in range and the loadings following
@@ -73,7 +70,7 @@ bool Minimizer::place_trial(double length) {
                  .max(uniqueness_bound);
   if (clipped_ == trial_.uniquenesses()) return false;
   trial_.uniquenesses().swap(clipped_);
-  clipped_ = trial_.uniquenesses() - clipped_;
+  clipped_ -= trial_.uniquenesses();
   hessian_.follow(point_, clipped_, metric_, trial_.loadings());
   return true;
 }

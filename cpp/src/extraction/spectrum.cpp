@@ -62,8 +62,10 @@ bool Spectrum::rest_is_below(double limit) {
 
 bool Spectrum::is_top() { return rest_is_below(weakest_ + (1e-5 * (weakest_ + noise_level_))); }
 
-bool Spectrum::has_gap(double ratio) {
-  return rest_is_below(((weakest_ + noise_level_) / ratio) - noise_level_);
+// For the eigenvalues g of Psi^-1/2 R Psi^-1/2: g_m > 2 g_(m+1), and g_m - 1 > 4.5 (g_(m+1) - 1). The
+// first catches too many factors, the second too few. Both limits come from simulation.
+bool Spectrum::has_clear_gap() {
+  return rest_is_below(std::min((weakest_ - noise_level_) / 2, weakest_ / 4.5));
 }
 
 Parameters Spectrum::exchanged() {
@@ -73,10 +75,13 @@ Parameters Spectrum::exchanged() {
   return point;
 }
 
-VectorXd Spectrum::weights_near_the_cut() {
+Neighbourhood Spectrum::neighbourhood() {
   find_rest(2, 0.05);
-  const VectorXd last = scaled_.col(scaled_.cols() - 1).cwiseAbs2() / std::max(weakest_, faded);
-  return rest_.vectors.cwiseAbs2().rowwise().maxCoeff().cwiseMax(last);
+  const Index n_factors = point_.n_factors();
+  MatrixXd wider(scale_.size(), n_factors + rest_.values.size());
+  wider << point_.loadings(), loadings_from(rest_, scale_, weakest_start);
+  const VectorXd last = scaled_.col(n_factors - 1).cwiseAbs2() / std::max(weakest_, faded);
+  return {std::move(wider), n_factors, rest_.vectors.cwiseAbs2().rowwise().maxCoeff().cwiseMax(last)};
 }
 
 }  // namespace efakit

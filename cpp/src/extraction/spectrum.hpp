@@ -1,7 +1,7 @@
 // A stationary point seen through the eigenvalues of its reduced matrix D (R - Psi) D.
 #pragma once
 
-#include "extraction/criterion.hpp"
+#include "extraction/restarts.hpp"
 #include "linalg/decompositions.hpp"
 
 namespace efakit {
@@ -14,15 +14,14 @@ class Spectrum {
 
   /// Whether the loadings hold the top m eigenvectors. If not, the point is a saddle.
   [[nodiscard]] bool is_top();
-  /// Whether g_m / g_(m+1) >= ratio, for the eigenvalues g of Psi^-1/2 R Psi^-1/2 or their analogue.
-  [[nodiscard]] bool has_gap(double ratio);
+  /// Whether the last factor stands so far above the next that no other optimum is likely.
+  [[nodiscard]] bool has_clear_gap();
   /// Whether Sigma = R to the precision of a converged fit.
   [[nodiscard]] bool is_exact() const { return left_over_ < 1e-10 * noise_level_ * noise_level_; }
 
   /// The point with its weakest factor exchanged for the strongest one that it leaves out.
   [[nodiscard]] Parameters exchanged();
-  /// Each variable's largest squared weight on eigenvectors m to m + 2.
-  [[nodiscard]] VectorXd weights_near_the_cut();
+  [[nodiscard]] Neighbourhood neighbourhood();
 
  private:
   [[nodiscard]] bool rest_is_below(double limit);

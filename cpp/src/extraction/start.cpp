@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
+
 #include <utility>
 
 #include "efakit/fit.hpp"
@@ -13,14 +13,9 @@
 namespace efakit {
 namespace {
 
-// Zero loadings are a stationary point, so no factor starts weaker than this.
-constexpr double weakest_start = 0.02;
-double knob(const char* name, double value) {
-  const char* t = std::getenv(name);
-  return t ? std::atof(t) : value;
-}
-const double STALL = knob("STALL", 0.02);
-const int max_power_steps = int(knob("POW", 8));
+constexpr int max_power_steps = 12;
+// The iteration ends when a step adds less than this share of the noise level to the eigenvalues.
+constexpr double stalled = 0.02;
 
 /// The first columns of a pivoted Cholesky factor of D (R - Psi) D. Each pivot is the variable with
 /// the most common variance left, so the columns tend to come from different factors.
@@ -41,9 +36,9 @@ MatrixXd pivot_columns(const Matrix& corr, const VectorXd& scale, const VectorXd
   return scale.asDiagonal() * columns;
 }
 
-/// A few steps of subspace iteration: a tenth of the cost of converged eigenpairs, and as good a start.
-/// Empty if the block loses rank.
-Eigenpairs rough_eigenpairs(const Reduced& matrix, MatrixXd block) {
+/// A square root of V (V'M V) V' after a few steps of subspace iteration: a tenth of the cost of
+/// converged eigenpairs, and as good a start. Empty if the block loses rank.
+MatrixXd rough_root(const Reduced& matrix, MatrixXd block) {
   // Negative eigenvalues reach down to minus the noise level, and must not outgrow a weak factor.
   const double shift = matrix.noise_level() / 2;
   MatrixXd basis(block.rows(), block.cols());
@@ -56,13 +51,15 @@ Eigenpairs rough_eigenpairs(const Reduced& matrix, MatrixXd block) {
     outer(block, square, basis);
     matrix.apply(basis, block);
     const double before = std::exchange(captured, basis.cwiseProduct(block).sum());
-    if (step == max_power_steps || captured - before < STALL * 2 * shift) break;
+    if (step == max_power_steps || captured - before < stalled * 2 * shift) break;
     block += shift * basis;
   }
   cross(basis, block, square);
-  Eigenpairs pairs = eigenpairs(square);
-  multiply(basis, pairs.vectors, block);
-  return {std::move(pairs.values), std::move(block)};
+  if (!cholesky(square) || square.diagonal().cwiseAbs2().minCoeff() < weakest_start) {
+    square = loadings_from(eigenpairs(cross(basis, block)), VectorXd::Ones(square.rows()), weakest_start);
+  }
+  multiply(basis, square, block);
+  return block;
 }
 
 }  // namespace
@@ -87,22 +84,26 @@ Parameters start_at(const Criterion& criterion, const VectorXd& uniquenesses, In
   const Correlations& correlations = criterion.correlations();
   const VectorXd scale = criterion.scale(uniquenesses);
   const Reduced reduced(correlations, scale, uniquenesses);
-  Eigenpairs pairs;
   if (const Matrix* corr = correlations.dense()) {
-    pairs = rough_eigenpairs(reduced, pivot_columns(*corr, scale, uniquenesses, n_factors));
+    MatrixXd root = rough_root(reduced, pivot_columns(*corr, scale, uniquenesses, n_factors));
+    if (root.size() > 0) {
+      root.array().colwise() /= scale.array();
+      return parameters(root, uniquenesses);
+    }
   }
-  if (pairs.values.size() == 0) {
-    pairs =
-        top_eigenpairs(reduced, n_factors, {.tolerance = 0.01, .max_columns = 20 * n_factors, .start = {}});
-  }
+  const Eigenpairs pairs =
+      top_eigenpairs(reduced, n_factors, {.tolerance = 0.01, .max_columns = 20 * n_factors, .start = {}});
   return parameters(loadings_from(pairs, scale, weakest_start), uniquenesses);
 }
 
-Parameters start_at_components(const Sample& sample, Index n_factors) {
-  const MatrixXd loadings =
-      loadings_from(principal_components(sample, n_factors, true), VectorXd::Ones(sample.n_variables()));
+Parameters start_from(const MatrixXd& loadings) {
   const VectorXd left = 1 - loadings.rowwise().squaredNorm().array();
   return parameters(loadings, left);
+}
+
+Parameters start_at_components(const Sample& sample, Index n_factors) {
+  const VectorXd ones = VectorXd::Ones(sample.n_variables());
+  return start_from(loadings_from(principal_components(sample, n_factors, true), ones));
 }
 
 }  // namespace efakit

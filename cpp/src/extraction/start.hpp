@@ -6,6 +6,9 @@
 
 namespace efakit {
 
+/// Zero loadings are a stationary point, so no factor starts with an eigenvalue below this.
+inline constexpr double weakest_start = 0.02;
+
 /// D^-1 V sqrt(lambda), with eigenvalues raised to `least`.
 [[nodiscard]] MatrixXd loadings_from(const Eigenpairs& pairs, const VectorXd& scale, double least = 0);
 
@@ -13,6 +16,9 @@ namespace efakit {
 
 /// The uniquenesses, with loadings that are roughly the best for them.
 [[nodiscard]] Parameters start_at(const Criterion& criterion, const VectorXd& uniquenesses, Index n_factors);
+
+/// The loadings, with the variance that they leave as uniquenesses.
+[[nodiscard]] Parameters start_from(const MatrixXd& loadings);
 
 /// Principal components and the variance that they leave: the start where R has no inverse.
 [[nodiscard]] Parameters start_at_components(const Sample& sample, Index n_factors);

@@ -123,7 +123,8 @@ void large_product(const Operands& whole, const Extent& extent) {
 }
 
 template <bool Inner>
-void product(const In& a, const In& b, bool transpose_b, Out& out, Into into, Index reach) {
+EIGEN_ALWAYS_INLINE void product(const In& a, const In& b, bool transpose_b, Out& out, Into into,
+                                 Index reach) {
   using Block = Blocking<Inner>;
   const Operands whole{.a = a.data(),
                        .b = b.data(),
@@ -138,7 +139,12 @@ void product(const In& a, const In& b, bool transpose_b, Out& out, Into into, In
   eigen_assert(extent.rows == (Inner ? a.cols() : a.rows()));
   eigen_assert(extent.cols == (transpose_b ? b.rows() : b.cols()));
   eigen_assert(whole.depth == (transpose_b ? b.cols() : b.rows()));
-  if (whole.depth == 0) {
+  constexpr Index lanes = Inner ? 1 : simd::width;
+  const bool is_one_tile = extent.rows >= lanes && extent.rows <= tiles::tall * lanes && extent.cols >= 1 &&
+                           extent.cols <= tiles::wide && whole.depth >= (Inner ? simd::width : 1);
+  if (is_one_tile) {
+    tiles::kernel<Packet, Inner>((extent.rows + lanes - 1) / lanes, extent.cols)(whole, extent.rows - lanes);
+  } else if (whole.depth == 0) {
     if (into == Into::assign) out.setZero();
   } else if (whole.depth <= Block::depth && extent.rows <= Block::rows && extent.cols <= Block::cols) {
     sweep<Inner>(whole, extent);
