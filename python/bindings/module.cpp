@@ -3,6 +3,10 @@
 #include "bindings.hpp"
 #include "efakit/errors.hpp"
 
+namespace efakit::bindings {
+void register_report(py::module_& module);
+}  // namespace efakit::bindings
+
 namespace {
 
 void translate_errors(std::exception_ptr thrown) {
@@ -29,4 +33,5 @@ PYBIND11_MODULE(EFAKIT_MODULE, module) {
   register_retention(module);
   register_reliability(module);
   register_uncertainty(module);
+  register_report(module);
 }

@@ -1,7 +1,11 @@
 """Exploratory factor analysis and principal components."""
 
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
 from . import datasets
 from ._adequacy import Adequacy, adequacy
+from ._analyze import analyze
 from ._batch import fit_many, fit_matrices
 from ._bootstrap import Bootstrap, bootstrap
 from ._errors import ConvergenceWarning, DataWarning, HeywoodWarning, InputError
@@ -23,6 +27,13 @@ from ._retention import (
 from ._rotation import Rotated, Rotation, congruence, rotate
 from ._sample import Sample
 from ._scoring import Composite
+
+if _TYPE_CHECKING:
+    from . import plot as plot
+    from . import sklearn as sklearn
+    from ._report.document import Summary as Summary
+    from ._report.report import Report as Report
+    from ._report.table import Table as Table
 
 __version__ = "0.1.0"
 
@@ -50,6 +61,7 @@ __all__ = [
     "Statistics",
     "Status",
     "adequacy",
+    "analyze",
     "bootstrap",
     "congruence",
     "datasets",
@@ -65,3 +77,13 @@ __all__ = [
     "rotate",
     "schmid_leiman",
 ]
+
+if not _TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """The parts that are imported on first use."""
+        if name in ("plot", "sklearn"):
+            return _import_module(f"{__name__}.{name}")
+        if module := {"Report": "report", "Summary": "document", "Table": "table"}.get(name):
+            return getattr(_import_module(f"{__name__}._report.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,10 @@ from ._rotation import Rotation, as_rotation
 from ._sample import Sample
 from ._scoring import Composite, composite_of, groups_of, scores_of
 from ._types import Array, Data, Flags, Integers
+
+if TYPE_CHECKING:
+    from ._report.document import Summary
+    from ._report.table import Table
 
 
 class Statistics(NamedTuple):
@@ -264,6 +268,23 @@ class Fit:
         vars(turned).update({name: vars(self)[name] for name in kept})
         return turned._warned()
 
+    def summary(
+        self, *, language: str = "en", sort: bool = False, blank: float = 0.0, max_rows: int | None = 60
+    ) -> Summary:
+        """The main tables, as a str that also renders in Jupyter and exports. The options are `analyze`'s."""
+        from ._report.summaries import fit_summary, style_of
+
+        return fit_summary(self, style_of(self.method, language, sort, blank, max_rows))
+
+    def tables(
+        self, *, language: str = "en", sort: bool = False, blank: float = 0.0, max_rows: int | None = 60
+    ) -> dict[str, Table]:
+        """Every table by key, such as "loadings" and "variance". `to_pandas()` converts one."""
+        from ._report.model_tables import fit_tables
+        from ._report.summaries import style_of
+
+        return fit_tables(self, style_of(self.method, language, sort, blank, max_rows))
+
     def to_dict(self) -> dict[str, Any]:
         """The fit as plain values that JSON can hold, with a format version and none of the rows."""
         stored = _fit_storage.store(self._core, self.sample)
@@ -293,6 +314,9 @@ class Fit:
             return _core.standard_errors(self._core)
         except InputError as error:
             raise error.named(self.names) from None
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
 
     def _score_rows(self, values: Array, method: str) -> Array:
         return _core.factor_scores(self._core, values, method)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._counts import count_of
@@ -13,6 +13,10 @@ from ._names import Names
 from ._sample import Sample, as_sample
 from ._scoring import Composite, composite_of, scores_of
 from ._types import Array, Data
+
+if TYPE_CHECKING:
+    from ._report.document import Summary
+    from ._report.table import Table
 
 
 class Pca:
@@ -94,6 +98,23 @@ class Pca:
     ) -> Composite:
         """One score for each row, and its rank. See `Fit.composite`."""
         return composite_of(self._core, data, self.sample, weights, less_is_better, "regression")
+
+    def summary(
+        self, *, language: str = "en", sort: bool = False, blank: float = 0.0, max_rows: int | None = 60
+    ) -> Summary:
+        """The main tables, as a str that also renders in Jupyter and exports. The options are `analyze`'s."""
+        from ._report.summaries import pca_summary, style_of
+
+        return pca_summary(self, style_of("pc", language, sort, blank, max_rows))
+
+    def tables(
+        self, *, language: str = "en", sort: bool = False, blank: float = 0.0, max_rows: int | None = 60
+    ) -> dict[str, Table]:
+        """The tables "variance", "eigenvectors", "loadings" and "correlations"."""
+        from ._report.model_tables import pca_tables
+        from ._report.summaries import style_of
+
+        return pca_tables(self, style_of("pc", language, sort, blank, max_rows))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Like a fit, it is kept without the rows."""

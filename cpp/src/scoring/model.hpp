@@ -18,6 +18,7 @@ class ScoringModel {
   [[nodiscard]] const Sample& sample() const { return sample_; }
   /// A, of uncorrelated factors.
   [[nodiscard]] const MatrixXd& loadings() const { return loadings_; }
+  [[nodiscard]] const VectorXd& uniquenesses() const { return uniquenesses_; }
   /// Psi^-1 A
   [[nodiscard]] const MatrixXd& weighted_loadings() const { return weighted_; }
   /// Inverts R on first use, which is not thread-safe.

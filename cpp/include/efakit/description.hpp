@@ -1,0 +1,20 @@
+// The numbers that a report prints beside a solution.
+#pragma once
+
+#include <optional>
+
+#include "efakit/fit.hpp"
+
+namespace efakit {
+
+/// For each variable, the summed weight of the used rows that have a value. Empty if there are no data.
+[[nodiscard]] Vector value_counts(const Sample& sample);
+
+/// The variances for components, and otherwise the squared multiple correlations, in the fit's units.
+/// Empty if those need an inverse that the correlation matrix lacks.
+[[nodiscard]] std::optional<Vector> initial_communalities(const Fit& fit);
+
+/// Of each column.
+[[nodiscard]] Vector sums_of_squares(const Matrix& loadings);
+
+}  // namespace efakit

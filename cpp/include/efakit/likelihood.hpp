@@ -1,0 +1,15 @@
+// A fit as a normal distribution, with the sample's means and the covariances Sigma = L Phi L' + Psi.
+#pragma once
+
+#include "efakit/fit.hpp"
+
+namespace efakit {
+
+/// The log-density of each row, in the variables' own units, at O(p m) a row. An incomplete row gets the
+/// marginal density of the values that it has. Throws InputError if the sample has no means.
+[[nodiscard]] Vector log_likelihoods(const Fit& fit, DataView data);
+
+/// Sigma^-1, in the fit's units.
+[[nodiscard]] Matrix precision(const Fit& fit);
+
+}  // namespace efakit

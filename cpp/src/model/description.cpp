@@ -1,0 +1,38 @@
+#include "efakit/description.hpp"
+
+#include "extraction/principal_components.hpp"
+#include "runtime/parallel.hpp"
+#include "sample/blocks.hpp"
+#include "sample/inverse.hpp"
+
+namespace efakit {
+
+Vector value_counts(const Sample& sample) {
+  const std::optional<DataView> data = sample.data();
+  if (!data) return {};
+  const Vector weights = sample.row_weights();
+  if (!sample.summary().incomplete) return to_vector(VectorXd::Constant(data->cols(), map(weights).sum()));
+  VectorXd counts = VectorXd::Zero(data->cols());
+  const VectorXd ones = VectorXd::Ones(data->cols());
+  VectorXd row(data->cols());
+  for (Index i = 0; i < data->rows(); ++i) {
+    if (i % 1024 == 0) checkpoint();
+    pack_transposed(data->block(i, 0, 1, data->cols()), ones.data(), ones.data(), row);
+    counts.array() += map(weights)[i] * (!row.array().isNaN()).cast<double>();
+  }
+  return to_vector(counts);
+}
+
+std::optional<Vector> initial_communalities(const Fit& fit) {
+  const ArrayXd variances = units_of(fit.sample, fit.options.standardize).array().square();
+  if (fit.options.method == Method::pc) return to_vector(variances);
+  const std::optional<CorrelationInverse> inverse = try_invert(fit.sample);
+  if (!inverse) return {};
+  return to_vector(variances * (1 - inverse->diagonal.array().inverse()));
+}
+
+Vector sums_of_squares(const Matrix& loadings) {
+  return to_vector(map(loadings).colwise().squaredNorm().transpose());
+}
+
+}  // namespace efakit

@@ -1,0 +1,72 @@
+"""The rules for the number of factors, as far as a sample's size lets them run without a wait."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .. import _core
+from .._errors import InputError
+from .._retention import ParallelAnalysis, minimum_average_partial, parallel_analysis, retention
+from .._sample import Sample
+from .._types import Array
+
+RULES = ("parallel", "map", "kaiser", "empirical_kaiser", "bic")
+
+_USUAL_REPLICATIONS = 1000
+# Only large samples get so few, and their null eigenvalues hardly vary.
+_LEAST_REPLICATIONS = 2
+# In multiplications, about.
+_BUDGET = 3e9
+_MOST_VARIABLES_FOR_ALL_RULES = 150
+
+
+class Advice(NamedTuple):
+    answers: dict[str, int]
+    # Why a rule has no answer.
+    reasons: dict[str, str]
+    # Of the correlation matrix.
+    eigenvalues: Array
+    parallel: ParallelAnalysis | None
+    # Whether every rule was tried, and whether parallel analysis made fewer replications than usual.
+    is_whole: bool
+    is_hurried: bool
+
+
+def affordable_replications(sample: Sample) -> int:
+    """It depends on the sample alone, never on the clock, so that results repeat."""
+    return max(_LEAST_REPLICATIONS, min(_USUAL_REPLICATIONS, int(_BUDGET / _replication_cost(sample))))
+
+
+def advise(
+    sample: Sample, wanted: object, n_replications: int | None, seed: int, n_threads: int | None
+) -> Advice:
+    """The rule that `wanted` names is always tried."""
+    count = affordable_replications(sample) if n_replications is None else n_replications
+    is_hurried = n_replications is None and count < _USUAL_REPLICATIONS
+    if sample.n_variables <= _MOST_VARIABLES_FOR_ALL_RULES or wanted in ("bic", "empirical_kaiser"):
+        found = retention(sample, n_replications=count, seed=seed, n_threads=n_threads)
+        answers = {rule: answer for rule, answer in found.answers.items() if answer is not None}
+        return Advice(answers, found.reasons, found.eigenvalues, found.parallel_analysis, True, is_hurried)
+    answers, reasons, parallel = {}, {}, None
+    try:
+        if wanted == "map":
+            answers["map"] = minimum_average_partial(sample, n_threads=n_threads).n_factors
+        elif wanted == "parallel" or n_replications is not None or count > _LEAST_REPLICATIONS:
+            parallel = parallel_analysis(sample, n_replications=count, seed=seed, n_threads=n_threads)
+            answers["parallel"] = parallel.n_factors
+    except InputError as error:
+        reasons["map" if wanted == "map" else "parallel"] = str(error)
+    eigenvalues = sample._call(_core.eigenvalues, True, n_threads) if parallel is None else parallel.observed
+    answers["kaiser"] = _core.count_above_mean(eigenvalues)
+    return Advice(answers, reasons, eigenvalues, parallel, False, is_hurried)
+
+
+def _replication_cost(sample: Sample) -> float:
+    """An eigenproblem, and for ranks or blanks the correlations of the permuted rows."""
+    p = sample.n_variables
+    cost = float(min(p, sample.n_obs or p)) ** 3
+    if sample._values is not None and (sample.method != "pearson" or sample._core.incomplete):
+        cost += (
+            len(sample._values) * p * (p / 4 + 10) + (sample.method in ("polychoric", "mixed")) * 2000 * p * p
+        )
+    return cost

@@ -1,0 +1,91 @@
+"""What a summary, a report and a single table share: the ways to show and to export them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
+
+from . import text
+from .words import Words
+
+if TYPE_CHECKING:
+    from .table import Table
+
+File: TypeAlias = "str | PathLike[str]"
+
+
+class Page(NamedTuple):
+    words: Words
+    # Empty for a table on its own.
+    title: str
+    overview: Sequence[str]
+    problems: Sequence[str]
+    tables: Sequence[Table]
+    # By a table's title, what draws its numbers on a matplotlib Axes.
+    plots: Mapping[str, Callable[[Any], object]] = MappingProxyType({})
+
+
+class Exportable:
+    def to_text(self, path: File | None = None) -> str:
+        """What `print` shows. Like the other formats, it is also written to `path` if that is given."""
+        return _saved(text.page(self._page()), path)
+
+    def to_html(self, path: File | None = None) -> str:
+        """One page that needs no other file. It has the plots if matplotlib is installed."""
+        from . import html
+
+        return _saved(html.page(self._page()), path)
+
+    def to_markdown(self, path: File | None = None) -> str:
+        """Markdown with pipe tables."""
+        from . import markdown
+
+        return _saved(markdown.page(self._page()), path)
+
+    def to_latex(self, path: File | None = None, *, standalone: bool | None = None) -> str:
+        """LaTeX that uses booktabs and longtable. By default a report is a whole document, and a table is not."""
+        from . import latex
+
+        page = self._page()
+        return _saved(latex.page(page, bool(page.title) if standalone is None else standalone), path)
+
+    def to_excel(self, path: File | BinaryIO) -> None:
+        """An .xlsx workbook with a sheet for each table, and the numbers unrounded."""
+        from . import excel
+
+        excel.write(self._page(), path)
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        from . import html
+
+        return html.fragment(self._page())
+
+    def _page(self) -> Page:
+        raise NotImplementedError
+
+
+class Summary(Exportable, str):
+    """A model's main tables. It is the str that it prints, and exports like a report."""
+
+    _content: Page
+
+    @classmethod
+    def _of(cls, page: Page) -> Summary:
+        summary = cls(text.page(page))
+        summary._content = page
+        return summary
+
+    def _page(self) -> Page:
+        return self._content
+
+
+def _saved(content: str, path: File | None) -> str:
+    if path is not None:
+        Path(path).write_text(content, encoding="utf-8")
+    return content

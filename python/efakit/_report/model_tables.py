@@ -1,0 +1,134 @@
+"""The tables of a fit, and those of principal components."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from .. import _core
+from .._types import Array, Flags
+from .ordering import by_main_factor, markers_first
+from .table import Column, Style, Table
+from .variance import fit_variance, is_oblique, is_rotated, pca_variance
+
+if TYPE_CHECKING:
+    from .._fit_result import Fit
+    from .._pca import Pca
+
+
+def fit_tables(fit: Fit, style: Style, score_method: str = "regression") -> dict[str, Table]:
+    """In the order in which SPSS prints them."""
+    tables = {"communalities": communalities(fit, style), "variance": fit_variance(fit, style)}
+    tables["unrotated_loadings"] = _loadings(
+        fit, "unrotated", "read unrotated", fit.unrotated_loadings, style
+    )
+    tables["loadings"] = final_loadings(fit, style)
+    if is_oblique(fit):
+        tables["structure"] = _loadings(fit, "structure", "read structure", fit.structure, style)
+        tables["factor_correlations"] = factor_correlations(fit, style)
+    elif is_rotated(fit):
+        tables["rotation_matrix"] = _by_factor(fit, "transformation", fit.rotation_matrix, style)
+    tables["fit"] = goodness_of_fit(fit, style)
+    tables["score_coefficients"] = _score_coefficients(fit, score_method, style)
+    return tables
+
+
+def pca_tables(pca: Pca, style: Style) -> dict[str, Table]:
+    return {
+        "variance": pca_variance(pca, style),
+        "eigenvectors": _by_variable(
+            pca, "eigenvectors", style.words("read eigenvectors"), pca.eigenvectors, style
+        ),
+        "loadings": _loadings(pca, "unrotated", "read unrotated", pca.loadings, style),
+        "correlations": _loadings(pca, "correlations", "read correlations", pca.correlations, style),
+    }
+
+
+def final_loadings(fit: Fit, style: Style) -> Table:
+    title = "pattern" if is_oblique(fit) else "rotated" if is_rotated(fit) else "unrotated"
+    return _loadings(fit, title, "read rotated", fit.loadings, style)
+
+
+def communalities(fit: Fit, style: Style, *, brief: bool = False) -> Table:
+    """`brief` leaves out the initial values, which can cost more than the fit."""
+    say, kind = style.words, _kind(fit)
+    initial = None if brief else _core.initial_communalities(fit._core)
+    columns = [] if initial is None else [Column(say("initial"), initial, kind)]
+    columns.append(Column(say("communality" if brief else "extracted"), fit.communalities, kind))
+    columns.append(Column(say("uniqueness"), fit.uniquenesses, kind))
+    notes = [] if brief else [say("read communalities"), say("no_initial") if initial is None else ""]
+    return Table(
+        say("communalities"), say("variable"), fit.names, columns, style, notes=notes, heywood=fit.heywood
+    )
+
+
+def factor_correlations(fit: Fit, style: Style) -> Table:
+    return _by_factor(fit, "factor_correlations", fit.factor_correlations, style)
+
+
+def goodness_of_fit(fit: Fit, style: Style) -> Table:
+    say, found = style.words, fit.statistics
+    low, high = found.rmsea_interval or (None, None)
+    rows = [
+        (say("chi2"), found.chi2, "ratio"),
+        (say("df"), found.df, "count"),
+        (say("p_value"), found.p_value, "p"),
+        ("RMSEA", found.rmsea, "ratio"),
+        (say("rmsea_low"), low, "ratio"),
+        (say("rmsea_high"), high, "ratio"),
+        *((name.upper(), getattr(found, name), "ratio") for name in ("tli", "cfi", "srmr", "aic", "bic")),
+    ]
+    notes = ["" if found.chi2 is None else say("read test"), say("read srmr"), say.from_core(found.note)]
+    return statistics_table(say("fit"), rows, notes, style)
+
+
+def statistics_table(
+    title: str, rows: Sequence[tuple[str, float | None, str]], notes: Sequence[str], style: Style
+) -> Table:
+    """Rows of label, value and kind of number. Those without a value are left out."""
+    known = [(label, value, kind) for label, value, kind in rows if value is not None]
+    column = Column(style.words("value"), [row[1] for row in known], [row[2] for row in known])
+    whole = style._replace(max_rows=None)
+    return Table(title, style.words("statistic"), [row[0] for row in known], [column], whole, notes=notes)
+
+
+def _kind(model: Fit | Pca) -> str:
+    return "ratio" if model.standardize else "measure"
+
+
+def _columns(model: Fit | Pca, matrix: Array, kind: str) -> list[Column]:
+    return [Column(name, values, kind) for name, values in zip(model.factor_names, matrix.T, strict=True)]
+
+
+def _loadings(model: Fit | Pca, title: str, guide: str, matrix: Array, style: Style) -> Table:
+    return _by_variable(model, title, style.words(guide), matrix, style, loadings=True)
+
+
+def _by_variable(
+    model: Fit | Pca, title: str, note: str, matrix: Array, style: Style, *, loadings: bool = False
+) -> Table:
+    heywood: Flags | None = getattr(model, "heywood", None)
+    is_long = style.max_rows is not None and len(matrix) > style.max_rows
+    return Table(
+        style.words(title),
+        style.words("variable"),
+        model.names,
+        _columns(model, matrix, _kind(model)),
+        style,
+        notes=[note],
+        heywood=heywood,
+        order=by_main_factor(matrix) if loadings and style.sort else None,
+        priority=markers_first(matrix) if is_long else None,
+        loadings=loadings,
+    )
+
+
+def _by_factor(fit: Fit, title: str, matrix: Array, style: Style) -> Table:
+    say, columns = style.words, _columns(fit, matrix, "ratio")
+    return Table(say(title), say("factor"), fit.factor_names, columns, style, notes=[say(f"read {title}")])
+
+
+def _score_coefficients(fit: Fit, method: str, style: Style) -> Table:
+    say, weights = style.words, fit.score_weights(method)
+    guide = "read score_coefficients" if fit.standardize else "read centred_coefficients"
+    return _by_variable(fit, "score_coefficients", say(guide, method=say(f"scores {method}")), weights, style)

@@ -1,0 +1,22 @@
+"""The order of variables in tables and plots."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .._scoring import groups_of
+from .._types import Array, Integers
+
+
+def by_main_factor(loadings: Array) -> Integers:
+    """The rows grouped by their main factor, the largest loading first, as SPSS sorts them."""
+    return np.lexsort((-np.abs(loadings).max(axis=1), groups_of(loadings)))
+
+
+def markers_first(loadings: Array) -> Integers:
+    """Each row's place, from 0, among those with the same main factor."""
+    order = by_main_factor(loadings)
+    groups = groups_of(loadings)[order]
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order)) - np.searchsorted(groups, groups)
+    return places

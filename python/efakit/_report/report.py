@@ -1,0 +1,63 @@
+"""The result of `efakit.analyze`."""
+
+from __future__ import annotations
+
+from .._adequacy import Adequacy
+from .._fit_result import Fit
+from .._retention import ParallelAnalysis
+from .._sample import Sample
+from .._scoring import Composite
+from .document import Exportable, Page
+from .table import Table
+
+
+class Report(Exportable):
+    """A whole study. Print it, show it in Jupyter, export it, or take one table as `report["loadings"]`.
+
+    Attributes:
+        sample: What was analysed.
+        adequacy: KMO and Bartlett's test, or None if the correlation matrix has no inverse.
+        parallel_analysis: None if it could not run, or was left out for a large sample.
+        fit: The model, or None if no factors were found.
+        composite: The scores and ranks, in the order of the rows, if they were asked for.
+        problems: What is wrong, in plain words.
+    """
+
+    def __init__(
+        self,
+        page: Page,
+        tables: dict[str, Table],
+        sample: Sample,
+        adequacy: Adequacy | None,
+        parallel_analysis: ParallelAnalysis | None,
+        fit: Fit | None,
+        composite: Composite | None,
+    ) -> None:
+        self._content = page
+        self._tables = tables
+        self.sample = sample
+        self.adequacy = adequacy
+        self.parallel_analysis = parallel_analysis
+        self.fit = fit
+        self.composite = composite
+        self.problems = tuple(page.problems)
+
+    @property
+    def n_factors(self) -> int:
+        """How many factors were fitted. It can be 0."""
+        return 0 if self.fit is None else self.fit.n_factors
+
+    def tables(self) -> dict[str, Table]:
+        """The tables, by keys that do not depend on the language."""
+        return dict(self._tables)
+
+    def __getitem__(self, key: str) -> Table:
+        if key not in self._tables:
+            raise KeyError(f"There is no table {key!r}. The report has {', '.join(self._tables)}.")
+        return self._tables[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._tables
+
+    def _page(self) -> Page:
+        return self._content

@@ -1,0 +1,88 @@
+"""A model in a few sentences and tables."""
+
+from __future__ import annotations
+
+from numbers import Real
+from typing import TYPE_CHECKING
+
+from .._errors import InputError
+from .._fit_options import flag, whole_number
+from .._problems import problems
+from .._sample import Sample
+from . import model_tables
+from .document import Page, Summary
+from .headings import HEADINGS
+from .table import Style
+from .variance import factor_variance, is_oblique, is_rotated
+from .words import Words
+
+if TYPE_CHECKING:
+    from .._fit_result import Fit
+    from .._pca import Pca
+
+
+def style_of(method: str, language: str, sort: bool, blank: float, max_rows: int | None) -> Style:
+    if isinstance(blank, bool) or not isinstance(blank, Real) or not 0 <= blank < float("inf"):
+        raise InputError(f"blank is the size under which loadings are hidden, such as 0.3, not {blank!r}.")
+    limit = None if max_rows is None else whole_number(max_rows, "max_rows")
+    return Style(Words(language, method == "pc"), flag(sort, "sort"), float(blank), limit)
+
+
+def fit_summary(fit: Fit, style: Style) -> Summary:
+    say = style.words
+    tables = [
+        model_tables.final_loadings(fit, style),
+        model_tables.communalities(fit, style, brief=True),
+        factor_variance(fit, style),
+        *([model_tables.factor_correlations(fit, style)] if is_oblique(fit) else []),
+        model_tables.goodness_of_fit(fit, style),
+    ]
+    overview = [sample_overview(fit.sample, say), *fit_overview(fit, say)]
+    return Summary._of(Page(say, say("title"), overview, fit_problems(fit, say), tables))
+
+
+def pca_summary(pca: Pca, style: Style) -> Summary:
+    say, tables = style.words, model_tables.pca_tables(pca, style)
+    model = say("model", m=pca.n_components, share=pca.cumulative[-1], method=say("method pc"))
+    overview = [sample_overview(pca.sample, say), model, *([] if pca.standardize else [say("own_units")])]
+    shown = [tables[key] for key in ("variance", "eigenvectors", "correlations")]
+    return Summary._of(Page(say, say("title"), overview, (), shown))
+
+
+def sample_overview(sample: Sample, say: Words) -> str:
+    parts = [say("size_unknown" if sample.n_obs is None else "size", n=sample.n_obs, p=sample.n_variables)]
+    if sample.method != "pearson":
+        parts.append(say("correlation", name=sample.method))
+    if sample.missing != "raise":
+        parts.append(say("missing", name=say(f"missing {sample.missing}")))
+    if sample.smoothed:
+        parts.append(say("smoothed"))
+    return " ".join(parts)
+
+
+def fit_overview(fit: Fit, say: Words) -> list[str]:
+    lines = [say("model", m=fit.n_factors, share=fit.cumulative[-1], method=say(f"method {fit.method}"))]
+    convention = fit._core.options.convention
+    details = [_rotation(fit, say)]
+    if not fit.standardize:
+        details.append(say("own_units"))
+    if convention == "spss":
+        details.append(say("spss"))
+    lines.append(" ".join(details))
+    optima = {"extraction_optima": fit.n_extraction_optima, "rotation_optima": fit.n_rotation_optima}
+    return lines + [say(key, count=count) for key, count in optima.items() if count > 1]
+
+
+def fit_problems(fit: Fit, say: Words) -> list[str]:
+    return [say(category.__name__) + message for message, category in problems(fit._core, fit.sample)]
+
+
+def _rotation(fit: Fit, say: Words) -> str:
+    if not is_rotated(fit):
+        return say("rotation", name=say("rotation none"))
+    rotation = fit.rotation
+    key = f"rotation {rotation.name}"
+    name = say(key) if key in HEADINGS else rotation.name
+    name += "".join(f" ({key} {value:g})" for key, value in rotation.parameters.items() if key != "target")
+    is_normalized = rotation._core.is_normalized(fit._core.options.convention)
+    return say("normalized_rotation" if is_normalized else "rotation", name=name)

@@ -1,0 +1,74 @@
+"""The heat map of loadings."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._optional import require
+from .._types import Array
+from ._canvas import BLUE, VERMILION, axes, label_inches, plain
+from ._model import Model, left_out, model_of, shown_rows, variable_labels, words_for
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_COLUMNS_WITH_NUMBERS = 14
+
+
+def loadings(
+    model: Model,
+    ax: Axes | None = None,
+    *,
+    sort: bool = True,
+    blank: float = 0.0,
+    colorbar: bool = True,
+    max_variables: int | None = 50,
+    language: str | None = None,
+) -> Axes:
+    """The loadings as a heat map: blue is positive and orange negative.
+
+    Args:
+        model: The result of fit, pca or analyze.
+        sort: Group the variables by their main factor.
+        blank: Write no number for loadings of less than this size.
+        max_variables: Past this many, only those that load most on each factor are drawn. None draws all.
+    """
+    say, solution = words_for(model, language), model_of(model)
+    rows = shown_rows(solution, max_variables, sort)
+    values, labels = solution.loadings[rows], variable_labels(solution, rows)
+    has_numbers = values.shape[1] <= _MOST_COLUMNS_WITH_NUMBERS
+    across = min(values.shape[1] * (0.7 if has_numbers else 0.3), 12) + label_inches(labels, 10) + 1.4
+    ax = axes(ax, (max(across, 3.5), min(max(0.27 * len(rows) + 0.7, 2.4), 100)))
+    limit = max(float(np.abs(values).max()), 1.0 if solution.standardize else 0.0) or 1.0
+    scale = require("matplotlib.colors", "plot").LinearSegmentedColormap.from_list(
+        "loadings", [VERMILION, "#F7F7F7", BLUE]
+    )
+    image = ax.imshow(values, cmap=scale, vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest")
+    columns = range(0, values.shape[1], -(-values.shape[1] // 40))
+    names = [solution.factor_names[k] for k in columns]
+    ax.set_xticks(columns, names, **plain(rotation=0 if has_numbers else 90))
+    ax.set_yticks(range(len(rows)), labels, **plain())
+    ax.xaxis.tick_top()
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    ax.grid(False)
+    ax.set_xlabel(left_out(solution, rows, say), **plain(fontsize=9))
+    if has_numbers:
+        _write_numbers(ax, values, blank, limit, ".2f" if solution.standardize else ".3g")
+    if colorbar:
+        bar = ax.figure.colorbar(image, ax=ax, aspect=max(15, 1.6 * len(rows)))
+        bar.set_label(say("loading"), **plain())
+        bar.ax.spines[:].set_visible(False)
+    return ax
+
+
+def _write_numbers(ax: Axes, values: Array, blank: float, limit: float, digits: str) -> None:
+    for (row, column), value in np.ndenumerate(values):
+        if abs(value) >= blank:
+            number = (
+                format(value, digits).replace("-0.00", "0.00") if digits == ".2f" else format(value, digits)
+            )
+            colour = "white" if value > 0.75 * limit else "black"
+            ax.text(column, row, number.replace("-", "−"), ha="center", va="center", color=colour, fontsize=9)
