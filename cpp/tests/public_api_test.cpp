@@ -156,6 +156,18 @@ TEST_CASE("wide data are fitted by variables and by observations") {
   CHECK(finds_the_groups(q_mode(DataView(data).transposed(), 3).rotated.loadings));
 }
 
+TEST_CASE("analytic and bootstrap errors agree, and so do alpha and omega for equal loadings") {
+  const Matrix data = factor_data(1000, 9, 3);
+  FitOptions options;
+  options.rotation.method = RotationMethod::oblimin;
+  const Fit result = fit(Sample(data), 3, options);
+  CHECK(distance(standard_errors(result).loadings, bootstrap(result, 300).standard_errors.loadings) < 0.01);
+
+  const Matrix scale = factor_data(1000, 6, 1);
+  const Reliability found = reliability(Sample(scale));
+  CHECK(found.omega_total.value_or(0) == doctest::Approx(found.alpha).epsilon(0.01));
+}
+
 TEST_CASE("views read floats in any layout") {
   const Matrix data = factor_data(301, 7, 2);
   std::vector<float> by_row;
@@ -198,6 +210,7 @@ TEST_CASE("results do not depend on the number of threads") {
   check_threads_agree([&] { return fit(Sample(wide), 3).loadings(); });
   check_threads_agree([&] { return pca(Sample(wide), 3).loadings; });
   check_threads_agree([&] { return Sample(items, ordinal).corr(); });
+  check_threads_agree([&] { return bootstrap(fit(Sample(items, ordinal), 4), 12).replicates.loadings; });
   check_threads_agree([&] { return fit_many({DataView(tall).block(0, 0, 200, 12), 200, 200}, 3).loadings; });
 }
 
