@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
 #include <utility>
 
 #include "linalg/products.hpp"
@@ -21,6 +21,8 @@ constexpr double longest_step = 0.5;
 // Planes flatter than this share of the steepest are treated as that flat, which keeps the
 // convergence test above the rounding error of the gradient.
 constexpr double least_curvature = 1e-5;
+// Keeps the preconditioner positive definite.
+constexpr double strongest_tie = 0.8;
 // The preconditioner costs half an evaluation, and stops changing once the steps are this short.
 constexpr double settled_step = 0.01;
 
@@ -29,7 +31,8 @@ Eigen::Map<VectorXd> flat(MatrixXd& matrix) { return {matrix.data(), matrix.size
 }  // namespace
 
 Descent::Descent(Objective objective) : objective_(std::move(objective)) {
-  for (MatrixXd* each : {&gradient_, &change_, &inverse_diagonal_, &step_, &trial_}) {
+  for (MatrixXd* each :
+       {&gradient_, &change_, &inverse_hessian_.own, &inverse_hessian_.mirrored, &step_, &trial_}) {
     each->resize(objective_.n_factors(), objective_.n_factors());
   }
 }
@@ -68,27 +71,47 @@ void Descent::minimize(Solution& solution, double tolerance) {
 }
 
 void Descent::precondition(Solution& solution) {
-  MatrixXd& diagonal = inverse_diagonal_;
-  objective_.curvature(diagonal);
-  solution.curvature = diagonal.mean();
-  const double floor = std::max(least_curvature * diagonal.maxCoeff(), std::numeric_limits<double>::min());
-  inverse_diagonal_ = diagonal.cwiseMax(floor).cwiseInverse();
+  objective_.curvature(inverse_hessian_);
+  auto& [own, mirrored] = inverse_hessian_;
+  solution.curvature = own.mean();
+  own = own.cwiseMax(std::max(least_curvature * own.maxCoeff(), 1e-140));
+  for (Index k = 0; k < own.cols(); ++k) {
+    for (Index j = 0; j <= k; ++j) {
+      const double upper = own(j, k);
+      const double lower = own(k, j);
+      const double most = strongest_tie * std::sqrt(upper * lower);
+      const double tie = std::clamp(mirrored(j, k), -most, most);
+      const double reciprocal = 1 / ((upper * lower) - (tie * tie));
+      own(j, k) = lower * reciprocal;
+      own(k, j) = upper * reciprocal;
+      mirrored(j, k) = mirrored(k, j) = -tie * reciprocal;
+    }
+  }
+}
+
+void Descent::apply_preconditioner(const MatrixXd& values, MatrixXd& out) const {
+  out = values.transpose();
+  out = inverse_hessian_.own.cwiseProduct(values) + inverse_hessian_.mirrored.cwiseProduct(out);
 }
 
 bool Descent::is_stationary(double tolerance) const {
-  return gradient_.cwiseProduct(inverse_diagonal_).cwiseAbs().maxCoeff<Eigen::PropagateNaN>() <= tolerance;
+  return gradient_.cwiseProduct(inverse_hessian_.own).cwiseAbs().maxCoeff<Eigen::PropagateNaN>() <= tolerance;
 }
 
 void Descent::propose_step() {
   step_ = -gradient_;
-  secants_.apply(flat(step_), [&] { step_.array() *= scale_ * inverse_diagonal_.array(); });
+  secants_.apply(flat(step_), [&] {
+    apply_preconditioner(step_, trial_);
+    step_ = scale_ * trial_;
+  });
 }
 
 void Descent::learn_from_step() {
   const double curvature = flat(step_).dot(flat(change_));
   if (curvature > 0) {
     secants_.add(flat(step_), flat(change_), curvature);
-    scale_ = curvature / flat(change_).cwiseAbs2().dot(flat(inverse_diagonal_));
+    apply_preconditioner(change_, trial_);
+    scale_ = curvature / flat(change_).dot(flat(trial_));
   } else {
     // The criterion curves downward here, as beside a saddle: lengthen the steps to get away.
     forget(std::clamp(3 * scale_, 1.0, 1e6));

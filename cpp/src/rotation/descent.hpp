@@ -16,6 +16,7 @@ class Descent final : public Solver {
  private:
   void precondition(Solution& solution);
   [[nodiscard]] bool is_stationary(double tolerance) const;
+  void apply_preconditioner(const MatrixXd& values, MatrixXd& out) const;
   void propose_step();
   void learn_from_step();
   void forget(double scale);
@@ -27,7 +28,7 @@ class Descent final : public Solver {
   double scale_ = 1;
   MatrixXd gradient_;
   MatrixXd change_;
-  MatrixXd inverse_diagonal_;
+  PairBlocks inverse_hessian_;
   MatrixXd step_;
   MatrixXd trial_;
 };

@@ -51,17 +51,19 @@ void Geometry::project(const MatrixXd& moments, MatrixXd& gradient) const {
   }
 }
 
-void Geometry::curvature(const MatrixXd& moments, const MatrixXd& spread, MatrixXd& diagonal) const {
+void Geometry::curvature(const MatrixXd& moments, const MatrixXd& spread, PairBlocks& hessian) const {
   // Away from an optimum the terms of a plane rotation can cancel, which would ask for a huge step.
   constexpr double least_share = 0.1;
   for (Index k = 0; k < moments.cols(); ++k) {
     for (Index j = 0; j < moments.rows(); ++j) {
       if (is_oblique_) {
-        diagonal(j, k) = std::abs(spread(j, k)) + std::abs(moments(j, j));
+        hessian.own(j, k) = std::abs(spread(j, k)) + std::abs(moments(j, j));
+        hessian.mirrored(j, k) = moments(j, j) + moments(k, k);
       } else {
         const double mixing = spread(j, k) + spread(k, j);
         const double net = mixing - (moments(j, j) + moments(k, k));
-        diagonal(j, k) = std::max(std::abs(net), least_share * std::abs(mixing)) / 2;
+        hessian.own(j, k) = std::max(std::abs(net), least_share * std::abs(mixing)) / 2;
+        hessian.mirrored(j, k) = 0;
       }
     }
   }

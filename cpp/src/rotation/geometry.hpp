@@ -4,10 +4,16 @@
 
 namespace efakit::rotation {
 
+/// An operator on m x m steps that ties each X_jk to X_kj alone: X -> own o X + mirrored o X'.
+struct PairBlocks {
+  MatrixXd own;
+  MatrixXd mirrored;
+};
+
 /// The admissible rotation matrices T: orthogonal ones, or those whose factors have unit variances,
 /// diag((T'T)^-1) = 1. A step X moves T to T (I + X), which is then made admissible again. X is
 /// skew-symmetric if T is orthogonal, and otherwise has a zero diagonal. In these coordinates the
-/// Hessian of a criterion is nearly diagonal at a simple structure.
+/// Hessian of a criterion at a simple structure is nearly a PairBlocks.
 class Geometry {
  public:
   Geometry(Index n_factors, bool is_oblique);
@@ -18,8 +24,8 @@ class Geometry {
   /// The gradient by X at the turn last restored, from moments = L'(df/dL).
   void project(const MatrixXd& moments, MatrixXd& gradient) const;
 
-  /// A positive estimate of the Hessian's diagonal, from the moments and spread = (L o L)'(d2f/dL2).
-  void curvature(const MatrixXd& moments, const MatrixXd& spread, MatrixXd& diagonal) const;
+  /// From the moments and spread = (L o L)'(d2f/dL2).
+  void curvature(const MatrixXd& moments, const MatrixXd& spread, PairBlocks& hessian) const;
 
  private:
   bool is_oblique_;

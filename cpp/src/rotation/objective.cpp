@@ -28,7 +28,7 @@ void Objective::gradient(MatrixXd& out) {
   geometry_.project(moments_, out);
 }
 
-void Objective::curvature(MatrixXd& out) {
+void Objective::curvature(PairBlocks& out) {
   MatrixXd& squares = derivatives_.gradient;
   squares = loadings_.cwiseAbs2();
   cross(squares, derivatives_.curvature, spread_);

@@ -20,7 +20,7 @@ class Objective {
   double move_to(MatrixXd& turn);
   /// These describe the turn last moved to; curvature() comes after gradient().
   void gradient(MatrixXd& out);
-  void curvature(MatrixXd& out);
+  void curvature(PairBlocks& out);
 
  private:
   const MatrixXd& unrotated_;

@@ -1,5 +1,6 @@
 #include "rotation/optimum.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "linalg/cholesky.hpp"
@@ -10,12 +11,13 @@
 #include "rotation/methods.hpp"
 #include "rotation/orthomax.hpp"
 #include "rotation/search.hpp"
+#include "runtime/random.hpp"
 
 namespace efakit::rotation {
 namespace {
 
 // How far varimax is taken when it only supplies a start.
-constexpr double rough_tolerance = 0.3;
+constexpr double rough_tolerance = 0.15;
 
 /// The orthogonal Procrustes solution. Free loadings count as 0, except in a column that specifies
 /// only zeros, where they are the salient ones.
@@ -28,12 +30,31 @@ MatrixXd toward_target(const Problem& problem) {
   return nearest_orthogonal(cross(problem.loadings(), target));
 }
 
-/// A rough varimax rotation, which is far cheaper than the descent that it saves.
+/// Whether a random quarter of the rows locates the factors well enough for a start.
+bool is_tall(const MatrixXd& loadings) {
+  return loadings.rows() >= std::max<Index>(1000, 64 * loadings.cols());
+}
+
+MatrixXd quarter_of(const MatrixXd& loadings) {
+  Random random(0);
+  MatrixXd rows(loadings.rows() / 4, loadings.cols());
+  for (Index i = 0; i < rows.rows(); ++i)
+    rows.row(i) = loadings.row((4 * i) + static_cast<Index>(random.bits() % 4));
+  return rows;
+}
+
+/// A rough varimax rotation is far cheaper than the steps that it saves.
 void set_first_start(const Problem& problem, Solution& start) {
+  const MatrixXd& loadings = problem.loadings();
+  // The first unrotated factor is the natural guess at a general one.
+  if (problem.method() == RotationMethod::bifactor) return;
   if (has_target(problem.method())) {
     start.turn = toward_target(problem);
-  } else if (problem.method() != RotationMethod::bifactor) {
-    Orthomax(problem.loadings(), RotationMethod::varimax).approach(start, rough_tolerance);
+  } else if (is_tall(loadings)) {
+    const MatrixXd rows = quarter_of(loadings);
+    Orthomax(rows, RotationMethod::varimax).approach(start, rough_tolerance);
+  } else if (!is_orthomax(problem.method())) {
+    Orthomax(loadings, RotationMethod::varimax).approach(start, rough_tolerance);
   }
 }
 
@@ -43,12 +64,12 @@ Optimum best_optimum(const Problem& problem, std::uint64_t seed) {
   const Index m = problem.loadings().cols();
   Optimum best{.solution = {.turn = MatrixXd::Identity(m, m)}};
   const auto solve = [&](Solver& solver) {
+    set_first_start(problem, best.solution);
     nudge(best.solution.turn);
     solver.minimize(best.solution, tight_tolerance);
     best.n_optima = search(solver, best.solution, effort_after(problem, best.solution), seed);
   };
   if (!is_orthomax(problem.method())) {
-    set_first_start(problem, best.solution);
     Descent descent(problem.objective());
     solve(descent);
     return best;

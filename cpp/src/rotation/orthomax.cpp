@@ -29,7 +29,7 @@ Orthomax::Orthomax(const MatrixXd& unrotated, RotationMethod method)
              static_cast<double>(unrotated.rows())),
       padded_rows_(padded(unrotated.rows())),
       stacked_(padded_rows_ + padded(unrotated.cols()), unrotated.cols()) {
-  std::fill_n(stacked_.data(), stacked_.size(), 0.0);
+  stacked_.bottomRows(stacked_.rows() - unrotated.rows()).setZero();
 }
 
 void Orthomax::minimize(Solution& solution, double tolerance) {
@@ -52,7 +52,7 @@ void Orthomax::approach(Solution& solution, double tolerance) {
     // At the rate of the last two sweeps, the angles still to come sum to this.
     const double remaining = largest * largest / std::max(previous - largest, epsilon * largest);
     solution.converged =
-        largest <= tolerance / 16 || (remaining <= tolerance / 4 && largest <= 100 * tolerance);
+        largest <= tolerance / 16 || (remaining <= tolerance / 2 && largest <= 100 * tolerance);
     if (solution.converged || (count >= patience && largest > crawl * previous)) break;
     previous = largest;
   }
