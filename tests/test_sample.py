@@ -12,7 +12,18 @@ from support import factor_data
 import efakit as ek
 
 # Tall, on either side of a block and of a vector, wide, and with a deferred matrix.
-SHAPES = [(3, 2), (40, 1), (65, 7), (1003, 25), (300, 70), (20, 45), (9, 1101), (700, 610)]
+SHAPES = [
+    (3, 2),
+    (40, 1),
+    (65, 7),
+    (1003, 25),
+    (300, 70),
+    (331, 228),
+    (301, 237),
+    (20, 45),
+    (9, 1101),
+    (700, 610),
+]
 
 
 def layouts(data):

@@ -57,7 +57,9 @@ double add_pattern(const Pattern& pattern, const MatrixXd& precision, Vector& wo
 class Expectation {
  public:
   Expectation(const ScaledData& z, const RowKinds& kinds)
-      : patterns_(group_by_pattern(z, kinds)), observed_(bordered_gram(z)), weight_(z.rows->weight) {
+      : patterns_(group_by_pattern(z, kinds)),
+        observed_(bordered_gram(z).topRows(z.n_cols() + 1)),
+        weight_(z.rows->weight) {
     mirror_lower(observed_);
     for (const Pattern& pattern : patterns_) {
       const auto m = static_cast<double>(pattern.gaps.size());

@@ -115,7 +115,7 @@ std::optional<Moments> measure(DataView data, const UsedRows& rows, const Pass& 
 }  // namespace
 
 Matrix correlations_from(const MatrixXd& gram) {
-  const Index p = gram.rows() - 1;
+  const Index p = gram.cols() - 1;
   const ArrayXd sum = gram.row(p).head(p).transpose() / std::sqrt(gram(p, p));
   const ArrayXd scatter = gram.diagonal().head(p).array() - sum.square();
   const ArrayXd scale = (scatter > 0).select(scatter.sqrt().inverse(), 0.0);

@@ -52,7 +52,7 @@ std::vector<Group> find_groups(const ScaledData& z, const RowKinds& kinds) {
 MatrixXd pack_group(const ScaledData& z, const std::vector<Index>& gaps) {
   const Index p = z.n_cols();
   if (z.n_rows() > most_rows_per_variable * (p + 1)) {
-    MatrixXd root = symmetric_power(bordered_gram(z), 0.5);
+    MatrixXd root = symmetric_power(bordered_gram(z).topRows(p + 1), 0.5);
     for (const Index j : gaps) root.row(j).setZero();
     return root;
   }

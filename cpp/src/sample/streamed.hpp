@@ -2,16 +2,24 @@
 // while they multiply, and the multipliers idle while the next block is read.
 #pragma once
 
+#include "linalg/packet.hpp"
 #include "sample/prefetch.hpp"
 
 namespace efakit {
 
-/// From this order on, arithmetic outweighs reading, and a Gram matrix takes the general product.
-inline constexpr Index most_streamed_columns = 256;
+/// Beyond this order a block leaves the cache, and the next two functions take the general product.
+inline constexpr Index most_streamed_columns = 224;
 
 /// Add A'A or A A' to the lower triangle of `sum`. Elements above the diagonal may change.
 void add_cross_lower(In a, Out sum, Prefetcher next);
 void add_outer_lower(In a, Out sum, Prefetcher next);
+
+/// The rows of A that add_panel_gram takes together: three packets.
+inline constexpr Index panel_height = 3 * simd::width;
+
+/// add_outer_lower for a tall A of `depth` columns. Column k of `panels` holds its k-th panel_height rows,
+/// column by column, so that each tile reads consecutive memory. `sum` has whole packets of rows.
+void add_panel_gram(const MatrixXd& panels, Index depth, Out sum, Prefetcher next);
 
 /// A block of doubles in any layout. The next block to be used starts `ahead` elements further on.
 struct StridedBlock {

@@ -12,6 +12,8 @@ namespace {
 
 // Smaller data are likely to be in a cache already.
 constexpr Index cached_values = 1 << 16;
+// A larger sum is not split among threads by rows, so it takes the general, threaded product.
+constexpr Index most_panelled_columns = 1000;
 constexpr Index line_length = 1024;
 
 void add_gram(const ScaledData& z, Span segment, Out sum) {
@@ -36,6 +38,24 @@ void add_gram(const ScaledData& z, Span segment, Out sum) {
       z.pack(rows, columns, buffer);
       add_cross_lower(buffer.topRows(rows.size), sum, next);
     }
+  });
+}
+
+void add_gram_by_panels(const ScaledData& z, Span segment, Out sum) {
+  constexpr Index depth = 96;
+  const Index p = z.n_cols();
+  MatrixXd panels = MatrixXd::Zero(panel_height * depth, (p / panel_height) + 1);
+  const auto panel_of = [&](Index j) {
+    return Out(&panels(0, j / panel_height), panel_height, depth, panel_height);
+  };
+  for_each_piece(segment, depth, [&](Span rows) {
+    checkpoint();
+    for (Index j = 0; j < p; j += panel_height) {
+      z.pack_transposed(rows, {.first = j, .size = std::min(panel_height, p - j)}, panel_of(j));
+    }
+    for (Index k = 0; k < rows.size; ++k)
+      panel_of(p)(p % panel_height, k) = z.rows->root_weight(rows.first + k);
+    add_panel_gram(panels, rows.size, sum, Prefetcher(z, following(rows), {.first = 0, .size = p}));
   });
 }
 
@@ -87,8 +107,12 @@ void add_by_columns(const ScaledData& z, Span segment, Span columns, Out sums) {
     for (Index j = columns.first; j < columns.first + columns.size; ++j) {
       z.pack(rows, {.first = j, .size = 1}, line);
       Terms terms{.lost = zero, .first = zero, .second = zero};
-      for (Index k = 0; k < rows.size; k += simd::width) {
-        terms.add(simd::ploadu<simd::Packet>(&line[k]), simd::ploadu<simd::Packet>(&roots[k]));
+      Prefetcher next(z, rows, {.first = j + 1, .size = 1});
+      for (Index start = 0; start < rows.size; start += 64) {
+        next.advance(8);
+        for (Index k = start; k < std::min(start + 64, rows.size); k += simd::width) {
+          terms.add(simd::ploadu<simd::Packet>(&line[k]), simd::ploadu<simd::Packet>(&roots[k]));
+        }
       }
       sums(j, 0) += simd::predux(terms.lost);
       sums(j, 1) += simd::predux(terms.first);
@@ -104,8 +128,10 @@ MatrixXd bordered_gram(const ScaledData& z) {
   const auto p = static_cast<double>(size);
   require_memory(2 * p * p, "the correlation matrix of " + std::to_string(z.n_cols()) + " variables");
   const double flops = static_cast<double>(z.n_rows()) * p * (p + flops_per_read);
-  return sum_segments(z.n_rows(), flops, size, size,
-                      [&](Span segment, Out sum) { add_gram(z, segment, sum); });
+  const bool by_panels = size > most_streamed_columns && size <= most_panelled_columns;
+  return sum_segments(
+      z.n_rows(), flops, by_panels ? whole_packets(size) : size, size,
+      [&](Span segment, Out sum) { (by_panels ? add_gram_by_panels : add_gram)(z, segment, sum); });
 }
 
 ColumnSums column_sums(const ScaledData& z) {

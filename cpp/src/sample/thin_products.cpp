@@ -12,7 +12,7 @@ namespace {
 
 // A tile is some lines of the data, rows or columns, whichever lie together in memory.
 constexpr Index tile_lines = 48;
-constexpr Index tile_length = 208;
+constexpr Index tile_length = 104;
 // A panel of longer rows would leave the cache between its two products.
 constexpr Index longest_fused_row = 5000;
 // In standard deviations. Centring afterwards loses as many digits as this has.
@@ -149,7 +149,7 @@ void ThinProducts::gram_times(In block, Out out) const {
   const auto add_segment = [&](Span segment, Out sums) {
     MatrixXd buffer;
     MatrixXd scores;
-    for_each_piece(segment, is_row_major(z_.data) ? 2 * tile_lines : tile_length, [&](Span rows) {
+    for_each_piece(segment, is_row_major(z_.data) ? tile_lines : tile_length, [&](Span rows) {
       scores.setZero(height, rows.size);
       add_scores(weights, rows, all_cols, buffer, scores);
       add_sums(scores, rows, all_cols, buffer, sums);
