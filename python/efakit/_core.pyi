@@ -11,6 +11,7 @@ import numpy.typing
 __all__: list[str] = [
     "Adequacy",
     "BicSearch",
+    "Bootstrap",
     "Composite",
     "CompositeOptions",
     "Extraction",
@@ -23,13 +24,18 @@ __all__: list[str] = [
     "ParallelOptions",
     "Pca",
     "QMode",
+    "Reliability",
+    "Replicates",
     "Retention",
     "Rotated",
     "Rotation",
     "Sample",
+    "SchmidLeiman",
     "Shares",
+    "StandardErrors",
     "Statistics",
     "adequacy",
+    "bootstrap",
     "check_score_method",
     "communalities",
     "component_scores",
@@ -49,13 +55,18 @@ __all__: list[str] = [
     "fit_matrices",
     "fit_stack",
     "groups",
+    "initial_communalities",
+    "log_likelihoods",
     "max_factors",
     "merge_moments",
     "minimum_average_partial",
     "moments_of",
     "parallel_analysis",
     "pca",
+    "percentile_interval",
+    "precision",
     "q_mode",
+    "reliability",
     "reproduced",
     "residuals",
     "retention",
@@ -65,9 +76,13 @@ __all__: list[str] = [
     "sample_from_matrix",
     "sample_from_moments",
     "sample_from_summary",
+    "schmid_leiman",
     "score_weights",
     "shares",
+    "standard_errors",
     "statistics",
+    "sums_of_squares",
+    "value_counts",
 ]
 
 class Sample:
@@ -468,7 +483,80 @@ class ParallelOptions:
     @property
     def quantile(self) -> float: ...
 
+class Reliability:
+    @property
+    def alpha(self) -> float: ...
+    @property
+    def alpha_if_dropped(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def alpha_standardized(self) -> float: ...
+    @property
+    def heywood(self) -> list[int]: ...
+    @property
+    def item_total(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def mean_correlation(self) -> float: ...
+    @property
+    def omega_total(self) -> float | None: ...
+    @property
+    def opposed(self) -> list[int]: ...
+
+class SchmidLeiman:
+    @property
+    def absorbed(self) -> list[int]: ...
+    @property
+    def converged(self) -> bool: ...
+    @property
+    def explained_common_variance(self) -> float: ...
+    @property
+    def loadings(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def omega_hierarchical(self) -> float: ...
+    @property
+    def omega_total(self) -> float: ...
+    @property
+    def opposed(self) -> list[int]: ...
+    @property
+    def second_order(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def uniquenesses(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class StandardErrors:
+    @property
+    def factor_correlations(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def loadings(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def uniquenesses(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class Replicates:
+    @property
+    def factor_correlations(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def loadings(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def uniquenesses(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class Bootstrap:
+    @property
+    def is_parametric(self) -> bool: ...
+    @property
+    def n_failed(self) -> int: ...
+    @property
+    def n_heywood(self) -> int: ...
+    @property
+    def replicates(self) -> Replicates: ...
+    @property
+    def standard_errors(self) -> StandardErrors: ...
+
 def adequacy(sample: Sample) -> Adequacy: ...
+def bootstrap(
+    fit: Fit,
+    n_replications: typing.SupportsInt | typing.SupportsIndex,
+    seed: typing.SupportsInt | typing.SupportsIndex,
+    n_threads: typing.SupportsInt | typing.SupportsIndex | None,
+    bar: collections.abc.Callable[[int, int], None] | None,
+) -> Bootstrap: ...
 def check_score_method(method: str) -> None: ...
 def communalities(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
 def component_scores(
@@ -532,6 +620,12 @@ def fit_stack(
     bar: collections.abc.Callable[[int, int], None] | None,
 ) -> Fits: ...
 def groups(loadings: numpy.typing.NDArray[numpy.float64]) -> list[int]: ...
+def initial_communalities(fit: Fit) -> numpy.typing.NDArray[numpy.float64] | None: ...
+def log_likelihoods(
+    fit: Fit,
+    data: numpy.typing.NDArray[numpy.floating],
+    n_threads: typing.SupportsInt | typing.SupportsIndex | None,
+) -> numpy.typing.NDArray[numpy.float64]: ...
 def max_factors(n_variables: typing.SupportsInt | typing.SupportsIndex) -> int: ...
 def merge_moments(first: Moments, second: Moments) -> Moments: ...
 def minimum_average_partial(
@@ -554,6 +648,10 @@ def pca(
     standardize: bool,
     n_threads: typing.SupportsInt | typing.SupportsIndex | None,
 ) -> Pca: ...
+def percentile_interval(
+    replicates: numpy.typing.NDArray[numpy.floating], level: typing.SupportsFloat | typing.SupportsIndex
+) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
+def precision(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
 def q_mode(
     data: numpy.typing.NDArray[numpy.floating],
     n_factors: typing.SupportsInt | typing.SupportsIndex,
@@ -562,6 +660,9 @@ def q_mode(
     seed: typing.SupportsInt | typing.SupportsIndex,
     n_threads: typing.SupportsInt | typing.SupportsIndex | None,
 ) -> QMode: ...
+def reliability(
+    sample: Sample, reversed: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
+) -> Reliability: ...
 def reproduced(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
 def residuals(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
 def retention(
@@ -602,9 +703,17 @@ def sample_from_summary(
     smoothed: bool,
     corr: numpy.typing.NDArray[numpy.float64],
 ) -> Sample: ...
+def schmid_leiman(
+    fit: Fit, reversed: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
+) -> SchmidLeiman: ...
 def score_weights(fit: Fit, method: str) -> numpy.typing.NDArray[numpy.float64]: ...
 def shares(variance: numpy.typing.NDArray[numpy.float64], sample: Sample, standardize: bool) -> Shares: ...
+def standard_errors(
+    fit: Fit, n_threads: typing.SupportsInt | typing.SupportsIndex | None = None
+) -> StandardErrors: ...
 def statistics(fit: Fit) -> Statistics: ...
+def sums_of_squares(loadings: numpy.typing.NDArray[numpy.float64]) -> numpy.typing.NDArray[numpy.float64]: ...
+def value_counts(sample: Sample) -> numpy.typing.NDArray[numpy.float64]: ...
 
 default_max_iter: int = 5000
 default_tol: float = 1e-08

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from ._errors import DataWarning, InputError, warn
 from ._fit import fit
 from ._fit_result import Fit
 from ._optional import require
-from ._report.counting import affordable_replications
-from ._retention import parallel_analysis
+from ._report.counting import quick_parallel_analysis
 from ._rotation import Rotation
 from ._sample import Sample
 from ._types import Array, Data
@@ -23,18 +22,13 @@ __all__ = ["FactorAnalysis"]
 
 
 _validation = require("sklearn.utils.validation", "sklearn")
-
-if TYPE_CHECKING:
-    # scikit-learn has no type annotations.
-    BaseEstimator = ClassNamePrefixFeaturesOutMixin = TransformerMixin = Any
-else:
-    from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+_base = require("sklearn.base", "sklearn")
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _FIT_OPTIONS = ("rotation", "standardize", "n_starts", "tol", "max_iter", "n_threads")
 
 
-class FactorAnalysis(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMixin, _base.BaseEstimator):  # type: ignore[misc, name-defined]
     """Factor analysis that turns rows into factor scores. Its defaults are those of scikit-learn's own.
 
     Args:
@@ -89,11 +83,7 @@ class FactorAnalysis(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     def fit(self, X: Data, y: Data = None) -> FactorAnalysis:
         """Fit the model to the rows of X. `y` is ignored."""
         _core.check_score_method(self.score_method)
-        rows = self._rows(X, reset=True)
-        names = getattr(self, "feature_names_in_", None)
-        sample = Sample(
-            rows, method=self.correlation, missing=self.missing, names=names, n_threads=self.n_threads
-        )
+        sample = self._sample(self._rows(X, reset=True))
         self.fit_ = model = self._fitted(sample)
         self.components_ = np.array(model.loadings.T)
         self.noise_variance_ = np.array(model.uniquenesses)
@@ -137,7 +127,7 @@ class FactorAnalysis(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         return tags
 
     def _rows(self, X: Data, reset: bool = False) -> Array:
-        """Plain arrays skip scikit-learn's checks, which take longer than a small fit. The core has its own."""
+        """To fit, a plain array skips scikit-learn's checks: they take longer than a small fit."""
         if not reset and not hasattr(self, "fit_"):
             _validation.check_is_fitted(self, "fit_")
         is_plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS and X.flags.aligned
@@ -149,6 +139,18 @@ class FactorAnalysis(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         return as_table(
             _validation.validate_data(self, X, reset=reset, dtype=_FLOATS, ensure_all_finite=finite, **checks)
         )
+
+    def _sample(self, rows: Array) -> Sample:
+        names = getattr(self, "feature_names_in_", None)
+        try:
+            return Sample(
+                rows, method=self.correlation, missing=self.missing, names=names, n_threads=self.n_threads
+            )
+        except InputError as error:
+            if self.missing != "raise" or not np.isnan(rows).any():
+                raise
+            reason = str(error).replace("Sample(data, ", "FactorAnalysis(")
+            raise InputError(f"X contains NaN. {reason}", error.columns) from None
 
     def _fitted(self, sample: Sample) -> Fit:
         state = self.random_state
@@ -180,6 +182,5 @@ class FactorAnalysis(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
                 seed=seed,
                 n_threads=self.n_threads,
             )
-        replications = affordable_replications(sample)
-        found = parallel_analysis(sample, n_replications=replications, seed=seed, n_threads=self.n_threads)
+        found = quick_parallel_analysis(sample, seed, self.n_threads)
         return max(1, min(found.n_factors, _core.max_factors(sample.n_variables)))

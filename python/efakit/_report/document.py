@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
 
 from . import text
@@ -25,7 +24,7 @@ class Page(NamedTuple):
     problems: Sequence[str]
     tables: Sequence[Table]
     # By a table's title, what draws its numbers on a matplotlib Axes.
-    plots: Mapping[str, Callable[[Any], object]] = MappingProxyType({})
+    plots: Mapping[str, Callable[[Any], object]] | None = None
 
 
 class Exportable:
@@ -46,7 +45,7 @@ class Exportable:
         return _saved(markdown.page(self._page()), path)
 
     def to_latex(self, path: File | None = None, *, standalone: bool | None = None) -> str:
-        """LaTeX that uses booktabs and longtable. By default a report is a whole document, and a table is not."""
+        """LaTeX with booktabs and longtable. By default a whole document, except for a single table."""
         from . import latex
 
         page = self._page()

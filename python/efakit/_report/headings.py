@@ -32,6 +32,7 @@ HEADINGS = {
     "variable": ("Variable", "变量"),
     "factor": ("Factor", "因子"),
     "factor:pc": ("Component", "成分"),
+    "main_factor": ("Loads most on", "主要归属"),
     "statistic": ("Statistic", "统计量"),
     "value": ("Value", "值"),
     "mean": ("Mean", "平均值"),

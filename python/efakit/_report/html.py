@@ -17,12 +17,14 @@ _STYLE = """<style>
 .efakit h1{font-size:1.6em;margin:.4em 0}
 .efakit h2{font-size:1.1em;margin:1.9em 0 .5em}
 .efakit p{margin:.3em 0}
-.efakit .note{font-size:.9em;opacity:.75;max-width:52em}
+.efakit .note{font-size:.9em;opacity:.75}
 .efakit .problems{border-left:4px solid #e69f00;background:#e69f001f;padding:.5em 1em .5em 2em;margin:0}
 .efakit .body{display:flex;flex-wrap:wrap;gap:1em 3em;align-items:flex-start;overflow-x:auto}
 .efakit img{max-width:100%}
-.efakit table{border-collapse:collapse;border-top:2px solid;border-bottom:2px solid;margin:0 0 .3em;font-size:.95em}
-.efakit th,.efakit td{padding:.15em .8em;text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}
+.efakit table{border-collapse:collapse;border-top:2px solid;border-bottom:2px solid}
+.efakit table{margin:0 0 .3em;font-size:.95em}
+.efakit th,.efakit td{padding:.15em .8em;text-align:right;white-space:nowrap}
+.efakit td{font-variant-numeric:tabular-nums}
 .efakit th:first-child{text-align:left}
 .efakit th[colspan]{text-align:center}
 .efakit thead{border-bottom:1px solid}
@@ -53,7 +55,7 @@ def fragment(content: Page) -> str:
         items = "".join(f"<li>{_inert(problem)}</li>" for problem in content.problems)
         parts += [f"<h2>{content.words('problems')}</h2>", f'<ul class="problems">{items}</ul>']
     for table in content.tables:
-        grid, draw = grid_of(table), content.plots.get(table.title)
+        grid, draw = grid_of(table), (content.plots or {}).get(table.title)
         parts.append(f"<h2>{_inert(grid.title)}</h2>")
         if grid.rows:
             parts.append(f'<div class="body">{_table(grid)}{_image(draw, grid.title) if draw else ""}</div>')

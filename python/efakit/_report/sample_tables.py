@@ -88,16 +88,14 @@ def scree_table(eigenvalues: Array, parallel: ParallelAnalysis | None, n_factors
 def composite_table(
     fit: Fit,
     composite: Composite,
-    scores: Array | None,
+    scores: Array,
     labels: Sequence[str],
     reversed_names: Sequence[str],
     style: Style,
 ) -> Table:
-    """`scores` are those that the weights apply to, if they are the fit's own. The ends of a long ranking are shown."""
+    """Best first. Of a long ranking, both ends are shown."""
     say, rank = style.words, np.asarray(composite.rank, dtype=np.float64)
-    columns = (
-        [] if scores is None else [Column(*pair) for pair in zip(fit.factor_names, scores.T, strict=True)]
-    )
+    columns = [Column(*pair) for pair in zip(fit.factor_names, scores.T, strict=True)]
     columns = [
         Column(say("rank"), rank, "count"),
         Column(say("composite_score"), np.asarray(composite.score)),

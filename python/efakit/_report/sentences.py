@@ -41,7 +41,8 @@ SENTENCES = {
     "read adequacy": (
         "KMO is good from 0.8, usable from 0.6 and too low under 0.5. A small p says that the variables are "
         "correlated, as factoring needs.",
-        "KMO 达到 0.8 为良好，达到 0.6 为可用，低于 0.5 则不适合。显著性很小说明变量之间存在相关，可以做因子分析。",
+        "KMO 达到 0.8 为良好，达到 0.6 为可用，低于 0.5 则不适合。"
+        "显著性很小说明变量之间存在相关，可以做因子分析。",
     ),
     "read retention": (
         "Parallel analysis is the most reliable rule, and eigenvalues above 1 tend to keep too many. Where "
@@ -71,7 +72,8 @@ SENTENCES = {
         "旋转后的因子彼此相关，共同解释的方差已分摊到各因子。",
     ),
     "read structure_sums": (
-        "The rotated factors correlate, so their sums of squared structure loadings overlap and have no total.",
+        "The rotated factors correlate, so their sums of squared structure loadings overlap and "
+        "have no total.",
         "各因子相关时，无法将载荷平方和相加以获取总方差。",
     ),
     "read scree": (
@@ -108,7 +110,8 @@ SENTENCES = {
     "read test": (
         "A small p says that the factors leave some correlation unexplained. RMSEA under 0.06, and TLI and "
         "CFI over 0.95, suggest a close fit. A lower AIC or BIC is better.",
-        "显著性很小说明仍有未被解释的相关。RMSEA 小于 0.06、TLI 和 CFI 大于 0.95 表示拟合良好。AIC 和 BIC 越小越好。",
+        "显著性很小说明仍有未被解释的相关。RMSEA 小于 0.06、TLI 和 CFI 大于 0.95 表示拟合良好。"
+        "AIC 和 BIC 越小越好。",
     ),
     "read srmr": (
         "SRMR is the typical error of a reproduced correlation: under 0.08 is good.",
@@ -175,14 +178,16 @@ SENTENCES = {
         "{rule}无法给出结果，因此改用“特征值大于 1”确定因子个数。{reason}",
     ),
     "no_factors": (
-        "No factors were found: the correlations are no larger than those of unrelated variables, so no model "
-        "was fitted. To fit one anyway, give n_factors as a number.",
-        "未发现因子：变量之间的相关不高于无关变量的水平，因此没有拟合模型。如仍需拟合，请用 n_factors 指定个数。",
+        "No factors were found: the correlations are no larger than those of unrelated variables, so no "
+        "model was fitted. To fit one anyway, give n_factors as a number.",
+        "未发现因子：变量之间的相关不高于无关变量的水平，因此没有拟合模型。"
+        "如仍需拟合，请用 n_factors 指定个数。",
     ),
     "too_many": (
-        "The rule suggests {suggested} factors, but the degrees of freedom allow only {m}, so {m} were fitted. "
-        'method="pc" has no such limit.',
-        '该准则建议 {suggested} 个因子，但自由度最多只允许 {m} 个，因此拟合了 {m} 个。method="pc" 没有此限制。',
+        "The rule suggests {suggested} factors, but the degrees of freedom allow only {m}, so {m} were "
+        'fitted. method="pc" has no such limit.',
+        "该准则建议 {suggested} 个因子，但自由度最多只允许 {m} 个，因此拟合了 {m} 个。"
+        'method="pc" 没有此限制。',
     ),
     "too_few_variables": (
         "A common factor needs 3 variables or more, so principal components were extracted instead.",
@@ -217,10 +222,14 @@ SENTENCES = {
         "Bartlett's test does not show that the variables are correlated at all (p = {p:.3f}).",
         "巴特利特检验未能表明变量之间存在相关（p = {p:.3f}）。",
     ),
-    # These come before the text of the warning itself, which is English.
-    "HeywoodWarning": ("", "出现 Heywood 现象：特殊方差达到下限，可能是因子过多或个案过少。"),
-    "ConvergenceWarning": ("", "迭代未收敛，结果不可靠。"),
-    "DataWarning": ("", "有因子没有任何载荷。"),
+    # By the category of a fit's warning, whose own text is English.
+    "HeywoodWarning": (
+        "{message}",
+        "出现 Heywood 现象：{names} 的特殊方差达到下限（方差的 0.005）。可能是因子过多、个案过少，"
+        "或某个因子的变量太少。",
+    ),
+    "ConvergenceWarning": ("{message}", "迭代未收敛，结果不可靠。{message}"),
+    "DataWarning": ("{message}", "有因子没有任何载荷。{message}"),
 }
 
 # By how each begins.
@@ -228,7 +237,9 @@ CORE_NOTES = {
     "Only maximum likelihood and GLS": "只有最大似然法和广义最小平方法才有卡方检验及相应的拟合指数。",
     "The chi-square test needs": "卡方检验需要个案数 n_obs。",
     "There is no chi-square test with so few": "个案数相对于变量数太少，无法做卡方检验。",
-    "The chi-square test holds only": "卡方检验只适用于完整个案的 Pearson 相关。请用 SRMR 判断拟合，用自助法估计不确定性。",
+    "The chi-square test holds only": (
+        "卡方检验只适用于完整个案的 Pearson 相关。请用 SRMR 判断拟合，用自助法估计不确定性。"
+    ),
     "The model has no degrees": "模型没有自由度，因此无法检验。",
     "Bartlett's test is left out, because it needs the number": "巴特利特检验需要个案数 n_obs。",
     "Bartlett's test is left out": "此样本不满足巴特利特检验的前提，因此略去该检验。",

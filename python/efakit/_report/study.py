@@ -78,8 +78,9 @@ class Study:
                 del solution["unrotated_loadings"]
             if ranking is not None:
                 composite, solution["composite"] = _ranked(model, ranking, score_method, style)
+        heywood = None if model is None else model.heywood
         candidates = {
-            "descriptives": sample_tables.descriptives(sample, self.adequacy, model and model.heywood, style),
+            "descriptives": sample_tables.descriptives(sample, self.adequacy, heywood, style),
             "adequacy": sample_tables.adequacy_table(self.adequacy, self.why_no_adequacy, style),
             "retention": sample_tables.retention_table(advice, decision, style),
             "communalities": solution.pop("communalities", None),

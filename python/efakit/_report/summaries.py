@@ -5,7 +5,7 @@ from __future__ import annotations
 from numbers import Real
 from typing import TYPE_CHECKING
 
-from .._errors import InputError
+from .._errors import InputError, listing
 from .._fit_options import flag, whole_number
 from .._problems import problems
 from .._sample import Sample
@@ -74,7 +74,9 @@ def fit_overview(fit: Fit, say: Words) -> list[str]:
 
 
 def fit_problems(fit: Fit, say: Words) -> list[str]:
-    return [say(category.__name__) + message for message, category in problems(fit._core, fit.sample)]
+    names = listing([fit.names[j] for j in fit._core.extraction.heywood])
+    found = problems(fit._core, fit.sample)
+    return [say(category.__name__, message=message, names=names) for message, category in found]
 
 
 def _rotation(fit: Fit, say: Words) -> str:

@@ -107,7 +107,7 @@ def _draw_arcs(ax: Axes, phi: Array, arcs: Integers, levels: Array) -> None:
     for first, second in arcs:
         reach = (_ARCS - 0.25) * (0.35 + 0.65 * (second - first) / max(len(levels) - 1, 2))
         middle, half = (levels[first] + levels[second]) / 2, (levels[second] - levels[first]) / 2
-        line = _line(phi[first, second], 0.3) | {"color": GREY}
+        line: dict[str, Any] = _line(phi[first, second], 0.3) | {"color": GREY}
         ax.plot(-reach * np.sin(angles), middle - half * np.cos(angles), zorder=0, **line)
         _write(ax, -reach, middle, f"{phi[first, second]:.2f}")
 

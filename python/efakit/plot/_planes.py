@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_ROW_LABELS = 60
+_MOST_IN_LEGEND = 12
 # Past this many, markers are small and faint, and a vector file holds them as an image.
 _CROWD = 1000
 
@@ -44,14 +45,19 @@ def factor_plane(
     pair = two_factors(solution, factors)
     points, groups = solution.loadings[:, pair], groups_of(solution.loadings)
     rows = longest_rows(points, max_variables)
-    ax = axes(ax, (6, 6))
+    ax = axes(ax, (7.4, 6))
     for group in np.unique(groups):
-        look = {"color": COLOURS[group % len(COLOURS)], "marker": MARKERS[group % len(MARKERS)]}
-        ax.scatter(*points[groups == group].T, **look, **_crowding(len(points), 30), zorder=3)
-    if solution.standardize:
-        angles = np.linspace(0, 2 * np.pi, 181)
-        ax.plot(np.cos(angles), np.sin(angles), color=GREY, linewidth=0.6, linestyle=":")
-    _frame(ax, solution, pair, max(float(np.abs(points).max()), float(solution.standardize)))
+        look: dict[str, Any] = {
+            "color": COLOURS[group % len(COLOURS)],
+            "marker": MARKERS[group % len(MARKERS)],
+        }
+        name = solution.factor_names[group]
+        x, y = points[groups == group].T
+        ax.scatter(x, y, **look, **_crowding(len(points), 36), label=name, zorder=3)
+    if 1 < len(np.unique(groups)) <= _MOST_IN_LEGEND:
+        legend = ax.legend(title=say("main_factor"), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        legend.get_title().set(**plain())
+    _frame(ax, solution, pair, points, margin=0.22)
     ax.set_title(left_out(solution, rows, say), **plain(fontsize=9))
     label_points(ax, points[rows], variable_labels(solution, rows), [{"fontsize": 9}] * len(rows))
     return ax
@@ -89,23 +95,25 @@ def biplot(
     reach = float(np.nanmax(np.abs(scores), initial=0)) or 1.0
     stretch = 0.85 * reach / (float(np.abs(arrows).max()) or 1.0)
     ax = axes(ax, (6.8, 6.6))
-    ax.scatter(*scores.T, color=BLUE, **({"alpha": 0.6} | _crowding(len(scores), 14)))
+    look: dict[str, Any] = {"color": BLUE, "alpha": 0.8 if names else 0.35, **_crowding(len(scores), 14)}
+    ax.scatter(scores[:, 0], scores[:, 1], **look)
     tips = stretch * arrows[rows]
     for tip in tips:
         ax.annotate(
             "", tip, (0, 0), arrowprops={"arrowstyle": "->", "color": VERMILION, "shrinkA": 0, "shrinkB": 0}
         )
-    _frame(ax, solution, pair, 1.08 * reach)
+    _frame(ax, solution, pair, np.vstack([scores, tips]), margin=0.12)
     scale: Any = (lambda value: value / stretch, lambda value: value * stretch)
     for other in ax.secondary_xaxis("top", functions=scale), ax.secondary_yaxis("right", functions=scale):
         other.set_color(VERMILION)
     ax.set_title(left_out(solution, rows, say), **plain(fontsize=9))
+    shafts = (np.linspace(0, 1, 40)[:, None, None] * tips).reshape(-1, 2)
     named = _named_rows(scores) if names else np.arange(0)
     texts = [*variable_labels(solution, rows), *(short(names[i]) for i in named)]
     styles = [{"fontsize": 9.5, "color": VERMILION}] * len(rows) + [
         {"fontsize": 7, "color": "#444444"}
     ] * len(named)
-    label_points(ax, np.vstack([tips, scores[named]]), texts, styles)
+    label_points(ax, np.vstack([tips, scores[named]]), texts, styles, avoided=shafts)
     return ax
 
 
@@ -114,9 +122,12 @@ def _crowding(count: int, size: float) -> dict[str, Any]:
     return {"linewidths": 0, **(crowded if count > _CROWD else {"s": size})}
 
 
-def _frame(ax: Axes, model: Fit | Pca, pair: list[int], reach: float) -> None:
-    limits = (-1.1 * reach, 1.1 * reach) if reach else (-1, 1)
-    ax.set(xlim=limits, ylim=limits, aspect="equal")
+def _frame(ax: Axes, model: Fit | Pca, pair: list[int], points: Array, margin: float) -> None:
+    """A square around the points and the origin, with a margin for the labels."""
+    low, high = np.nanmin(points, axis=0, initial=0), np.nanmax(points, axis=0, initial=0)
+    half = (0.5 + margin) * (float((high - low).max()) or 1.0)
+    x, y = (low + high) / 2
+    ax.set(xlim=(x - half, x + half), ylim=(y - half, y + half), aspect="equal")
     ax.axhline(0, color=GREY, linewidth=0.6, zorder=0)
     ax.axvline(0, color=GREY, linewidth=0.6, zorder=0)
     finish(ax, *(f"{model.factor_names[k]} ({model.proportion[k]:.1%})" for k in pair))

@@ -11,10 +11,10 @@ from .._errors import InputError
 from .._fit_options import whole_number
 from .._fit_result import Fit
 from .._pca import Pca
-from .._report.counting import affordable_replications
+from .._report.counting import quick_parallel_analysis
 from .._report.report import Report
 from .._report.words import Words
-from .._retention import ParallelAnalysis, Retention, parallel_analysis
+from .._retention import ParallelAnalysis, Retention
 from .._sample import Sample, as_sample
 from .._types import Array, Data
 from ._canvas import BLUE, GREY, VERMILION, axes, finish, plain
@@ -105,6 +105,6 @@ def _eigenvalues(source: Data, simulate: bool) -> tuple[Array, ParallelAnalysis 
 
 def _simulated(sample: Sample) -> ParallelAnalysis | None:
     try:
-        return parallel_analysis(sample, n_replications=affordable_replications(sample))
+        return quick_parallel_analysis(sample)
     except InputError:
         return None
