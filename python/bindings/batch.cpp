@@ -21,16 +21,70 @@ DataStack stack_of(const py::array& array, DataView first) {
   return {first, array.shape(0), array.strides(0) / array.itemsize()};
 }
 
-template <class T, T Outcome::* Member>
-py::array_t<T> column_of(const Fits& fits) {
-  py::array_t<T> values(fits.size());
-  T* out = values.mutable_data();
-  for (const Outcome& outcome : fits.outcomes) *out++ = outcome.*Member;
-  return values;
+using Errors = std::map<Index, std::pair<std::string, std::vector<Index>>>;
+
+template <class Visit>
+void for_each_field(const Visit& visit) {
+  visit("objective", &Outcome::objective);
+  visit("gradient_norm", &Outcome::gradient_norm);
+  visit("rotation_criterion", &Outcome::rotation_criterion);
+  visit("chi2", &Outcome::chi2);
+  visit("fingerprint", &Outcome::fingerprint);
+  visit("n_iterations", &Outcome::n_iterations);
+  visit("n_extraction_optima", &Outcome::n_extraction_optima);
+  visit("n_rotation_optima", &Outcome::n_rotation_optima);
+  visit("extraction_converged", &Outcome::extraction_converged);
+  visit("rotation_converged", &Outcome::rotation_converged);
+  visit("status", &Outcome::status);
+}
+
+template <class T>
+using Plain = std::conditional_t<std::is_enum_v<T>, std::int8_t, T>;
+
+py::array field_of(const Fits& fits, const std::string& field) {
+  py::array found;
+  for_each_field([&]<class T>(const char* name, T Outcome::* member) {
+    if (field != name) return;
+    py::array_t<Plain<T>> values(fits.size());
+    Plain<T>* out = values.mutable_data();
+    for (const Outcome& outcome : fits.outcomes) *out++ = static_cast<Plain<T>>(outcome.*member);
+    found = std::move(values);
+  });
+  return found;
+}
+
+Fits restore(const FitOptions& options, Matrix loadings, Matrix unrotated_loadings, Matrix rotation_matrix,
+             Matrix factor_correlations, Matrix uniquenesses, Matrix variance,
+             const py::array_t<std::uint8_t, py::array::c_style>& heywood,
+             const std::map<std::string, Vector>& fields, const Errors& errors) {
+  std::vector<Outcome> outcomes(static_cast<std::size_t>(loadings.cols()));
+  for_each_field([&]<class T>(const char* name, T Outcome::* member) {
+    const Vector& values = fields.at(name);
+    for (std::size_t i = 0; i < outcomes.size(); ++i)
+      outcomes[i].*member = static_cast<T>(static_cast<Plain<T>>(values.at(i)));
+  });
+  const Index n_variables = uniquenesses.rows();
+  const Index n_factors = variance.rows();
+  Fits fits{n_variables,
+            n_factors,
+            options,
+            std::move(loadings),
+            std::move(unrotated_loadings),
+            std::move(rotation_matrix),
+            std::move(factor_correlations),
+            std::move(uniquenesses),
+            std::move(variance),
+            {heywood.data(), heywood.data() + heywood.size()},
+            std::move(outcomes),
+            {}};
+  for (const auto& [item, error] : errors) fits.errors.emplace(item, InputError(error.first, error.second));
+  return fits;
 }
 
 void register_result(py::module_& module) {
   py::class_<Fits>(module, "Fits", py::module_local())
+      .def(py::init(&restore), "options"_a, "loadings"_a, "unrotated_loadings"_a, "rotation_matrix"_a,
+           "factor_correlations"_a, "uniquenesses"_a, "variance"_a, "heywood"_a, "fields"_a, "errors"_a)
       .def_readonly("n_variables", &Fits::n_variables)
       .def_readonly("n_factors", &Fits::n_factors)
       .def_readonly("options", &Fits::options)
@@ -42,28 +96,21 @@ void register_result(py::module_& module) {
       .def_readonly("variance", &Fits::variance)
       .def("communalities", &Fits::communalities)
       .def("p_values", &Fits::p_values)
-      .def("objective", &column_of<double, &Outcome::objective>)
-      .def("gradient_norm", &column_of<double, &Outcome::gradient_norm>)
-      .def("chi2", &column_of<double, &Outcome::chi2>)
-      .def("n_iterations", &column_of<int, &Outcome::n_iterations>)
-      .def("n_extraction_optima", &column_of<int, &Outcome::n_extraction_optima>)
-      .def("n_rotation_optima", &column_of<int, &Outcome::n_rotation_optima>)
-      .def("status",
-           [](const Fits& fits) {
-             py::array_t<std::int8_t> values(fits.size());
-             std::int8_t* out = values.mutable_data();
-             for (const Outcome& outcome : fits.outcomes) *out++ = static_cast<std::int8_t>(outcome.status);
-             return values;
-           })
+      .def("field", &field_of, "name"_a)
+      .def_static("field_names",
+                  [] {
+                    std::vector<std::string> names;
+                    for_each_field([&](const char* name, auto /*member*/) { names.emplace_back(name); });
+                    return names;
+                  })
       .def("heywood",
            [](const Fits& fits) {
              return py::array_t<std::uint8_t>({fits.size(), fits.n_variables}, fits.heywood.data());
            })
       .def("errors",
            [](const Fits& fits) {
-             std::map<Index, std::tuple<std::string, std::vector<Index>, std::string>> errors;
-             for (const auto& [item, error] : fits.errors)
-               errors[item] = {error.what(), error.columns(), error.pattern()};
+             Errors errors;
+             for (const auto& [item, error] : fits.errors) errors[item] = {error.pattern(), error.columns()};
              return errors;
            })
       .def("at", &Fits::at, "item"_a, "sample"_a);

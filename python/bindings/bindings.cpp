@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "efakit/errors.hpp"
-
 namespace efakit::bindings {
 namespace {
 
@@ -24,15 +22,14 @@ std::optional<DataView> typed_view(py::handle source) {
   for (const Index axis : {0, 1}) {
     if (array.shape(axis) > 1 && array.strides(axis) % size != 0) return {};
   }
-  return DataView(static_cast<const T*>(array.data()), array.shape(0), array.shape(1), array.strides(0) / size,
-                  array.strides(1) / size);
+  return DataView(static_cast<const T*>(array.data()), array.shape(0), array.shape(1),
+                  array.strides(0) / size, array.strides(1) / size);
 }
 
 }  // namespace
 
 Execution interruptible(Threads n_threads, py::handle bar) {
-  if (n_threads && *n_threads < 1) throw InputError("n_threads must be 1 or more, or None.");
-  return {.n_threads = n_threads.value_or(0), .on_progress = [bar](Index done, Index total) {
+  return {.n_threads = n_threads.count, .on_progress = [bar](Index done, Index total) {
             const py::gil_scoped_acquire held;
             if (PyErr_CheckSignals() != 0) throw py::error_already_set();
             if (total > 0 && bar && !bar.is_none()) bar(done, total);
@@ -56,7 +53,8 @@ bool copy_from(py::handle source, Matrix& matrix) {
   const auto array = Doubles::ensure(source);
   if (!array || array.ndim() != 2) return false;
   matrix = Matrix(array.shape(0), array.shape(1));
-  std::copy_n(reinterpret_cast<const char*>(array.data()), array.nbytes(), reinterpret_cast<char*>(matrix.data()));
+  std::copy_n(reinterpret_cast<const char*>(array.data()), array.nbytes(),
+              reinterpret_cast<char*>(matrix.data()));
   return true;
 }
 
@@ -64,7 +62,8 @@ bool copy_from(py::handle source, Vector& vector) {
   const auto array = Doubles::ensure(source);
   if (!array || array.ndim() != 1) return false;
   vector.resize(static_cast<std::size_t>(array.size()));
-  std::copy_n(reinterpret_cast<const char*>(array.data()), array.nbytes(), reinterpret_cast<char*>(vector.data()));
+  std::copy_n(reinterpret_cast<const char*>(array.data()), array.nbytes(),
+              reinterpret_cast<char*>(vector.data()));
   return true;
 }
 

@@ -29,7 +29,10 @@ void register_retention(py::module_& module);
 void register_reliability(py::module_& module);
 void register_uncertainty(py::module_& module);
 
-using Threads = std::optional<int>;
+/// None, which is 0 here, or a whole number from 1.
+struct Threads {
+  int count = 0;
+};
 /// None, or a callable that takes (done, total).
 using ProgressBar = py::typing::Optional<py::typing::Callable<void(Index, Index)>>;
 
@@ -90,6 +93,20 @@ struct type_caster<efakit::DataView> {
     const auto view = efakit::bindings::view_of(source);
     if (view) value = *view;
     return view.has_value();
+  }
+};
+
+template <>
+struct type_caster<efakit::bindings::Threads> {
+  PYBIND11_TYPE_CASTER(efakit::bindings::Threads, const_name("int | None"));
+
+  bool load(handle source, bool /*convert*/) {
+    if (source.is_none()) return true;
+    make_caster<int> count;
+    if (count.load(source, false)) value.count = cast_op<int>(count);
+    if (value.count > 0) return true;
+    throw efakit::InputError("n_threads must be 1 or more, or None, not " + repr(source).cast<std::string>() +
+                             ".");
   }
 };
 

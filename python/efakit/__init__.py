@@ -87,3 +87,19 @@ if not _TYPE_CHECKING:
         if module := {"Report": "report", "Summary": "document", "Table": "table"}.get(name):
             return getattr(_import_module(f"{__name__}._report.{module}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+# Pickles and tracebacks name a class by where users find it, so that private modules can move.
+for _public in (
+    ConvergenceWarning,
+    DataWarning,
+    Fit,
+    Fits,
+    HeywoodWarning,
+    InputError,
+    Moments,
+    Pca,
+    Rotation,
+    Sample,
+):
+    _public.__module__ = __name__

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,7 +45,7 @@ def fit_many(
             stack = _stack(datasets, "datasets", "(B, n, p)")
             labels = None if names is None else as_names(names, stack.shape[2])
             core = _core.fit_stack(stack, stack[0], missing, count, settings, n_threads, bar)
-            return Fits(core, Source(stack, partial(Sample, missing=missing)), labels)._warned()
+            return Fits(core, Source(stack, missing), labels)._warned()
         items, labels = _read_items(datasets)
         sizes = Counter(_width(item) for item in items if not isinstance(item, str))
         size = sizes.most_common(1)[0][0]
@@ -54,7 +53,7 @@ def fit_many(
             labels = None if names is None else as_names(names, size)
         cores = [item._core if isinstance(item, Sample) else item for item in items]
         core = _core.fit_items(cores, size, missing, count, settings, n_threads, bar)
-    return Fits(core, Source(items, partial(Sample, missing=missing)), labels)._warned()
+    return Fits(core, Source(items, missing), labels)._warned()
 
 
 def fit_matrices(
@@ -80,7 +79,7 @@ def fit_matrices(
     with progress_bar(progress, "fit") as bar:
         core = _core.fit_matrices(stack, stack[0], sizes, count, settings, n_threads, bar)
     each = np.broadcast_to(sizes, len(stack)) if sizes.size else None
-    return Fits(core, Source(stack, Sample.from_matrix, each), labels)._warned()
+    return Fits(core, Source(stack, None, each), labels)._warned()
 
 
 def _is_stack(datasets: Data) -> bool:
@@ -106,6 +105,7 @@ def _read_items(datasets: Iterable[Data]) -> tuple[list[_Item], Names | None]:
     shared: Names | None = None
     for dataset in datasets:
         try:
+            item: _Item
             item, own = (dataset, dataset._names) if isinstance(dataset, Sample) else read_table(dataset)[:2]
             shared = shared or own
             if order := _reordering(own, shared):

@@ -326,7 +326,3 @@ class Fit:
             for message, category in problems(self._core, self.sample):
                 warn(message, category)
         return self
-
-
-# Pickles name the class by where users find it, so that private modules can move.
-Fit.__module__ = "efakit"

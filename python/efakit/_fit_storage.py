@@ -21,16 +21,11 @@ _MATRICES = ("loadings", "rotation_matrix", "factor_correlations", "structure")
 
 
 def store(fit: _core.Fit, sample: Sample) -> dict[str, Any]:
-    options, extraction, rotated = fit.options, fit.extraction, fit.rotated
+    extraction, rotated = fit.extraction, fit.rotated
     return {
         "format_version": FORMAT_VERSION,
         "sample": sample._to_dict(),
-        "options": {
-            **{name: getattr(options, name) for name in _PLAIN_OPTIONS},
-            "rotation": Rotation._wrap(options.rotation)._to_dict(),
-            "n_starts": options.n_starts or "auto",
-            "start": options.start.tolist() or None,
-        },
+        "options": store_options(fit.options),
         "extraction": {
             "loadings": extraction.loadings.tolist(),
             "uniquenesses": extraction.uniquenesses.tolist(),
@@ -62,7 +57,7 @@ def restore(stored: Any) -> tuple[_core.Fit, Sample, tuple[Array, float] | None]
     options, extraction, rotated = (
         stored_field(stored, key, dict) for key in ("options", "extraction", "rotated")
     )
-    fit = _core.Fit(sample._core, _options(options), _extraction(extraction), _rotated(rotated))
+    fit = _core.Fit(sample._core, restore_options(options), _extraction(extraction), _rotated(rotated))
     if stored["sample"]["corr"] is not None:
         return fit, sample, None
     wide = stored_field(stored, "wide", dict)
@@ -74,7 +69,16 @@ def restore(stored: Any) -> tuple[_core.Fit, Sample, tuple[Array, float] | None]
     return fit, sample, (eigenvalues, srmr)
 
 
-def _options(stored: dict[str, Any]) -> _core.FitOptions:
+def store_options(options: _core.FitOptions) -> dict[str, Any]:
+    return {
+        **{name: getattr(options, name) for name in _PLAIN_OPTIONS},
+        "rotation": Rotation._wrap(options.rotation)._to_dict(),
+        "n_starts": options.n_starts or "auto",
+        "start": options.start.tolist() or None,
+    }
+
+
+def restore_options(stored: dict[str, Any]) -> _core.FitOptions:
     given = {name: stored_field(stored, name, object) for name in (*_PLAIN_OPTIONS, "n_starts", "start")}
     return fit_options(None, rotation=Rotation._from_dict(stored_field(stored, "rotation", dict)), **given)
 

@@ -3,19 +3,31 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from . import _core
+from . import _core, _fit_storage
 from ._errors import ConvergenceWarning, DataWarning, HeywoodWarning, InputError, warn
 from ._fit_result import Fit
 from ._names import Names, default_names
 from ._sample import Sample
 from ._types import Array, Data, Flags, Integers
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_STACKS = (
+    "loadings",
+    "unrotated_loadings",
+    "rotation_matrix",
+    "factor_correlations",
+    "uniquenesses",
+    "variance",
+)
 
 
 class Status(IntEnum):
@@ -30,15 +42,19 @@ class Source(NamedTuple):
     """The input of a batch, from which an item's sample is made again when its Fit is asked for."""
 
     items: Data
-    make: Callable[..., Sample]
+    # The policy for missing values. None if the items are matrices.
+    missing: str | None
     n_obs: Array | None = None
 
     def sample(self, position: int, names: Names | None) -> Sample:
         item = self.items[position]
         if isinstance(item, Sample):
             return item
-        sizes = () if self.n_obs is None else (float(self.n_obs[position]),)
-        return self.make(item, *sizes, names=names)
+        if self.missing is not None:
+            return Sample(item, missing=self.missing, names=names)
+        return Sample.from_matrix(
+            item, None if self.n_obs is None else float(self.n_obs[position]), names=names
+        )
 
 
 class Fits:
@@ -51,7 +67,7 @@ class Fits:
         self._core, self._source, self._names = core, source, names
         self.n_factors = core.n_factors
         #: Each item's `Status`, as an integer: 0 is converged.
-        self.status: Integers = _frozen(core.status())
+        self.status: Integers = _frozen(core.field("status"))
 
     @property
     def names(self) -> Names:
@@ -101,7 +117,7 @@ class Fits:
     @cached_property
     def objective(self) -> Array:
         """(B,)."""
-        return _frozen(self._core.objective())
+        return _frozen(self._core.field("objective"))
 
     @cached_property
     def converged(self) -> Flags:
@@ -111,22 +127,24 @@ class Fits:
     @cached_property
     def n_iterations(self) -> Integers:
         """(B,)."""
-        return _frozen(self._core.n_iterations())
+        return _frozen(self._core.field("n_iterations"))
 
     @cached_property
     def gradient_norm(self) -> Array:
         """(B,)."""
-        return _frozen(self._core.gradient_norm())
+        return _frozen(self._core.field("gradient_norm"))
 
     @cached_property
     def n_optima(self) -> Integers:
         """(B,)."""
-        return _frozen(np.maximum(self._core.n_extraction_optima(), self._core.n_rotation_optima()))
+        return _frozen(
+            np.maximum(self._core.field("n_extraction_optima"), self._core.field("n_rotation_optima"))
+        )
 
     @cached_property
     def chi2(self) -> Array:
         """(B,), with NaN where there is no test."""
-        return _frozen(self._core.chi2())
+        return _frozen(self._core.field("chi2"))
 
     @cached_property
     def p_value(self) -> Array:
@@ -137,7 +155,10 @@ class Fits:
     def errors(self) -> dict[int, str]:
         """Why each invalid item is, by its position."""
         names = self.names
-        return {item: str(InputError(*parts).named(names)) for item, parts in self._core.errors().items()}
+        return {
+            item: str(InputError(pattern, columns, pattern).named(names))
+            for item, (pattern, columns) in self._core.errors().items()
+        }
 
     def __len__(self) -> int:
         return len(self.status)
@@ -151,6 +172,21 @@ class Fits:
 
     def __iter__(self) -> Iterator[Fit]:
         return (self[position] for position in range(len(self)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        core = self._core
+        results = {name: getattr(core, name) for name in _STACKS}
+        fields = {name: core.field(name) for name in core.field_names()}
+        return {
+            "options": _fit_storage.store_options(core.options),
+            "results": results | {"heywood": core.heywood(), "fields": fields, "errors": core.errors()},
+            "source": tuple(self._source),
+            "names": self._names,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        core = _core.Fits(_fit_storage.restore_options(state["options"]), **state["results"])
+        Fits.__init__(self, core, Source(*state["source"]), state["names"])
 
     def __repr__(self) -> str:
         size = f"{len(self)} fits of {self.n_factors} factors to {self._core.n_variables} variables"
@@ -178,6 +214,6 @@ class Fits:
         return self
 
 
-def _frozen(values: Any) -> Any:
+def _frozen(values: NDArray[Any]) -> NDArray[Any]:
     values.flags.writeable = False
     return values

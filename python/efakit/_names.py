@@ -48,7 +48,7 @@ def positions_of(variables: Iterable[str | int], names: Names, option: str) -> l
             positions.append(position_of[variable])
         else:
             raise InputError(
-                f"{option} has {variable!r}, which is neither a position from 0 to {len(names) - 1} nor one of "
-                f"the names {listing(names)}."
+                f"{option} has {variable!r}, which is neither a position from 0 to {len(names) - 1} "
+                f"nor one of the names {listing(names)}."
             )
     return positions

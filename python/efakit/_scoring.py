@@ -82,8 +82,8 @@ def _rows_to_score(data: Data, sample: Sample) -> Data:
         if _is_lazy(data):
             raise InputError("A sample made from a matrix has no means. Make it from the Dask data instead.")
         warn(
-            "The sample was made from a matrix and has no means, so these rows are standardised by their own. "
-            "Their scores are not comparable with those of rows that are scored separately.",
+            "The sample was made from a matrix and has no means, so these rows are standardised by their "
+            "own. Their scores are not comparable with those of rows that are scored separately.",
             DataWarning,
         )
     return data

@@ -10,6 +10,10 @@ namespace efakit {
 
 using Index = std::ptrdiff_t;
 
+/// Asks the system to back a large, untouched buffer with huge pages, as NumPy does: faulting in
+/// small ones can take as long as the arithmetic.
+void prefer_huge_pages(void* buffer, std::size_t bytes);
+
 /// Aligns to a cache line. Vectorised sums split their work by address, so results are only
 /// bit-identical from run to run if every buffer is aligned alike.
 template <class T>
@@ -25,6 +29,7 @@ struct AlignedAllocator {
   T* allocate(std::size_t count) {
     auto* raw = static_cast<unsigned char*>(::operator new((count * sizeof(T)) + alignment));
     const std::size_t offset = alignment - (reinterpret_cast<std::uintptr_t>(raw) % alignment);
+    prefer_huge_pages(raw, count * sizeof(T));
     raw[offset - 1] = static_cast<unsigned char>(offset);
     return reinterpret_cast<T*>(raw + offset);
   }
@@ -110,7 +115,8 @@ class DataView {
     });
   }
   [[nodiscard]] DataView transposed() const {
-    return visit([&](const auto* values) { return DataView(values, cols_, rows_, col_stride_, row_stride_); });
+    return visit(
+        [&](const auto* values) { return DataView(values, cols_, rows_, col_stride_, row_stride_); });
   }
 
  private:

@@ -7,6 +7,7 @@
 
 #include "inference/chi_square.hpp"
 #include "inference/distributions.hpp"
+#include "linalg/cholesky.hpp"
 #include "model/fit.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
@@ -23,7 +24,8 @@ struct alignas(128) Workspace {
 };
 
 double fingerprint(const Sample& sample) {
-  return map(sample.std_dev()).sum() + (sample.is_deferred() ? 0 : map(sample.corr()).sum());
+  const double deviations = sum_of_logs(sample.std_dev().data(), sample.n_variables());
+  return deviations + (sample.is_deferred() ? 0 : map(sample.corr()).sum());
 }
 
 void put(Matrix& stack, Index item, const Matrix& matrix) {
@@ -133,7 +135,10 @@ Fits fit_matrices(const DataStack& matrices, Index n_factors, std::span<const do
 Fit Fits::at(Index item, const Sample& sample) const {
   const Outcome& outcome = outcomes.at(static_cast<std::size_t>(item));
   if (outcome.status == Status::invalid) throw errors.at(item);
-  if (sample.n_variables() != n_variables || fingerprint(sample) != outcome.fingerprint) {
+  // Another processor, or another release, may round the sum otherwise.
+  const bool is_same =
+      std::abs(fingerprint(sample) - outcome.fingerprint) < 1e-10 * static_cast<double>(n_variables);
+  if (sample.n_variables() != n_variables || !is_same) {
     throw InputError("The data of item " + std::to_string(item) +
                      " have changed since the batch was fitted.");
   }

@@ -17,7 +17,10 @@ constexpr int max_trials = 40;
 constexpr double landmark_radius = 0.02;
 
 /// Secants of a wide problem would take more memory than its data, and it needs few.
-Index secant_count(Index n_parameters) { return n_parameters > 100'000 ? 2 : 4; }
+Index secant_count(Index n_parameters) {
+  if (n_parameters > 100'000) return 2;
+  return n_parameters > 1000 ? 10 : 4;
+}
 
 }  // namespace
 

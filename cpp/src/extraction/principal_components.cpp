@@ -64,6 +64,21 @@ Eigenpairs through_observations(const Sample& sample, const VectorXd& units, Ind
   return pairs;
 }
 
+/// The components of a few evenly spaced rows: a start that saves a pass or two over all of them.
+MatrixXd guess_from_few_rows(DataView data, const VectorXd& units, Index count) {
+  const Index n_rows = 12 * (count + 2);
+  const Index spacing = data.rows() / n_rows;
+  const DataView few = data.visit([&](const auto* values) {
+    return DataView(values, n_rows, data.cols(), spacing * data.row_stride(), data.col_stride());
+  });
+  try {
+    const Sample sample(few, {.missing = Missing::mean, .weights = {}});
+    if (has_few_rows(sample)) return through_observations(sample, units, count).vectors;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a column may be constant in these rows
+  }
+  return {};
+}
+
 Eigenpairs by_cheapest_route(const Sample& sample, const VectorXd& units, Index count) {
   BlockOptions options{.tolerance = tolerance, .start = {}};
   if (has_rows(sample)) {
@@ -71,6 +86,7 @@ Eigenpairs by_cheapest_route(const Sample& sample, const VectorXd& units, Index 
     // well-separated components take about six blocks of them.
     options.max_columns = std::min(sample.data()->rows(), sample.n_variables()) / 4;
     if (options.max_columns > 8 * (count + 2)) {
+      options.start = guess_from_few_rows(*sample.data(), units, count);
       const VectorXd nothing = VectorXd::Zero(units.size());
       TopEigenpairs top = block_eigenpairs(Reduced(*data_operator(sample), units, nothing), count, options);
       if (top.converged) return {std::move(top.values), std::move(top.vectors)};

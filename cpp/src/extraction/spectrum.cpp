@@ -44,8 +44,8 @@ Spectrum::Spectrum(const Criterion& criterion, Parameters& point)
 void Spectrum::find_rest(Index count, double tolerance) {
   count = std::min(count, scale_.size());
   if (rest_.values.size() >= count && rest_tolerance_ <= tolerance) return;
-  // Two pairs cost a dense problem little more than one, and the search will want them.
-  if (correlations_.dense() != nullptr) count = std::min<Index>(2, scale_.size());
+  // A small problem is decomposed whole, and the search will want two pairs.
+  if (scale_.size() < 40) count = 2;
   const Reduced rest(correlations_, scale_, point_.uniquenesses(), &scaled_);
   TopEigenpairs found =
       top_eigenpairs(rest, count, {.tolerance = tolerance, .max_columns = 600, .start = rest_.vectors});
@@ -56,7 +56,9 @@ void Spectrum::find_rest(Index count, double tolerance) {
 bool Spectrum::rest_is_below(double limit) {
   if (limit > 0 && left_over_ < limit * limit) return true;
   find_rest(1, 0.05);
-  if (rest_.values[0] < limit && 1.2 * rest_.values[0] > limit) find_rest(1, 1e-3);
+  // A Ritz value lies below its eigenvalue, by less than its residual.
+  const double margin = (limit / rest_.values[0]) - 1;
+  if (margin > 0 && margin < 0.2) find_rest(1, std::max(margin / 4, 1e-3));
   return rest_.values[0] < limit;
 }
 

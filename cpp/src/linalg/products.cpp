@@ -43,8 +43,11 @@ void sweep_by_columns(const Operands& block, const Extent& extent) {
     const double* a = block.a + i;
     tile.a_stride = block.a_stride;
     if (pack && height == full && n_cols > 0) {
-      for (Index k = 0; k < block.depth; ++k)
-        std::copy_n(a + (k * block.a_stride), full, packed + (k * full));
+      for (Index k = 0; k < block.depth; ++k) {
+        for (Index row = 0; row < full; row += lanes) {
+          simd::pstoreu(packed + (k * full) + row, simd::ploadu<Lanes>(a + (k * block.a_stride) + row));
+        }
+      }
       a = packed;
       tile.a_stride = full;
     }

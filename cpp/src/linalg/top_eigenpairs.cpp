@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
@@ -68,6 +69,59 @@ class Subspace {
   Index size_ = 0;
 };
 
+/// The leading Ritz pairs, of which `count` are wanted and the rest are guards.
+class Approximation {
+ public:
+  Approximation(const Subspace& subspace, const Eigenpairs& ritz, Index width, Index count)
+      : values_(ritz.values.head(width)),
+        vectors_(multiply(subspace.basis(), ritz.vectors.leftCols(width))),
+        residuals_(multiply(subspace.image(), ritz.vectors.leftCols(width))),
+        count_(count),
+        rounding_(16 * epsilon * std::sqrt(static_cast<double>(vectors_.rows())) *
+                  ritz.values.cwiseAbs().maxCoeff()) {
+    for (Index k = 0; k < width; ++k) residuals_.col(k) -= values_[k] * vectors_.col(k);
+    norms_ = residuals_.colwise().norm();
+    if (width > count) rest_ = 1.5 * std::max(values_[count] + norms_[count], -ritz.values.minCoeff());
+  }
+
+  /// The pairs that need more work. Guards are left once they are clearly below the wanted pairs.
+  [[nodiscard]] std::vector<Index> open_columns(double tolerance, bool keep_guards) const {
+    const bool needs_guards = keep_guards || 2 * rest_ > values_[count_ - 1];
+    std::vector<Index> open;
+    for (Index k = 0; k < (needs_guards ? values_.size() : count_); ++k) {
+      const double residual = norms_[k] * (keep_guards ? 1 : shrinkage(k));
+      if (residual > std::max(tolerance * std::abs(values_[k]), rounding_)) open.push_back(k);
+    }
+    return open;
+  }
+
+  [[nodiscard]] MatrixXd residuals(const std::vector<Index>& columns) const {
+    return residuals_(Eigen::all, columns);
+  }
+
+  /// M v / g = v + r / g is known without a product, and its residual is smaller by shrinkage().
+  [[nodiscard]] Eigenpairs polished() {
+    for (Index k = 0; k < count_; ++k) {
+      if (shrinkage(k) < 1) vectors_.col(k) += residuals_.col(k) / values_[k];
+    }
+    return {values_.head(count_), vectors_.leftCols(count_)};
+  }
+
+ private:
+  [[nodiscard]] double shrinkage(Index k) const {
+    return values_[k] > rest_ && norms_[k] < 1e-6 * values_[k] ? std::max(rest_ / values_[k], 0.02) : 1;
+  }
+
+  VectorXd values_;
+  MatrixXd vectors_;
+  MatrixXd residuals_;
+  VectorXd norms_;
+  Index count_;
+  double rounding_;
+  /// A generous estimate of the largest magnitude among the eigenvalues that are not wanted.
+  double rest_ = infinity;
+};
+
 MatrixXd random_columns(Index rows, Index cols, Random& random) {
   MatrixXd block(rows, cols);
   for (double& value : block.reshaped()) value = random.uniform() - 0.5;
@@ -98,27 +152,18 @@ TopEigenpairs block_eigenpairs(const SymmetricOperator& matrix, Index count, con
   for (Index step = 0;; ++step) {
     checkpoint();
     const Eigenpairs ritz = subspace.ritz();
-    const MatrixXd vectors = multiply(subspace.basis(), ritz.vectors.leftCols(width));
-    MatrixXd residuals = multiply(subspace.image(), ritz.vectors.leftCols(width));
-    const double rounding =
-        16 * epsilon * std::sqrt(static_cast<double>(size)) * ritz.values.cwiseAbs().maxCoeff();
-    bool converged = true;
-    Index n_open = 0;
-    for (Index k = 0; k < width; ++k) {
-      residuals.col(n_open) = residuals.col(k) - ritz.values[k] * vectors.col(k);
-      const double residual = residuals.col(n_open).norm();
-      if (residual <= std::max(options.tolerance * std::abs(ritz.values[k]), rounding)) continue;
-      ++n_open;
-      // Guesses may be exact eigenvectors but not the top ones: the guards get time to overtake them.
-      if (k < count || (guessed > 0 && step < 3)) converged = false;
-    }
+    Approximation current(subspace, ritz, width, count);
+    // Guesses may be exact eigenvectors but not the top ones: the guards get time to overtake them.
+    const bool is_early = step < 3;
+    const std::vector<Index> open = current.open_columns(options.tolerance, is_early);
+    const bool converged = open.empty() || (open.front() >= count && !(guessed > 0 && is_early));
     if (!converged && n_columns < options.max_columns) {
-      if (subspace.room() < n_open && capacity < size) subspace.restart(ritz, 2 * width);
-      const Index added = subspace.extend(residuals.leftCols(n_open));
+      if (subspace.room() < std::ssize(open) && capacity < size) subspace.restart(ritz, 2 * width);
+      const Index added = subspace.extend(current.residuals(open));
       n_columns += added;
       if (added > 0) continue;
     }
-    return {{ritz.values.head(count), vectors.leftCols(count)}, converged};
+    return {current.polished(), converged};
   }
 }
 

@@ -58,11 +58,16 @@ std::optional<CorrelationInverse> try_invert(const Sample& sample) {
   const auto size = static_cast<double>(sample.n_variables());
   require_memory(2.25 * size * size, "the inverse of the correlation matrix");
   CorrelationInverse inverse;
-  inverse.factor = map(sample.corr());
+  const auto corr = map(sample.corr());
+  inverse.factor.resize(corr.rows(), corr.cols());
+  prefer_huge_pages(inverse.factor.data(), sizeof(double) * static_cast<std::size_t>(corr.size()));
+  inverse.factor = corr;
   if (!cholesky(inverse.factor)) return {};
   inverse.log_determinant = log_determinant_of_factor(inverse.factor);
   invert_lower(inverse.factor);
-  inverse.diagonal = inverse.factor.colwise().squaredNorm();
+  inverse.diagonal.resize(corr.cols());
+  for (Index j = 0; j < corr.cols(); ++j)
+    inverse.diagonal[j] = inverse.factor.col(j).tail(corr.rows() - j).squaredNorm();
   if (!(inverse.diagonal.array() < 1 / least_unexplained).all()) return {};
   return inverse;
 }

@@ -1,0 +1,99 @@
+#include <doctest/doctest.h>
+
+#include <cmath>
+
+#include "efakit/fit.hpp"
+#include "extraction/expected_hessian.hpp"
+#include "extraction/search.hpp"
+#include "extraction/spectrum.hpp"
+#include "extraction/start.hpp"
+#include "linalg/cholesky.hpp"
+#include "runtime/random.hpp"
+
+using namespace efakit;
+
+namespace {
+
+constexpr Index p = 9;
+constexpr Index m = 2;
+
+MatrixXd uniform(Index rows, Index cols, std::uint64_t seed) {
+  Random random(seed);
+  MatrixXd values(rows, cols);
+  for (double& value : values.reshaped()) value = random.uniform();
+  return values;
+}
+
+struct Evaluated {
+  Evaluated(const Criterion& criterion, const Parameters& point) {
+    result.gradient = point;
+    metric.resize(point.n_variables(), point.n_factors());
+    criterion.evaluate(point, result, metric);
+  }
+  Evaluation result;
+  Metric metric;
+};
+
+void check_gradient(const Criterion& criterion) {
+  const Parameters point{0.1 + 0.5 * uniform(p, m + 1, 2).array()};
+  const Parameters gradient = Evaluated(criterion, point).result.gradient;
+  for (Index i = 0; i < point.values.size(); ++i) {
+    constexpr double step = 1e-5;
+    Parameters above = point;
+    Parameters below = point;
+    above.flat()[i] += step;
+    below.flat()[i] -= step;
+    const double change = Evaluated(criterion, above).result.value - Evaluated(criterion, below).result.value;
+    CHECK(gradient.flat()[i] == doctest::Approx(change / (2 * step)).epsilon(1e-6));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("every criterion's gradient agrees with central differences") {
+  const MatrixXd data = uniform(40, p, 1);
+  const Sample sample(data);
+  const Correlations correlations(sample);
+  const CorrelationInverse inverse = invert(sample, "This test");
+  check_gradient(*maximum_likelihood(correlations, inverse.log_determinant));
+  check_gradient(*generalized_least_squares(correlations, inverse));
+  check_gradient(*least_squares(correlations, VectorXd::LinSpaced(p, 1, 3)));
+}
+
+TEST_CASE("at an exact fit, the expected Hessian undoes a small change of the loadings") {
+  const MatrixXd loadings = uniform(p, m, 3).array() - 0.35;
+  const Parameters exact = start_from(loadings);
+  MatrixXd corr = outer(loadings, loadings);
+  corr.diagonal().setOnes();
+  const Sample sample = Sample::from_matrix(corr, 100);
+  const Correlations correlations(sample);
+  const auto criterion = maximum_likelihood(correlations, invert(sample, "This test").log_determinant);
+
+  Parameters point = exact;
+  point.loadings() += 1e-5 * uniform(p, m, 4);
+  Evaluated at(*criterion, point);
+  ExpectedHessian hessian;
+  hessian.resize(p, m);
+  hessian.update(point, at.result.gradient, at.metric);
+  hessian.solve(*criterion, point, at.metric, at.result.gradient);
+  point.values -= at.result.gradient.values;
+  const MatrixXd stepped = point.loadings();
+  CHECK((outer(stepped, stepped) - outer(loadings, loadings)).norm() < 1e-8);
+}
+
+TEST_CASE("a stationary point that holds the wrong eigenvector is left for the minimum") {
+  // Two uncorrelated blocks. One factor on the weaker block is stationary.
+  MatrixXd loadings = MatrixXd::Zero(p, 2);
+  loadings.col(0).head(5).setConstant(0.8);
+  loadings.col(1).tail(4).setConstant(0.4);
+  MatrixXd corr = outer(loadings, loadings);
+  corr.diagonal().setOnes();
+  const Sample sample = Sample::from_matrix(corr, 100);
+  const Correlations correlations(sample);
+  const auto criterion = maximum_likelihood(correlations, 0);
+  Minimizer minimizer;
+  const BestOptimum found =
+      find_optimum(minimizer, *criterion, start_from(loadings.col(1)), {{1e-8, 100}, 1, 0});
+  CHECK(found.converged);
+  CHECK((found.point.loadings().cwiseAbs() - loadings.col(0)).norm() < 1e-6);
+}

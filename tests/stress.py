@@ -1,0 +1,141 @@
+"""Seeded awkward problems through every method and rotation, each checked against the dense route.
+
+As a script: python tests/stress.py [problems] [first seed]
+"""
+
+import sys
+import warnings
+from collections import Counter
+
+import numpy as np
+from definitions import BOUND, distance_from_minimum
+from support import draw, implied, model_loadings
+
+import efakit as ek
+
+METHODS = ("ml", "paf", "pc", "uls", "gls", "alpha", "image")
+ROTATIONS = (
+    *(
+        None,
+        "varimax",
+        "quartimax",
+        "equamax",
+        "parsimax",
+        "geomin_orthogonal",
+        "bifactor",
+        "target_orthogonal",
+    ),
+    *("promax", "oblimin", "geomin", "crawford_ferguson", "target"),
+)
+KINDS = (
+    *("plain", "nearly singular", "singular", "indefinite", "Heywood", "noise", "tied", "exact"),
+    *("extreme scales", "mixed scales", "tiny n", "wide", "odd strides"),
+)
+
+
+def awkward_sample(kind, rng):
+    p = int(rng.integers(3, 70 if rng.random() < 0.05 else 20))
+    true = int(rng.integers(1, max(2, p // 3 + 1)))
+    loadings = model_loadings(p, true, rng)
+    if kind == "Heywood":
+        rows = rng.choice(p, int(rng.integers(1, p + 1)), replace=False)
+        loadings[rows] *= (1 - 10 ** rng.uniform(-7, -2)) / np.linalg.norm(
+            loadings[rows], axis=1, keepdims=True
+        )
+    n = {"tiny n": rng.integers(3, p + 4), "wide": rng.integers(3, p + 1)}.get(kind, rng.integers(p + 2, 300))
+    data = draw(loadings * (kind != "noise"), int(n), rng)
+    if kind in ("nearly singular", "singular"):
+        noise = 10 ** rng.uniform(-7, -1) * (kind != "singular") * rng.standard_normal(len(data))
+        data[:, -1] = data[:, : rng.integers(1, p)].sum(1) + noise
+    elif kind == "indefinite":
+        error = np.triu(rng.normal(0, 0.3, (p, p)), 1)
+        return ek.Sample.from_matrix(np.clip(np.corrcoef(data.T) + error + error.T, -1, 1), 200)
+    elif kind == "tied":
+        blocks = np.arange(p) % true
+        within = rng.choice([0, 0.3, 0.5, 0.9])
+        return ek.Sample.from_matrix(implied(np.sqrt(within) * np.eye(true)[blocks]), 200)
+    elif kind == "exact":
+        return ek.Sample.from_matrix(implied(loadings), 200)
+    elif kind == "extreme scales":
+        data *= 10.0 ** rng.choice([-170, -30, 0, 30, 170], p)
+    elif kind == "mixed scales":
+        data *= 10 ** rng.uniform(-2, 2, p)
+    elif kind == "odd strides":
+        data = np.repeat(data.astype(rng.choice(["f4", "f8"])), 3, axis=1)[::-1, ::-3]
+    return ek.Sample(data)
+
+
+def random_options(p, rng):
+    m = int(rng.integers(1, max(2, min(p // 2 + 1, 9))))
+    rotation = ROTATIONS[rng.integers(len(ROTATIONS))]
+    if rotation is not None and rotation.startswith("target"):
+        rotation = ek.Rotation(rotation, target=np.where(np.eye(m)[np.arange(p) % m] > 0, np.nan, 0))
+    return {
+        "n_factors": m,
+        "method": METHODS[rng.integers(len(METHODS))],
+        "rotation": rotation,
+        "standardize": bool(rng.random() < 0.8),
+        "n_starts": "auto" if rng.random() < 0.5 else 1,
+    }
+
+
+def check(fit, categories):
+    unrotated, pattern, phi = fit.unrotated_loadings, fit.loadings, fit.factor_correlations
+    for values in (
+        pattern,
+        phi,
+        fit.structure,
+        fit.uniquenesses,
+        fit.variance,
+        fit.score_weights(),
+        fit.statistics.srmr,
+    ):
+        assert np.isfinite(values).all(), "a result is not finite"
+    assert fit.converged != (ek.ConvergenceWarning in categories), "converged and the warnings disagree"
+    assert fit.heywood.any() == (ek.HeywoodWarning in categories), "heywood and the warnings disagree"
+    units = np.ones(len(pattern)) if fit.standardize else fit.sample.std
+    if not fit.converged:
+        return
+    common = unrotated @ unrotated.T
+    assert np.abs(pattern @ phi @ pattern.T - common).max() <= 1e-8 * np.abs(common).max(), (
+        "rotation changed LL'"
+    )
+    if fit.method == "pc":
+        values = np.linalg.eigvalsh(fit.sample.corr * np.outer(units, units))[::-1]
+        found = (unrotated**2).sum(0)
+        assert np.abs(found - np.maximum(values[: fit.n_factors], 0)).max() < 1e-9 * values[0], (
+            "wrong components"
+        )
+    elif fit.method != "image":
+        assert (fit.uniquenesses / units**2).min() >= BOUND * (1 - 1e-9), "a uniqueness is under its bound"
+        distance = distance_from_minimum(fit)
+        assert distance < 1e-4, f"converged, but {distance:.2g} from a minimum"
+
+
+def run(seed):
+    """The outcome of one problem. Raises AssertionError if it is not an acceptable one."""
+    rng = np.random.default_rng(seed)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            sample = awkward_sample(KINDS[seed % len(KINDS)], rng)
+            fit = ek.fit(sample, **random_options(sample.n_variables, rng))
+        except ek.InputError:
+            return "refused"
+    check(fit, {warning.category for warning in caught})
+    if fit.converged:
+        return "verified"
+    return "extraction warned" if not fit._core.extraction.converged else "rotation warned"
+
+
+if __name__ == "__main__":
+    n_problems, first = (int(word) for word in [*sys.argv[1:], *["100000", "0"][len(sys.argv) - 1 :]])
+    outcomes = Counter()
+    for seed in range(first, first + n_problems):
+        try:
+            outcomes[run(seed)] += 1
+        except AssertionError as error:
+            outcomes["FAILED"] += 1
+            print(f"seed {seed} ({KINDS[seed % len(KINDS)]}): {error}")
+    print(dict(outcomes))
+    sys.exit("FAILED" in outcomes)

@@ -1,0 +1,99 @@
+import copy
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import factor_data
+
+import efakit as ek
+
+FIXTURES = Path(__file__).parent / "fixtures"
+FRAME = pd.DataFrame(factor_data(80, 8, 2), columns=list("甲乙cdefgh"))
+TARGET = ek.Rotation("target", target=np.tile([[np.nan, 0], [0, np.nan]], (4, 1)))
+
+
+def through_json(fit):
+    return ek.Fit.from_dict(json.loads(json.dumps(fit.to_dict(), allow_nan=False)))
+
+
+@pytest.mark.parametrize("restore", [through_json, lambda fit: pickle.loads(pickle.dumps(fit))])
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        (FRAME, {}),
+        (FRAME * 3, {"method": "pc", "rotation": TARGET, "standardize": False}),
+        (FRAME, {"method": "paf", "rotation": "promax", "convention": "spss", "start": [0.5] * 8}),
+        (factor_data(40, 90, 2), {"rotation": "oblimin"}),
+    ],
+)
+def test_a_stored_fit_opens_whole_and_scores_identically(restore, data, options):
+    fit = ek.fit(data, 2, **options)
+    restored = restore(fit)
+    assert restored.to_dict() == fit.to_dict()
+    assert restored.sample.data is None
+    assert restored.statistics == fit.statistics
+    assert restored.rotate("varimax").to_dict() == fit.rotate("varimax").to_dict()
+    assert restored.summary() == fit.summary()
+    np.testing.assert_array_equal(restored.eigenvalues, fit.eigenvalues)
+    rows = np.where(np.asarray(data) > 1.8, np.nan, data)
+    for method in ("regression", "bartlett", "anderson_rubin", "ten_berge"):
+        np.testing.assert_array_equal(restored.scores(rows, method), fit.scores(rows, method))
+
+
+def test_the_stored_form_holds_no_rows():
+    sizes = [len(pickle.dumps(ek.fit(factor_data(n, 8, 2), 2))) for n in (300, 30_000)]
+    assert sizes[1] < sizes[0] + 50
+
+
+@pytest.mark.parametrize(
+    "load",
+    [
+        lambda: ek.Fit.from_dict(json.loads((FIXTURES / "fit_version_1.json").read_text())),
+        lambda: pickle.loads((FIXTURES / "fit_version_1.pickle").read_bytes()),
+    ],
+)
+def test_version_1_still_opens(load):
+    """The fixtures are ek.fit(holzinger_swineford(), 3, rotation="oblimin"). Never write them again."""
+    sample = ek.datasets.holzinger_swineford()
+    stored, fresh = load(), ek.fit(sample, 3, rotation="oblimin")
+    assert stored.names == fresh.names
+    assert stored.statistics.chi2 == pytest.approx(fresh.statistics.chi2)
+    np.testing.assert_allclose(stored.scores(sample.data), fresh.scores(sample.data), atol=1e-6)
+
+
+def test_a_later_version_is_refused_by_number():
+    with pytest.raises(ek.InputError, match="version 99"):
+        ek.Fit.from_dict(ek.fit(FRAME, 2).to_dict() | {"format_version": 99})
+
+
+def paths(stored):
+    for key, value in stored.items() if isinstance(stored, dict) else enumerate(stored[:1]):
+        yield (key,)
+        if isinstance(value, dict | list):
+            yield from ((key, *rest) for rest in paths(value))
+
+
+@pytest.mark.parametrize("data", [FRAME, factor_data(20, 24, 2)])
+def test_damage_anywhere_is_refused_or_harmless(data):
+    intact = ek.fit(data, 2, rotation="promax").to_dict()
+    n_refused = 0
+    for *parents, last in paths(intact):
+        for damage in ("delete", None, "text", -1, 10**400, 1e300, np.nan, [], [[1, 2], [3]], {}):
+            stored = holder = copy.deepcopy(intact)
+            for key in parents:
+                holder = holder[key]
+            if damage == "delete":
+                del holder[last]
+            else:
+                holder[last] = damage
+            try:
+                fit = ek.Fit.from_dict(stored)
+            except ek.InputError:
+                n_refused += 1
+                continue
+            assert np.isfinite(fit.score_weights()).all(), (parents, last, damage)
+            assert np.isfinite(fit.statistics.srmr), (parents, last, damage)
+    assert n_refused > 400
