@@ -29,7 +29,7 @@ _FIT_OPTIONS = ("rotation", "standardize", "n_starts", "tol", "max_iter", "n_thr
 
 
 class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMixin, _base.BaseEstimator):  # type: ignore[misc, name-defined]
-    """Factor analysis that turns rows into factor scores. Its defaults are those of scikit-learn's own.
+    """Factor analysis as a transformer from rows to factor scores. It rotates only if asked.
 
     Args:
         n_components: A number, a share of variance, "kaiser", "parallel" or "map". None takes the answer
@@ -127,13 +127,16 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         return tags
 
     def _rows(self, X: Data, reset: bool = False) -> Array:
-        """To fit, a plain array skips scikit-learn's checks: they take longer than a small fit."""
+        """scikit-learn's checks take longer than a small fit, so they run only where they could object."""
         if not reset and not hasattr(self, "fit_"):
             _validation.check_is_fitted(self, "fit_")
-        is_plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS and X.flags.aligned
-        if reset and is_plain and min(X.shape) >= 3 and not hasattr(self, "feature_names_in_"):
-            self.n_features_in_ = X.shape[1]
-            return X  # type: ignore[no-any-return]
+        is_plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS
+        if is_plain and not hasattr(self, "feature_names_in_"):
+            if reset and min(X.shape) >= 3:
+                self.n_features_in_ = X.shape[1]
+                return as_table(X)
+            if not reset and len(X) and X.shape[1] == self.n_features_in_ and np.isfinite(X).all():
+                return as_table(X)
         checks = {"ensure_min_samples": 3, "ensure_min_features": 2} if reset else {}
         finite = "allow-nan" if self.missing != "raise" else not reset
         return as_table(

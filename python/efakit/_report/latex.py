@@ -1,4 +1,4 @@
-"""LaTeX, with booktabs' rules and tables that may run over pages."""
+"""LaTeX, with booktabs' rules. Only a long table may run over pages."""
 
 from __future__ import annotations
 
@@ -38,6 +38,7 @@ _PREAMBLE = r"""\documentclass{article}
 \begin{document}
 """
 _LONGEST_LABEL = 30
+_ROWS_ON_A_PAGE = 35
 
 
 def page(content: Page, standalone: bool) -> str:
@@ -77,10 +78,16 @@ def _table(grid: Grid, captioned: bool) -> str:
     is_long = max(width(row[0].text) for row in grid.rows) > _LONGEST_LABEL
     columns = (r"p{0.35\linewidth}" if is_long else "l") + "r" * (len(grid.headings) - 1)
     head = [r"\toprule", *_group_headings(grid), " & ".join(map(_inert, grid.headings)) + r" \\", r"\midrule"]
-    caption = [rf"\caption{{{_inert(grid.title)}}} \\", *head, r"\endfirsthead"] if captioned else []
-    body = [" & ".join(map(_cell, row)) + r" \\" for row in grid.rows]
-    lines = [*caption, *head, r"\endhead", *body, r"\bottomrule"]
-    return "\n".join([rf"{{\small\begin{{longtable}}{{{columns}}}", *lines, r"\end{longtable}}"])
+    caption = rf"\caption{{{_inert(grid.title)}}}"
+    body = [*(" & ".join(map(_cell, row)) + r" \\" for row in grid.rows), r"\bottomrule"]
+    if len(grid.rows) > _ROWS_ON_A_PAGE:
+        first = [caption + r" \\", *head, r"\endfirsthead"] if captioned else []
+        lines = [*first, *head, r"\endhead", *body]
+        return "\n".join([rf"{{\small\begin{{longtable}}{{{columns}}}", *lines, r"\end{longtable}}"])
+    tabular = "\n".join([rf"{{\small\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}}"])
+    return (
+        f"\\begin{{table}}[ht]\n\\centering\n{caption}\n{tabular}\n\\end{{table}}" if captioned else tabular
+    )
 
 
 def _group_headings(grid: Grid) -> list[str]:
