@@ -69,7 +69,8 @@ def random_options(p, rng):
     m = int(rng.integers(1, max(2, min(p // 2 + 1, 9))))
     rotation = ROTATIONS[rng.integers(len(ROTATIONS))]
     if rotation is not None and rotation.startswith("target"):
-        rotation = ek.Rotation(rotation, target=np.where(np.eye(m)[np.arange(p) % m] > 0, np.nan, 0))
+        own = np.nan if m > 1 and rng.random() < 0.5 else 0.6
+        rotation = ek.Rotation(rotation, target=np.where(np.eye(m)[np.arange(p) % m] > 0, own, 0))
     return {
         "n_factors": m,
         "method": METHODS[rng.integers(len(METHODS))],
@@ -125,7 +126,10 @@ def run(seed):
     check(fit, {warning.category for warning in caught})
     if fit.converged:
         return "verified"
-    return "extraction warned" if not fit._core.extraction.converged else "rotation warned"
+    stage = (
+        "rotation" if fit._core.extraction.converged else "alpha" if fit.method == "alpha" else "extraction"
+    )
+    return f"{stage} warned"
 
 
 if __name__ == "__main__":

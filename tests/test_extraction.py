@@ -57,9 +57,16 @@ def test_an_exact_model_is_recovered(seed, method, m):
 
 
 @heywood_allowed
-@pytest.mark.parametrize("method", ITERATIVE)
 @pytest.mark.parametrize(
-    ("n", "p", "true", "m"), [(300, 12, 3, 3), (60, 20, 2, 6), (900, 150, 5, 8), (900, 90, 6, 3)]
+    ("method", "n", "p", "true", "m"),
+    [
+        *(
+            (method, *shape)
+            for method in ITERATIVE
+            for shape in [(300, 12, 3, 3), (60, 20, 2, 6), (900, 150, 5, 8)]
+        ),
+        *((method, 900, 90, 6, 3) for method in ("ml", "gls", "uls", "paf")),
+    ],
 )
 def test_fits_are_minima_of_their_definitions(method, n, p, true, m):
     fit = ek.fit(factor_data(n, p, true, seed=p), m, method=method, rotation=None)
@@ -76,6 +83,13 @@ def test_the_default_search_finds_optima_that_one_start_misses(method):
     single, default = count_misses(method, n_cases=180, seed=7, n_starts=60)
     assert single >= 4
     assert default <= 1
+
+
+def test_alpha_says_when_its_equations_have_no_solution():
+    # One factor for two uncorrelated clusters: whichever it takes, the other's weights overtake it.
+    sample = ek.Sample.from_matrix(implied(np.kron(np.diag([0.8, 0.7]), np.ones((4, 1)))), 300)
+    with pytest.warns(ek.ConvergenceWarning, match="no solution"):
+        assert not ek.fit(sample, 1, method="alpha").converged
 
 
 def test_several_optima_are_counted_and_results_repeat():

@@ -13,10 +13,16 @@ from ._sample import Sample
 def problems(fit: _core.Fit, sample: Sample) -> Iterator[tuple[str, type[Warning]]]:
     extraction, options = fit.extraction, fit.options
     if not extraction.converged and not options.is_one_step:
-        advice = "Raise max_iter, or try" if extraction.n_iterations >= options.max_iter else "Try"
+        advice = "Try fewer factors."
+        if extraction.n_iterations >= options.max_iter:
+            advice = "Raise max_iter, or try fewer factors."
+        elif options.method == "alpha":
+            advice = (
+                "Alpha factoring often has no solution with too few factors. Try more, or another method."
+            )
         yield (
             f"The {options.method} extraction stopped after {extraction.n_iterations} iterations without "
-            f"converging (gradient {extraction.gradient_norm:.2g}). {advice} fewer factors.",
+            f"converging (gradient {extraction.gradient_norm:.2g}). {advice}",
             ConvergenceWarning,
         )
     if not fit.rotated.converged:

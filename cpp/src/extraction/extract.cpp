@@ -11,7 +11,7 @@ namespace {
 
 bool is_direct(Method method) { return method == Method::pc || method == Method::image; }
 
-bool uses_refactoring(const FitOptions& options) {
+bool is_textbook(const FitOptions& options) {
   const bool has_textbook_form = options.method == Method::paf || options.method == Method::alpha;
   return is_one_step(options) || (has_textbook_form && options.convention == Convention::spss);
 }
@@ -40,14 +40,14 @@ void check_start(const FitOptions& options, Index n_variables, Index n_factors) 
 }
 
 Extraction by_method(const Task& task) {
-  if (uses_refactoring(task.options)) return extract_by_refactoring(task);
+  if (is_textbook(task.options)) return extract_by_refactoring(task);
   switch (task.options.method) {
     case Method::pc:
       return extract_components(task);
     case Method::image:
       return extract_image(task);
     case Method::alpha:
-      return extract_alpha(task);
+      return extract_by_refactoring(task);
     default:
       return extract_by_criterion(task);
   }
@@ -66,7 +66,7 @@ void validate(const FitOptions& options, Index n_variables, Index n_factors) {
   if (options.max_iter < 1) throw InputError("max_iter must be 1 or more.");
   if (options.n_starts < 0) throw InputError("n_starts must be 'auto', or 1 or more.");
   if (n_factors < 1) throw InputError("n_factors must be 1 or more, not " + std::to_string(n_factors) + ".");
-  if (is_direct(options.method) || uses_refactoring(options)) {
+  if (is_direct(options.method) || is_textbook(options)) {
     const Index most = options.method == Method::pc ? n_variables : n_variables - 1;
     if (n_factors > most)
       refuse_count(n_factors, most, "there are " + std::to_string(n_variables) + " variables.");

@@ -1,17 +1,15 @@
 // The methods that run on the minimiser.
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "extraction/methods.hpp"
 #include "extraction/search.hpp"
 #include "extraction/start.hpp"
-#include "linalg/anderson.hpp"
 
 namespace efakit {
 namespace {
 
-/// Joreskog's (1967) start is psi_i = (1 - m / 2p) / (R^-1)_ii. Principal axis and alpha start from the
+/// Joreskog's (1967) start is psi_i = (1 - m / 2p) / (R^-1)_ii. Principal axis starts from the
 /// squared multiple correlations themselves.
 Parameters first_start(const Task& task, const Criterion& criterion,
                        const std::optional<CorrelationInverse>& inverse) {
@@ -22,7 +20,7 @@ Parameters first_start(const Task& task, const Criterion& criterion,
   }
   if (uniquenesses.size() == 0) {
     if (!inverse) return start_at_components(task.sample, task.n_factors);
-    const bool shrinks = task.options.method != Method::paf && task.options.method != Method::alpha;
+    const bool shrinks = task.options.method != Method::paf;
     const double share = static_cast<double>(task.n_factors) / static_cast<double>(task.sample.n_variables());
     uniquenesses = (shrinks ? 1 - (share / 2) : 1) / inverse->diagonal.array();
   }
@@ -32,20 +30,10 @@ Parameters first_start(const Task& task, const Criterion& criterion,
 
 std::optional<CorrelationInverse> inverse_for(const Task& task) {
   const Method method = task.options.method;
-  if (method == Method::gls) return invert(task.sample, "GLS");
+  // GLS multiplies by the inverse twice, which squares its rounding error.
+  if (method == Method::gls) return invert(task.sample, "GLS", 1e-6);
   if (method == Method::ml && !task.sample.is_wide()) return invert(task.sample, "Maximum likelihood");
   return task.options.start.empty() ? try_invert(task.sample) : std::nullopt;
-}
-
-Extraction as_extraction(const BestOptimum& best, double objective) {
-  return {.loadings = to_matrix(best.point.loadings()),
-          .uniquenesses = to_vector(best.point.uniquenesses()),
-          .objective = objective,
-          .converged = best.converged,
-          .n_iterations = best.n_iterations,
-          .gradient_norm = best.gradient_norm,
-          .heywood = {},
-          .n_optima = best.n_optima};
 }
 
 }  // namespace
@@ -71,47 +59,14 @@ Extraction extract_by_criterion(const Task& task) {
   const BestOptimum best = find_optimum(task.minimizer, *criterion, first_start(task, *criterion, inverse),
                                         {{options.tol, options.max_iter}, n_starts, options.seed});
   const bool may_be_negative = options.method == Method::ml && !inverse;
-  return as_extraction(best, objective_unit * (may_be_negative ? best.value : std::max(best.value, 0.0)));
-}
-
-VectorXd alpha_weights(const In& uniquenesses) {
-  const VectorXd communalities = (1 - uniquenesses.col(0).array()).max(uniqueness_bound);
-  return communalities.maxCoeff() / communalities.array();
-}
-
-// Kaiser and Caffrey's (1965) equations are those of least squares weighted by 1 / communality. The
-// solution depends on the weights only through its misfit, so reweighting converges in a few rounds.
-Extraction extract_alpha(const Task& task) {
-  constexpr int max_rounds = 300;
-  const FitOptions& options = task.options;
-  const Correlations correlations(task.sample);
-  BestOptimum best;
-  best.point =
-      first_start(task, *least_squares(correlations, VectorXd::Ones(correlations.size())), inverse_for(task));
-  VectorXd assumed = best.point.uniquenesses();
-  Anderson anderson(assumed.size(), 4);
-  int n_iterations = 0;
-  double change = 1;
-  double damping = 1;
-  for (int round = 0; round < max_rounds && n_iterations < options.max_iter; ++round) {
-    const Stopping stopping{std::max(options.tol, change / 100), options.max_iter - n_iterations};
-    best = find_optimum(task.minimizer, *least_squares(correlations, alpha_weights(assumed)),
-                        std::move(best.point), {stopping, 1, 0});
-    n_iterations += best.n_iterations;
-    const double last_change =
-        std::exchange(change, (best.point.uniquenesses() - assumed).cwiseAbs().maxCoeff());
-    best.gradient_norm = std::max(best.gradient_norm, change);
-    if (change <= options.tol && stopping.tolerance <= options.tol) break;
-    best.converged = false;
-    if (change > last_change) {
-      anderson.forget();
-      damping = std::max(damping * 0.8, 0.2);
-    }
-    anderson.advance(assumed, assumed + damping * (best.point.uniquenesses() - assumed));
-    assumed = assumed.cwiseMax(uniqueness_bound).cwiseMin(1);
-  }
-  best.n_iterations = n_iterations;
-  return as_extraction(best, not_a_number);
+  return {.loadings = to_matrix(best.point.loadings()),
+          .uniquenesses = to_vector(best.point.uniquenesses()),
+          .objective = objective_unit * (may_be_negative ? best.value : std::max(best.value, 0.0)),
+          .converged = best.converged,
+          .n_iterations = best.n_iterations,
+          .gradient_norm = best.gradient_norm,
+          .heywood = {},
+          .n_optima = best.n_optima};
 }
 
 }  // namespace efakit

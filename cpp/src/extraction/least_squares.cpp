@@ -1,5 +1,4 @@
-// Least squares with a diagonal K: ULS for K = I, ULS of the covariances for K = diag(variances), and
-// one round of alpha factoring for K = diag(1 / communalities).
+// Least squares with a diagonal K: ULS for K = I, and ULS of the covariances for K = diag(variances).
 #include "extraction/criterion.hpp"
 
 namespace efakit {

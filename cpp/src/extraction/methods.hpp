@@ -3,6 +3,7 @@
 
 #include "efakit/fit.hpp"
 #include "extraction/minimizer.hpp"
+#include "linalg/decompositions.hpp"
 
 namespace efakit {
 
@@ -21,14 +22,15 @@ struct Task {
 
 /// ML, GLS, ULS and the converged principal axis.
 [[nodiscard]] Extraction extract_by_criterion(const Task& task);
-[[nodiscard]] Extraction extract_alpha(const Task& task);
-/// Principal axis or alpha by the textbook iteration: one step, or with SPSS's stopping rule.
+/// Alpha; and principal axis in one step, or with SPSS's stopping rule.
 [[nodiscard]] Extraction extract_by_refactoring(const Task& task);
 [[nodiscard]] Extraction extract_components(const Task& task);
 [[nodiscard]] Extraction extract_image(const Task& task);
 
-/// 1 / communalities, scaled so that the smallest is 1.
-[[nodiscard]] VectorXd alpha_weights(const In& uniquenesses);
+/// The loadings of the eigenpairs, of a matrix of about this `magnitude`, with the variance that they leave
+/// (but at least `least`) as uniquenesses.
+[[nodiscard]] Extraction with_remaining_variance(Eigenpairs pairs, const VectorXd& scale, double magnitude,
+                                                 double least);
 
 /// Throws InputError unless the extraction options suit a problem of this size.
 void validate(const FitOptions& options, Index n_variables, Index n_factors);

@@ -13,6 +13,7 @@ namespace efakit {
 namespace {
 
 constexpr double scouting_tolerance = 1e-4;
+constexpr int scouting_iterations = 500;
 constexpr int max_exchanges = 8;
 
 /// How many starts of each kind a round of the search makes.
@@ -111,7 +112,7 @@ class Search {
     if (best_.converged) landmarks_.push_back({best_.point.uniquenesses(), best_.value});
     const Round first = first_round(size);
     try_round(around, classical_, first, 0);
-    if (options_.n_starts == automatic && landmarks_.size() <= 1 && best_.converged) return;
+    if (options_.n_starts == automatic && landmarks_.size() <= 1) return;
 
     const Round later = second_round(size);
     try_round(around, classical_, {later.pins, 0, 0}, first.pins);
@@ -144,7 +145,7 @@ class Search {
     checkpoint();
     --starts_left_;
     const Stopping loosely{std::max(scouting_tolerance, options_.stopping.tolerance),
-                           options_.stopping.max_iterations};
+                           std::min(scouting_iterations, options_.stopping.max_iterations)};
     Optimum found = minimizer_.minimize(criterion_, std::move(start), loosely, landmarks_);
     if (!found.converged || is_near(landmarks_, found.point.uniquenesses(), found.value)) return;
     if (found.value < best_.value + 1e-3 || !best_.converged) {

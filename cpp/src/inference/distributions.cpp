@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <unsupported/Eigen/SpecialFunctions>
 
 namespace efakit {
@@ -15,8 +16,7 @@ double log_poisson(double a, double x) {
   if (a < 30) return (a * std::log(x)) - x - Eigen::numext::lgamma(a + 1);
   const double excess = (x - a) / a;
   const double stirling = (1 - ((1 - (2 / (7 * a * a))) / (30 * a * a))) / (12 * a);
-  return (a * (std::log1p(excess) - excess)) - (0.5 * std::log(2 * static_cast<double>(EIGEN_PI) * a)) -
-         stirling;
+  return (a * (std::log1p(excess) - excess)) - (0.5 * std::log(2 * std::numbers::pi * a)) - stirling;
 }
 
 /// Q(a, x), the regularised upper incomplete gamma function.
@@ -27,7 +27,7 @@ double upper_gamma(double a, double x) {
   const double excess = (x - a) / a;
   const double eta = std::copysign(std::sqrt(2 * (excess - std::log1p(excess))), excess);
   const double correction = std::abs(excess) < 1e-3 ? (eta / 12) - (1.0 / 3) : (1 / excess) - (1 / eta);
-  const double density = std::exp(-a * eta * eta / 2) / std::sqrt(2 * static_cast<double>(EIGEN_PI) * a);
+  const double density = std::exp(-a * eta * eta / 2) / std::sqrt(2 * std::numbers::pi * a);
   return std::max(0.0, (std::erfc(eta * std::sqrt(a / 2)) / 2) + (density * correction));
 }
 

@@ -10,7 +10,11 @@ Rotated rotated(const Sample& sample, const Matrix& loadings, const FitOptions& 
   Rotation rotation = options.rotation;
   if (options.n_starts == 1 && rotation.n_starts == automatic) rotation.n_starts = 1;
   const bool rescales = !options.standardize && is_scale_free(options.method);
-  return rotate(loadings, rotation, options.convention, options.seed, rescales ? sample.std_dev() : Vector());
+  Rotated turned =
+      rotate(loadings, rotation, options.convention, options.seed, rescales ? sample.std_dev() : Vector());
+  // In the final order of the factors, so that a batch, which keeps no structure, finds the same bits.
+  if (is_oblique(rotation.method)) multiply(turned.loadings, turned.factor_correlations, turned.structure);
+  return turned;
 }
 
 }  // namespace

@@ -87,6 +87,11 @@ void report(Index done, Index total) {
   scope->execution.on_progress(done, total);
 }
 
+ExecutionScope::State* new_state(Execution execution) {
+  if (execution.n_threads < 0) throw InputError("n_threads must be 1 or more.");
+  return new ExecutionScope::State{std::move(execution), Clock::now(), active_scope};
+}
+
 bool has_listener() { return active_scope != nullptr && active_scope->execution.on_progress; }
 
 void take_items(Loop& loop, int worker, const std::function<void(Index, int)>& body) {
@@ -127,9 +132,8 @@ void run_threaded(Loop& loop, int n_workers, const std::function<void(Index, int
 
 }  // namespace
 
-ExecutionScope::ExecutionScope(Execution execution) : state_(nullptr) {
-  if (execution.n_threads < 0) throw InputError("n_threads must be 1 or more.");
-  active_scope = state_ = new State{std::move(execution), Clock::now(), active_scope};
+ExecutionScope::ExecutionScope(Execution execution) : state_(new_state(std::move(execution))) {
+  active_scope = state_;
 }
 
 ExecutionScope::~ExecutionScope() {
@@ -154,8 +158,8 @@ int worker_count(Index n_items, double flops) {
   const double useful = std::min(static_cast<double>(n_items), flops / flops_per_worker);
   if (useful < 2 || threaded_loop != nullptr) return 1;
   const int asked = active_scope != nullptr ? active_scope->execution.n_threads : 0;
-  return static_cast<int>(
-      std::min<double>(useful, std::min(asked > 0 ? asked : default_threads(), max_threads)));
+  const int allowed = std::min(asked > 0 ? asked : default_threads(), max_threads);
+  return static_cast<int>(std::min<double>(useful, allowed));
 }
 
 void parallel_for(Index n_items, int n_workers, const std::function<void(Index, int)>& body,

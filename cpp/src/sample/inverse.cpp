@@ -13,9 +13,6 @@
 namespace efakit {
 namespace {
 
-// A variable that the others predict to within this share of its variance depends on them. A total
-// that was stored as float32 is this close.
-constexpr double least_unexplained = 1e-11;
 constexpr double negative_beyond_rounding = -1e-8;
 
 [[noreturn]] void explain_failure(const Sample& sample, const std::string& need) {
@@ -40,9 +37,10 @@ constexpr double negative_beyond_rounding = -1e-8;
   for (Index i = 0; i < inflation.size(); ++i) {
     if (inflation[i] > 1e-5 * inflation.maxCoeff()) dependent.push_back(i);
   }
-  throw InputError(need + ", but the matrix is singular: {columns} are linearly dependent, as a duplicate " +
-                       "or a total of other columns is. Drop one of them." + others,
-                   dependent);
+  throw InputError(
+      need + ", but the matrix is singular or nearly so: {columns} are linearly dependent, as a duplicate " +
+          "or a total of other columns is. Drop one of them." + others,
+      dependent);
 }
 
 }  // namespace
@@ -53,7 +51,7 @@ MatrixXd CorrelationInverse::matrix() const {
   return inverse;
 }
 
-std::optional<CorrelationInverse> try_invert(const Sample& sample) {
+std::optional<CorrelationInverse> try_invert(const Sample& sample, double least_unexplained) {
   if (sample.is_wide()) return {};
   const auto size = static_cast<double>(sample.n_variables());
   require_memory(2.25 * size * size, "the inverse of the correlation matrix");
@@ -72,8 +70,8 @@ std::optional<CorrelationInverse> try_invert(const Sample& sample) {
   return inverse;
 }
 
-CorrelationInverse invert(const Sample& sample, std::string_view purpose) {
-  std::optional<CorrelationInverse> inverse = try_invert(sample);
+CorrelationInverse invert(const Sample& sample, std::string_view purpose, double least_unexplained) {
+  std::optional<CorrelationInverse> inverse = try_invert(sample, least_unexplained);
   if (!inverse)
     explain_failure(sample, std::string(purpose) + " needs the inverse of the correlation matrix");
   return std::move(*inverse);

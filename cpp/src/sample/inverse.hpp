@@ -18,11 +18,17 @@ struct CorrelationInverse {
   [[nodiscard]] MatrixXd matrix() const;
 };
 
+/// A variable that the others predict to within this share of its variance depends on them. A total that
+/// was stored as float32 is this close.
+inline constexpr double dependence = 1e-11;
+
 /// Empty if the correlation matrix is singular or indefinite, as that of a wide sample always is.
-[[nodiscard]] std::optional<CorrelationInverse> try_invert(const Sample& sample);
+[[nodiscard]] std::optional<CorrelationInverse> try_invert(const Sample& sample,
+                                                           double least_unexplained = dependence);
 
 /// Throws InputError instead, saying that `purpose` (such as "GLS") needs the inverse and naming the
 /// cause: too few rows, the set of dependent columns, or the smallest eigenvalue.
-[[nodiscard]] CorrelationInverse invert(const Sample& sample, std::string_view purpose);
+[[nodiscard]] CorrelationInverse invert(const Sample& sample, std::string_view purpose,
+                                        double least_unexplained = dependence);
 
 }  // namespace efakit

@@ -1,0 +1,101 @@
+// The textbook iteration: factor the reduced matrix, take its communalities, and factor again.
+#include <algorithm>
+
+#include "extraction/methods.hpp"
+#include "extraction/start.hpp"
+#include "linalg/anderson.hpp"
+#include "linalg/top_eigenpairs.hpp"
+#include "runtime/parallel.hpp"
+
+namespace efakit {
+namespace {
+
+constexpr double spss_tolerance = 0.001;
+
+VectorXd first_uniquenesses(const Task& task) {
+  if (!task.options.start.empty()) return task.given_start();
+  if (const auto inverse = try_invert(task.sample)) return inverse->diagonal.cwiseInverse();
+  return start_at_components(task.sample, task.n_factors).uniquenesses();
+}
+
+/// Alpha factoring (Kaiser and Caffrey 1965) gives every variable's common part unit variance.
+VectorXd scale_for(const Task& task, const VectorXd& uniquenesses) {
+  if (task.options.method != Method::alpha) return task.units;
+  return (1 - uniquenesses.array()).max(uniqueness_bound).sqrt().inverse();
+}
+
+/// Damped Anderson steps, with plain ones for a while after any that made things worse.
+class Accelerator {
+ public:
+  explicit Accelerator(Index size) : anderson_(size, 8) {}
+
+  /// Alpha's equations have no solution where eigenvalues m and m + 1 meet, and the iteration then cycles.
+  [[nodiscard]] bool is_stuck() const { return n_idle_ > 100; }
+
+  void advance(VectorXd& point, const In& image) {
+    const double change = (image.col(0) - point).norm();
+    n_idle_ = change < 0.9 * least_change_ ? 0 : n_idle_ + 1;
+    if (n_idle_ == 0) least_change_ = change;
+    if (n_plain_left_ < 0 && change > 2 * last_change_) {
+      point = plain_;
+      anderson_.forget();
+      n_plain_left_ = 5;
+      return;
+    }
+    last_change_ = change;
+    plain_ = point + damping * (image.col(0) - point);
+    if (n_plain_left_-- > 0) {
+      point = plain_;
+      return;
+    }
+    anderson_.advance(point, plain_);
+    point = point.cwiseMax(uniqueness_bound).cwiseMin(1);
+  }
+
+ private:
+  static constexpr double damping = 0.7;
+  Anderson anderson_;
+  VectorXd plain_;
+  double last_change_ = infinity;
+  double least_change_ = infinity;
+  int n_plain_left_ = 0;
+  int n_idle_ = 0;
+};
+
+}  // namespace
+
+Extraction extract_by_refactoring(const Task& task) {
+  const FitOptions& options = task.options;
+  const Correlations correlations(task.sample);
+  const bool is_spss = options.convention == Convention::spss;
+  const bool accelerates = !is_spss && options.method == Method::alpha;
+  const double tolerance = is_spss ? spss_tolerance : options.tol;
+  VectorXd uniquenesses = first_uniquenesses(task);
+  Accelerator accelerator(accelerates ? uniquenesses.size() : 0);
+  // An accelerated step needs no more accuracy than the distance that is left.
+  const double full_accuracy = BlockOptions().tolerance;
+  BlockOptions block{.tolerance = accelerates ? 1e-3 : full_accuracy,
+                     .max_columns = 400 * (task.n_factors + 2),
+                     .start = {}};
+  for (int iteration = 1;; ++iteration) {
+    checkpoint();
+    const VectorXd scale = scale_for(task, uniquenesses);
+    TopEigenpairs pairs = top_eigenpairs(Reduced(correlations, scale, uniquenesses), task.n_factors, block);
+    Extraction result = with_remaining_variance(pairs, scale, scale.cwiseAbs2().minCoeff(), uniqueness_bound);
+    result.n_iterations = iteration;
+    result.gradient_norm = (map(result.uniquenesses) - uniquenesses).cwiseAbs().maxCoeff();
+    const bool is_accurate =
+        pairs.is_full || (pairs.converged && block.tolerance <= std::max(tolerance, full_accuracy));
+    result.converged = is_accurate && result.gradient_norm < tolerance;
+    if (result.converged || iteration >= options.max_iter || accelerator.is_stuck()) return result;
+    block.start = std::move(pairs.vectors);
+    if (accelerates) {
+      accelerator.advance(uniquenesses, map(result.uniquenesses));
+      block.tolerance = std::max(result.gradient_norm / 300, full_accuracy);
+    } else {
+      uniquenesses = map(result.uniquenesses);
+    }
+  }
+}
+
+}  // namespace efakit
