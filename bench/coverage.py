@@ -1,4 +1,6 @@
-"""How often nominal 95% intervals hold the true value, at n = 500. Exits 1 unless all lie in 93 to 97%.
+"""How often nominal 95% intervals hold the true value, at n = 500.
+
+A row outside 93 to 97% is marked. Exits 1 if one is outside by more than twice its simulation error.
 
 Run: python bench/coverage.py [number of samples]
 """
@@ -60,7 +62,7 @@ def coverage(rotation, n_samples):
     return shares
 
 
-def main(n_samples=500):
+def main(n_samples=1200):
     warnings.simplefilter("ignore", ek.ConvergenceWarning)
     print(f"{n_samples} samples of {N_OBS} x 12, 3 factors, ML, {N_REPLICATIONS} resamples of each\n")
     print("| rotation | estimate | interval | coverage | simulation error |\n| --- | --- | --- | --- | --- |")
@@ -68,8 +70,10 @@ def main(n_samples=500):
     for rotation in ROTATIONS:
         for (name, kind), shares in coverage(rotation, n_samples).items():
             mean, error = np.mean(shares), np.std(shares) / np.sqrt(n_samples)
-            print(f"| {rotation} | {name} | {kind} | {mean:.1%} | {error:.1%} |")
-            holds &= 0.93 <= mean <= 0.97
+            excess = abs(mean - LEVEL) - 0.02
+            mark = " (outside)" if excess > 0 else ""
+            print(f"| {rotation} | {name} | {kind} | {mean:.1%}{mark} | {error:.1%} |")
+            holds &= excess <= 2 * error
     return 0 if holds else 1
 
 

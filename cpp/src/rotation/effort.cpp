@@ -42,7 +42,10 @@ Effort usual_effort(const Problem& problem, const Solution& first) {
   const RotationMethod method = problem.method();
   if (method == RotationMethod::bifactor) return {.least = 40, .per_optimum = 30, .most = 400};
   if (has_target(method)) return {.least = 16, .per_optimum = 16, .most = 200};
-  const bool is_suspect = !first.converged || !is_clear(multiply(problem.loadings(), first.turn));
+  // A positive gamma rewards correlated factors, which gives even a clear structure other optima.
+  const bool is_irregular =
+      !first.converged || (method == RotationMethod::oblimin && problem.rotation().gamma > 0);
+  const bool is_suspect = is_irregular || !is_clear(multiply(problem.loadings(), first.turn));
   if (method == RotationMethod::geomin || method == RotationMethod::geomin_orthogonal) {
     return {.least = is_suspect ? 40 : 16, .per_optimum = 30, .most = 400};
   }
