@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -179,9 +178,17 @@ def seed_value(seed: object) -> int:
 def _parameter(key: str, value: Any) -> Any:
     if key == "target":
         return _matrix(value, "The target")
-    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < 1e308:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | float | np.integer | np.floating)
+        or not _is_finite(value)
+    ):
         raise InputError(f"{key} must be a finite number, not {value!r}.")
     return float(value)
+
+
+def _is_finite(value: Any) -> bool:
+    return abs(value) < 10**308 if isinstance(value, int) else bool(np.isfinite(value))
 
 
 def _matrix(values: Data, what: str) -> Array:
