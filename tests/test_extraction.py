@@ -147,6 +147,15 @@ def test_least_squares_in_own_units_fits_the_covariances():
     assert fit.objective == pytest.approx((fit.residuals**2).sum())
 
 
+@heywood_allowed
+def test_least_squares_on_covariances_resolves_unequal_units_or_refuses_them():
+    data = ek.datasets.holzinger_swineford().data
+    fit = ek.fit(data * [500, *[1] * 8], 3, method="uls", standardize=False)
+    assert fit.statistics.srmr < 0.03
+    with pytest.raises(ek.InputError, match=r"'x1', 'x8' differ.*standardize=True"):
+        ek.fit(data * [1e4, *[1] * 8], 3, method="uls", standardize=False)
+
+
 def test_spss_principal_axis_stops_by_its_own_rule():
     sample = ek.datasets.harman74()
     psi = 1 / np.diag(np.linalg.inv(sample.corr))

@@ -5,6 +5,7 @@
 #include "extraction/methods.hpp"
 #include "extraction/search.hpp"
 #include "extraction/start.hpp"
+#include "runtime/checks.hpp"
 
 namespace efakit {
 namespace {
@@ -36,6 +37,22 @@ std::optional<CorrelationInverse> inverse_for(const Task& task) {
   return task.options.start.empty() ? try_invert(task.sample) : std::nullopt;
 }
 
+/// Least squares weighs a covariance by the product of two variances, so deviations a thousand times
+/// apart leave only four digits of the objective to the smaller variables.
+double smallest_unit(const VectorXd& units) {
+  Index smallest = 0;
+  Index largest = 0;
+  const double ratio = units.maxCoeff(&largest) / units.minCoeff(&smallest);
+  if (ratio > 1000) {
+    throw InputError(
+        "The standard deviations of {columns} differ by a factor of " + text(ratio) +
+            ", and least squares on covariances cannot resolve more than 1000. Use standardize=True, "
+            "rescale the variables, or use method 'ml', which does not depend on units.",
+        {largest, smallest});
+  }
+  return units[smallest];
+}
+
 }  // namespace
 
 Extraction extract_by_criterion(const Task& task) {
@@ -49,7 +66,7 @@ Extraction extract_by_criterion(const Task& task) {
   } else if (options.method == Method::gls && inverse) {
     criterion = generalized_least_squares(correlations, *inverse);
   } else {
-    const double smallest = task.units.minCoeff();
+    const double smallest = smallest_unit(task.units);
     criterion = least_squares(correlations, (task.units / smallest).cwiseAbs2());
     objective_unit = 2 * std::pow(smallest, 4);
   }

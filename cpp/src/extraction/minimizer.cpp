@@ -90,7 +90,7 @@ Minimizer::Move Minimizer::evaluate_trial(const Criterion& criterion) {
 }
 
 /// Moves to a lower point along the direction, if there is one (Nocedal and Wright 2006, chapter 3).
-bool Minimizer::line_search(const Criterion& criterion) {
+bool Minimizer::line_search(const Criterion& criterion, bool is_slow) {
   double length = 1;
   bool may_grow = true;
   for (int n_trials = 0; n_trials < max_trials; ++n_trials) {
@@ -109,13 +109,23 @@ bool Minimizer::line_search(const Criterion& criterion) {
       if (curvature > -1e-3 * move.slope_before) {
         secants_.add(trial_.flat() - point_.flat(), there_.gradient.flat() - here_.gradient.flat(),
                      curvature);
+        if (is_slow) secants_.conjugate_newest();
       }
+      // Under the metric, a step's squared length is about the fall that its slope promises.
+      travel_ += std::sqrt(-move.slope_before);
       std::swap(point_, trial_);
       std::swap(here_, there_);
       return true;
     }
   }
   return false;
+}
+
+/// The expected Hessian only preconditions, so it can wait while the point barely moves.
+void Minimizer::update_hessian(int iteration) {
+  if (iteration % 16 != 0 && travel_ < 0.02 && point_.uniquenesses().minCoeff() > 0.05) return;
+  travel_ = 0;
+  if (hessian_.update(point_, here_.gradient, metric_)) secants_.forget();
 }
 
 Optimum Minimizer::minimize(const Criterion& criterion, Parameters start, const Stopping& stopping,
@@ -128,17 +138,17 @@ Optimum Minimizer::minimize(const Criterion& criterion, Parameters start, const 
     if (is_long || result.n_iterations % 256 == 255) checkpoint();
     result.gradient_norm = gradient_norm();
     // Weights far apart put a floor of rounding under the gradient.
-    const double floor = std::min(1024 * epsilon * metric_.weights.maxCoeff(), 1e-5);
+    const double floor = 1024 * epsilon * metric_.weights.maxCoeff();
     result.converged =
         std::isfinite(here_.value) && result.gradient_norm <= std::max(stopping.tolerance, floor);
     if (result.converged || result.n_iterations >= stopping.max_iterations) break;
     if (is_near(landmarks, point_.uniquenesses(), here_.value)) break;
 
-    if (hessian_.update(point_, here_.gradient, metric_)) secants_.forget();
+    update_hessian(result.n_iterations);
     const auto descend = [&] {
       direction_.flat() = here_.gradient.flat();
       secants_.apply(direction_.flat(), [&] { hessian_.solve(criterion, point_, metric_, direction_); });
-      return line_search(criterion);
+      return line_search(criterion, result.n_iterations >= 12);
     };
     if (descend()) continue;
     if (secants_.empty()) break;

@@ -52,7 +52,8 @@ class Minimizer {
   [[nodiscard]] double gradient_norm() const;
   [[nodiscard]] bool place_trial(double length);
   [[nodiscard]] Move evaluate_trial(const Criterion& criterion);
-  [[nodiscard]] bool line_search(const Criterion& criterion);
+  [[nodiscard]] bool line_search(const Criterion& criterion, bool is_slow);
+  void update_hessian(int iteration);
 
   Parameters point_;
   Parameters trial_;
@@ -63,6 +64,8 @@ class Minimizer {
   Metric metric_;
   ExpectedHessian hessian_;
   Secants secants_;
+  /// How far the point has moved since `hessian_` was updated.
+  double travel_ = 0;
 };
 
 /// Whether a point with these uniquenesses and this value has reached, or is about to reach, a landmark.

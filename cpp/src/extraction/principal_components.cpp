@@ -8,6 +8,7 @@
 #include "efakit/errors.hpp"
 #include "efakit/fit.hpp"
 #include "extraction/correlations.hpp"
+#include "linalg/indexing.hpp"
 #include "linalg/top_eigenpairs.hpp"
 #include "runtime/checks.hpp"
 #include "sample/standardized.hpp"
@@ -43,7 +44,7 @@ Eigenpairs through_variables(const Sample& sample, const VectorXd& units, Index 
   options.start.resize(0, 0);
   Eigenpairs pairs = top_eigenpairs(covariances(sample, units, order), count, std::move(options));
   const MatrixXd sorted = pairs.vectors;
-  pairs.vectors(order, Eigen::all) = sorted;
+  pairs.vectors(order, all_indices) = sorted;
   return pairs;
 }
 

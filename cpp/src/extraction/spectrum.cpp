@@ -25,6 +25,7 @@ Spectrum::Spectrum(const Criterion& criterion, Parameters& point)
     point.loadings().col(k) = scaled_.col(k).cwiseQuotient(scale_);
   }
   noise_level_ = Reduced(correlations_, scale_, point.uniquenesses()).noise_level();
+  finest_ = scale_.cwiseAbs2().minCoeff() * point.uniquenesses().mean();
 
   // At a stationary point, |D (R - Psi) D|^2 splits between the eigenvalues taken and those left.
   if (correlations_.dense() == nullptr) return;
@@ -62,7 +63,7 @@ bool Spectrum::rest_is_below(double limit) {
   return rest_.values[0] < limit;
 }
 
-bool Spectrum::is_top() { return rest_is_below(weakest_ + (1e-5 * (weakest_ + noise_level_))); }
+bool Spectrum::is_top() { return rest_is_below(weakest_ + (1e-5 * (weakest_ + finest_))); }
 
 // For the eigenvalues g of Psi^-1/2 R Psi^-1/2: g_m > 2 g_(m+1), and g_m - 1 > 4.5 (g_(m+1) - 1). The
 // first catches too many factors, the second too few. Both limits come from simulation.

@@ -17,7 +17,7 @@ class Spectrum {
   /// Whether the last factor stands so far above the next that no other optimum is likely.
   [[nodiscard]] bool has_clear_gap();
   /// Whether Sigma = R to the precision of a converged fit.
-  [[nodiscard]] bool is_exact() const { return left_over_ < 1e-10 * noise_level_ * noise_level_; }
+  [[nodiscard]] bool is_exact() const { return left_over_ < 1e-10 * finest_ * finest_; }
 
   /// The point with its weakest factor exchanged for the strongest one that it leaves out.
   [[nodiscard]] Parameters exchanged();
@@ -34,6 +34,8 @@ class Spectrum {
   MatrixXd scaled_;
   double weakest_ = 0;
   double noise_level_ = 0;
+  /// The noise level of the variable that weighs least.
+  double finest_ = 0;
   /// The sum of squares of the eigenvalues that are left out. Infinite if it was not computed.
   double left_over_ = infinity;
   Eigenpairs rest_;

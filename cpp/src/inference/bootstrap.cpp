@@ -6,6 +6,7 @@
 
 #include "efakit/uncertainty.hpp"
 #include "inference/resampling.hpp"
+#include "linalg/indexing.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
@@ -73,7 +74,7 @@ void drop_failures(Replicates& replicates, const std::vector<Outcome>& outcomes)
   }
   if (kept.size() == outcomes.size()) return;
   for (Matrix* each : {&replicates.loadings, &replicates.factor_correlations, &replicates.uniquenesses}) {
-    *each = to_matrix(map(*each)(Eigen::all, kept));
+    *each = to_matrix(map(*each)(all_indices, kept));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "linalg/products.hpp"
+#include "linalg/tiles.hpp"
 
 namespace efakit {
 namespace {
@@ -77,11 +78,14 @@ void invert_small_lower(Out& lower) {
 /// Gauss-Jordan elimination of a fixed order, which the compiler unrolls and vectorises.
 template <int Order>
 double invert_small_definite(Out& square) {
-  Eigen::Matrix<double, Order, Order> work;
+  // Columns shorter than a packet are faster as scalars, which stay in registers.
+  constexpr int layout = Order > 1 && Order < 4 ? Eigen::RowMajor : Eigen::ColMajor;
+  Eigen::Matrix<double, Order, Order, layout> work;
   for (int j = 0; j < Order; ++j) {
     for (int i = 0; i < Order; ++i) work(i, j) = i >= j ? square(i, j) : square(j, i);
   }
   double pivots[Order];
+  EFAKIT_UNROLL
   for (int k = 0; k < Order; ++k) {
     pivots[k] = work(k, k);
     if (!(pivots[k] > 0)) return not_a_number;

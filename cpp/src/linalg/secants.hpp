@@ -30,6 +30,21 @@ class Secants {
     reciprocals_[newest_] = 1 / curvature;
   }
 
+  /// Makes the newest step conjugate to the one before, as an exact line search would have, if the two
+  /// agree with one quadratic (Vlcek and Luksan 2013). It pays where convergence is slow.
+  void conjugate_newest() {
+    if (count_ < 2) return;
+    const Index k = slot(1);
+    const double forward = steps_.col(newest_).dot(changes_.col(k));
+    const double backward = changes_.col(newest_).dot(steps_.col(k));
+    const double curvature = (1 / reciprocals_[newest_]) - (forward * backward * reciprocals_[k]);
+    const double asymmetry = (forward - backward) * (forward - backward) * reciprocals_[k];
+    if (asymmetry > 1e-2 * curvature || curvature * reciprocals_[newest_] < 1e-2) return;
+    steps_.col(newest_) -= (forward * reciprocals_[k]) * steps_.col(k);
+    changes_.col(newest_) -= (backward * reciprocals_[k]) * changes_.col(k);
+    reciprocals_[newest_] = 1 / curvature;
+  }
+
   /// Replaces `vector` with H vector. `precondition()` must replace it with H0 vector.
   template <class Flat, class Precondition>
   void apply(Flat vector, const Precondition& precondition) {

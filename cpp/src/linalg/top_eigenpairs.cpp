@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "linalg/indexing.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/random.hpp"
@@ -96,7 +97,7 @@ class Approximation {
   }
 
   [[nodiscard]] MatrixXd residuals(const std::vector<Index>& columns) const {
-    return residuals_(Eigen::all, columns);
+    return residuals_(all_indices, columns);
   }
 
   /// M v / g = v + r / g is known without a product, and its residual is smaller by shrinkage().

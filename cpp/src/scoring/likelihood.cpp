@@ -8,6 +8,7 @@
 
 #include "extraction/principal_components.hpp"
 #include "linalg/cholesky.hpp"
+#include "linalg/indexing.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
@@ -58,7 +59,7 @@ class Density {
     z(gaps).setZero();
     // So far out that the squares overflow.
     if (std::isinf(z.squaredNorm())) return infinity;
-    const MatrixXd absent = loadings_(gaps, Eigen::all);
+    const MatrixXd absent = loadings_(gaps, all_indices);
     MatrixXd inverse = information_;
     cross(absent, absent, inverse, Into::subtract);
     const double constant = invert_definite(inverse) + constants_.sum() - constants_(gaps).sum();
