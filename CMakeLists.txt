@@ -41,6 +41,12 @@ function(efakit_add_core target)
   target_link_libraries(${target} PRIVATE Threads::Threads)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   efakit_use_internals(${target})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC would copy a view's pointer and sizes as one vector just after they were stored one by one,
+    # which stalls the processor on each of a small fit's hundreds of products.
+    list(FILTER sources INCLUDE REGEX "/cpp/src/(extraction/.*|linalg/products\\.cpp)$")
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+  endif()
 endfunction()
 
 if(EFAKIT_PYTHON)

@@ -152,7 +152,7 @@ def test_least_squares_on_covariances_resolves_unequal_units_or_refuses_them():
     data = ek.datasets.holzinger_swineford().data
     fit = ek.fit(data * [500, *[1] * 8], 3, method="uls", standardize=False)
     assert fit.statistics.srmr < 0.03
-    with pytest.raises(ek.InputError, match=r"'x1', 'x8' differ.*standardize=True"):
+    with pytest.raises(ek.InputError, match=r"'x1', 'x9' differ.*standardize=True"):
         ek.fit(data * [1e4, *[1] * 8], 3, method="uls", standardize=False)
 
 
@@ -179,6 +179,16 @@ def test_wide_data_agree_with_their_matrix(method):
     assert fit.statistics.srmr == pytest.approx(dense.statistics.srmr)
     assert fit.statistics.chi2 is None
     assert 0.6 < fit.scores(factor_data(400, 120, 3)).std() < 1.4
+
+
+def test_over_a_thousand_variables_reach_the_classical_optimum_and_are_still_checked():
+    data = factor_data(1300, 1010, 3)
+    sample = ek.Sample(data)
+    classical = ek.fit(sample, 3, start=1 / np.diag(np.linalg.inv(sample.corr)))
+    np.testing.assert_allclose(ek.fit(sample, 3).loadings, classical.loadings, atol=1e-6)
+    data[:, 5] = data[:, 900] + data[:, 7]
+    with pytest.raises(ek.InputError, match="'x6', 'x8', 'x901' are"):
+        ek.fit(data, 3)
 
 
 def test_a_hundred_thousand_variables_fit_without_their_matrix():

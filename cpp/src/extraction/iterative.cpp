@@ -20,7 +20,7 @@ Parameters first_start(const Task& task, const Criterion& criterion,
     return parameters(loadings, uniquenesses);
   }
   if (uniquenesses.size() == 0) {
-    if (!inverse) return start_at_components(task.sample, task.n_factors);
+    if (!inverse) return start_without_inverse(criterion, task.n_factors);
     const bool shrinks = task.options.method != Method::paf;
     const double share = static_cast<double>(task.n_factors) / static_cast<double>(task.sample.n_variables());
     uniquenesses = (shrinks ? 1 - (share / 2) : 1) / inverse->diagonal.array();
@@ -29,12 +29,19 @@ Parameters first_start(const Task& task, const Criterion& criterion,
   return start_at(criterion, uniquenesses, task.n_factors);
 }
 
+/// ML and ULS use the inverse only for their start, and with many variables it costs more than the fit.
 std::optional<CorrelationInverse> inverse_for(const Task& task) {
   const Method method = task.options.method;
   // GLS multiplies by the inverse twice, which squares its rounding error.
   if (method == Method::gls) return invert(task.sample, "GLS", 1e-6);
-  if (method == Method::ml && !task.sample.is_wide()) return invert(task.sample, "Maximum likelihood");
-  return task.options.start.empty() ? try_invert(task.sample) : std::nullopt;
+  if (!task.options.start.empty() || task.sample.is_wide()) return {};
+  if (method != Method::paf && task.sample.n_variables() > 1000) return {};
+  return method == Method::ml ? invert(task.sample, "Maximum likelihood") : try_invert(task.sample);
+}
+
+double likelihood_offset(const Sample& sample, const std::optional<CorrelationInverse>& inverse) {
+  if (sample.is_wide()) return 0;
+  return inverse ? inverse->log_determinant : log_determinant(sample, "Maximum likelihood");
 }
 
 /// Least squares weighs a covariance by the product of two variances, so deviations a thousand times
@@ -62,7 +69,7 @@ Extraction extract_by_criterion(const Task& task) {
   std::unique_ptr<Criterion> criterion;
   double objective_unit = 1;
   if (options.method == Method::ml) {
-    criterion = maximum_likelihood(correlations, inverse ? inverse->log_determinant : 0);
+    criterion = maximum_likelihood(correlations, likelihood_offset(task.sample, inverse));
   } else if (options.method == Method::gls && inverse) {
     criterion = generalized_least_squares(correlations, *inverse);
   } else {
@@ -75,7 +82,7 @@ Extraction extract_by_criterion(const Task& task) {
   const int n_starts = options.n_starts == automatic && is_classical ? 1 : options.n_starts;
   const BestOptimum best = find_optimum(task.minimizer, *criterion, first_start(task, *criterion, inverse),
                                         {{options.tol, options.max_iter}, n_starts, options.seed});
-  const bool may_be_negative = options.method == Method::ml && !inverse;
+  const bool may_be_negative = options.method == Method::ml && task.sample.is_wide();
   return {.loadings = to_matrix(best.point.loadings()),
           .uniquenesses = to_vector(best.point.uniquenesses()),
           .objective = objective_unit * (may_be_negative ? best.value : std::max(best.value, 0.0)),

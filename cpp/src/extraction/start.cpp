@@ -101,6 +101,12 @@ Parameters start_from(const MatrixXd& loadings) {
   return parameters(loadings, left);
 }
 
+Parameters start_without_inverse(const Criterion& criterion, Index n_factors) {
+  const Correlations& correlations = criterion.correlations();
+  if (correlations.dense() == nullptr) return start_at_components(correlations.sample(), n_factors);
+  return start_from(start_at(criterion, VectorXd::Constant(correlations.size(), 0.5), n_factors).loadings());
+}
+
 Parameters start_at_components(const Sample& sample, Index n_factors) {
   const VectorXd ones = VectorXd::Ones(sample.n_variables());
   return start_from(loadings_from(principal_components(sample, n_factors, true), ones));

@@ -20,7 +20,10 @@ inline constexpr double weakest_start = 0.02;
 /// The loadings, with the variance that they leave as uniquenesses.
 [[nodiscard]] Parameters start_from(const MatrixXd& loadings);
 
-/// Principal components and the variance that they leave: the start where R has no inverse.
+/// Principal components, or where R is stored a rough likeness of them, and the variance that they leave.
+[[nodiscard]] Parameters start_without_inverse(const Criterion& criterion, Index n_factors);
+
+/// Exact principal components, and the variance that they leave.
 [[nodiscard]] Parameters start_at_components(const Sample& sample, Index n_factors);
 
 }  // namespace efakit

@@ -74,8 +74,8 @@ std::optional<double> srmr(const Fit& fit) {
 
 /// The criterion's minimum with no factors. For GLS that is (p - k'(K o K)^-1 k) / 2, with k = diag(K).
 double null_objective(const Fit& fit) {
+  if (fit.options.method == Method::ml) return -log_determinant(fit.sample, "The null model");
   const CorrelationInverse inverse = invert(fit.sample, "The null model");
-  if (fit.options.method == Method::ml) return -inverse.log_determinant;
   const VectorXd unit = inverse.diagonal.cwiseSqrt().cwiseInverse();
   MatrixXd squares = (unit.asDiagonal() * inverse.matrix() * unit.asDiagonal()).cwiseAbs2();
   if (std::isnan(invert_definite(squares))) return not_a_number;

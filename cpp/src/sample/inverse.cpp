@@ -15,7 +15,19 @@ namespace {
 
 constexpr double negative_beyond_rounding = -1e-8;
 
-[[noreturn]] void explain_failure(const Sample& sample, const std::string& need) {
+std::optional<MatrixXd> factor_of(const Sample& sample) {
+  if (sample.is_wide()) return {};
+  const Index size = sample.n_variables();
+  require_memory(2.25 * static_cast<double>(size * size), "the inverse of the correlation matrix");
+  MatrixXd factor(size, size);
+  prefer_huge_pages(factor.data(), sizeof(double) * static_cast<std::size_t>(factor.size()));
+  factor = map(sample.corr());
+  if (!cholesky(factor)) return {};
+  return factor;
+}
+
+[[noreturn]] void explain_failure(const Sample& sample, std::string_view purpose) {
+  const std::string need = std::string(purpose) + " needs the inverse of the correlation matrix";
   const std::string others = " Principal components, principal axis and ULS do not need it.";
   if (sample.is_wide()) {
     throw InputError(need + ", which does not exist with " + text(sample.n_obs().value_or(0)) +
@@ -52,29 +64,29 @@ MatrixXd CorrelationInverse::matrix() const {
 }
 
 std::optional<CorrelationInverse> try_invert(const Sample& sample, double least_unexplained) {
-  if (sample.is_wide()) return {};
-  const auto size = static_cast<double>(sample.n_variables());
-  require_memory(2.25 * size * size, "the inverse of the correlation matrix");
-  CorrelationInverse inverse;
-  const auto corr = map(sample.corr());
-  inverse.factor.resize(corr.rows(), corr.cols());
-  prefer_huge_pages(inverse.factor.data(), sizeof(double) * static_cast<std::size_t>(corr.size()));
-  inverse.factor = corr;
-  if (!cholesky(inverse.factor)) return {};
-  inverse.log_determinant = log_determinant_of_factor(inverse.factor);
-  invert_lower(inverse.factor);
-  inverse.diagonal.resize(corr.cols());
-  for (Index j = 0; j < corr.cols(); ++j)
-    inverse.diagonal[j] = inverse.factor.col(j).tail(corr.rows() - j).squaredNorm();
-  if (!(inverse.diagonal.array() < 1 / least_unexplained).all()) return {};
-  return inverse;
+  std::optional<MatrixXd> factor = factor_of(sample);
+  if (!factor) return {};
+  const Index size = factor->rows();
+  const double log_determinant = log_determinant_of_factor(*factor);
+  invert_lower(*factor);
+  VectorXd diagonal(size);
+  for (Index j = 0; j < size; ++j) diagonal[j] = factor->col(j).tail(size - j).squaredNorm();
+  if (!(diagonal.array() < 1 / least_unexplained).all()) return {};
+  return CorrelationInverse{std::move(*factor), std::move(diagonal), log_determinant};
 }
 
 CorrelationInverse invert(const Sample& sample, std::string_view purpose, double least_unexplained) {
   std::optional<CorrelationInverse> inverse = try_invert(sample, least_unexplained);
-  if (!inverse)
-    explain_failure(sample, std::string(purpose) + " needs the inverse of the correlation matrix");
+  if (!inverse) explain_failure(sample, purpose);
   return std::move(*inverse);
+}
+
+double log_determinant(const Sample& sample, std::string_view purpose) {
+  // A pivot is the variance that the variables before it leave, so the last of a dependent set has a tiny
+  // one.
+  const std::optional<MatrixXd> factor = factor_of(sample);
+  if (factor && factor->diagonal().minCoeff() > 1e-3) return log_determinant_of_factor(*factor);
+  return invert(sample, purpose).log_determinant;
 }
 
 }  // namespace efakit

@@ -31,4 +31,7 @@ inline constexpr double dependence = 1e-11;
 [[nodiscard]] CorrelationInverse invert(const Sample& sample, std::string_view purpose,
                                         double least_unexplained = dependence);
 
+/// ln|R|, at half the cost of the inverse. Throws as invert() does.
+[[nodiscard]] double log_determinant(const Sample& sample, std::string_view purpose);
+
 }  // namespace efakit
