@@ -122,6 +122,23 @@ def test_reliability(compare):
     )
 
 
+def test_all_components(compare):
+    size = Size(3000, 600, 10)
+    data = size.data()
+
+    def by_sklearn():
+        from sklearn.decomposition import PCA
+
+        return PCA().fit(data)
+
+    def as_loadings(model):
+        return SimpleNamespace(loadings=model.components_.T * np.sqrt(model.explained_variance_))
+
+    ours = read("eigenvectors", lambda: ek.pca(data, standardize=False))
+    peer = in_python("scikit-learn", by_sklearn, as_loadings, needs="sklearn")
+    compare("PCA, all components, 3,000 x 600", ours, peer, objective=objectives.explained)
+
+
 def test_q_mode(compare):
     size = Size(20_000, 50, 5)
     data = size.data()

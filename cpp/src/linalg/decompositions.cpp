@@ -6,17 +6,20 @@
 #include <cmath>
 
 #include "linalg/products.hpp"
+#include "linalg/symmetric/blocked.hpp"
 
 namespace efakit {
 
 Eigenpairs eigenpairs(In symmetric) {
   if (symmetric.size() == 0) return {};
+  if (symmetric.rows() >= least_blocked_pairs) return blocked_eigenpairs(symmetric, symmetric.rows());
   const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(symmetric);
   return {solver.eigenvalues().reverse(), solver.eigenvectors().rowwise().reverse()};
 }
 
 VectorXd eigenvalues_of(In symmetric) {
   if (symmetric.size() == 0) return {};
+  if (symmetric.rows() >= least_blocked_values) return blocked_eigenvalues(symmetric);
   return Eigen::SelfAdjointEigenSolver<MatrixXd>(symmetric, Eigen::EigenvaluesOnly).eigenvalues().reverse();
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "linalg/indexing.hpp"
+#include "linalg/symmetric/blocked.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/random.hpp"
@@ -14,7 +15,14 @@ namespace {
 
 constexpr Index n_guards = 2;
 
-bool prefers_full(Index size, Index count) { return size < 24 + (8 * count); }
+bool prefers_full(const In& matrix, Index count) { return matrix.rows() < 48 + (13 * count); }
+/// An operator has to be formed first, and its callers bring guesses or ask for less accuracy.
+bool prefers_forming(Index size, Index count) { return size < 24 + (8 * count); }
+
+Eigenpairs by_full_decomposition(const In& matrix, Index count) {
+  if (matrix.rows() >= least_blocked_pairs) return blocked_eigenpairs(matrix, count);
+  return leading(eigenpairs(matrix), count);
+}
 
 /// An orthonormal basis V with M V and V'M V, from which the Rayleigh-Ritz pairs come.
 class Subspace {
@@ -169,22 +177,22 @@ TopEigenpairs block_eigenpairs(const SymmetricOperator& matrix, Index count, con
 }
 
 Eigenpairs top_eigenpairs(In matrix, Index count, BlockOptions options) {
-  if (!prefers_full(matrix.rows(), count)) {
-    options.max_columns = 3 * matrix.rows();  // about the cost of a full decomposition
+  if (!prefers_full(matrix, count)) {
+    options.max_columns = matrix.rows();  // about the cost of a full decomposition
     TopEigenpairs top = block_eigenpairs(DenseOperator(matrix), count, options);
     if (top.converged) return {std::move(top.values), std::move(top.vectors)};
   }
-  return leading(eigenpairs(matrix), count);
+  return by_full_decomposition(matrix, count);
 }
 
 TopEigenpairs top_eigenpairs(const SymmetricOperator& matrix, Index count, const BlockOptions& options) {
   const Index size = matrix.size();
-  if (!prefers_full(size, count)) return block_eigenpairs(matrix, count, options);
+  if (!prefers_forming(size, count)) return block_eigenpairs(matrix, count, options);
   require_memory(3.0 * static_cast<double>(size * size), "the eigenvectors");
   const MatrixXd identity = MatrixXd::Identity(size, size);
   MatrixXd formed(size, size);
   matrix.apply(identity, formed);
-  return {leading(eigenpairs(formed), count), true, true};
+  return {by_full_decomposition(formed, count), true, true};
 }
 
 }  // namespace efakit
