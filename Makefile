@@ -53,7 +53,7 @@ clean: ## Remove the builds and the environments
 
 # .venv-NAME holds pyproject.toml's dependency group NAME.
 .venv-%/ready: pyproject.toml
-	$(PYTHON) -m venv $(@D)
+	$(PYTHON) -m venv --clear $(@D)
 	$(@D)/bin/python -m pip install --quiet 'pip>=25.1'
 	$(@D)/bin/pip install --quiet --group $*
 	@touch $@
