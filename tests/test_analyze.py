@@ -162,3 +162,14 @@ for call in ("report.to_excel('a')", "report['fit'].to_pandas()", "ek.plot.scree
 """
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert re.findall(r'"(\w+)" extra', printed.stdout) == ["excel", "frames", "plot", "sklearn"]
+
+
+def test_a_singular_matrix_in_distant_units_falls_back_on_components():
+    data = factor_data(200, 8, 2) * np.logspace(0, 5, 8)
+    data[:, 1] = data[:, 0]
+    report = ek.analyze(data, 2, standardize=False)
+    assert report.fit.method == "pc"
+    assert "Neither maximum likelihood" in report.to_markdown()
+    assert "took its place" not in report.to_markdown()
+    with pytest.raises(ek.InputError, match="1000"):
+        ek.analyze(data, 2, method="paf", standardize=False)

@@ -27,14 +27,7 @@ def columns(**more):
 
 def read_back(data, sample):
     """The values that scoring would see."""
-    return map_rows(
-        data,
-        np.array,
-        names=sample._names,
-        n_columns=sample.n_variables,
-        result_names=sample.names,
-        sample=sample,
-    )
+    return map_rows(data, np.array, sample, sample.names)
 
 
 @pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table, pa.record_batch])

@@ -126,8 +126,6 @@ def test_integer_weights_repeat_rows(missing):
     weights = np.random.default_rng(2).integers(0, 4, len(data))
     repeated = ek.Sample(np.repeat(data, weights, axis=0), missing=missing)
     assert_same(ek.Sample(data, missing=missing, weights=weights), repeated)
-    reweighted = ek.Sample(data, missing=missing)._core.reweighted(weights)
-    assert_same(ek.Sample._wrap(reweighted), repeated)
 
 
 @pytest.mark.parametrize("missing", POLICIES)

@@ -86,7 +86,7 @@ def test_an_impossible_size_is_refused_before_allocating():
         (np.empty((5, 0)), "no columns"),
         ([1, 2, 3], "two dimensions"),
         (np.ones((3, 3, 3)), "two dimensions"),
-        (None, "two dimensions"),
+        (None, "not NoneType"),
         ([[1, 2], [3]], "different lengths"),
         ([["a", 1], ["b", 2], ["c", 4]], "text .* in 'x1'\\."),
         (np.array([["a", 1], ["b", 2], ["c", 4]], object), "text .* in 'x1'\\."),

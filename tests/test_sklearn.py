@@ -86,3 +86,11 @@ def test_missing_values_point_to_the_option():
     with pytest.raises(ek.InputError, match=r"FactorAnalysis\(missing="):
         FactorAnalysis(3).fit(data)
     assert_array_equal(np.isnan(FactorAnalysis(3, missing="pairwise").fit_transform(data)), False)
+
+
+def test_a_singular_matrix_in_distant_units_falls_back_on_components():
+    data = factor_data(200, 8, 2) * np.logspace(0, 5, 8)
+    data[:, 1] = data[:, 0]
+    with pytest.warns(ek.DataWarning, match="method='pc'.*1000"):
+        model = FactorAnalysis(2).fit(data)
+    assert np.isfinite(model.transform(data)).all()

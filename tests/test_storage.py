@@ -3,6 +3,7 @@ import json
 import pickle
 from pathlib import Path
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -41,6 +42,22 @@ def test_a_stored_fit_opens_whole_and_scores_identically(restore, data, options)
     rows = np.where(np.asarray(data) > 1.8, np.nan, data)
     for method in ("regression", "bartlett", "anderson_rubin", "ten_berge"):
         np.testing.assert_array_equal(restored.scores(rows, method), fit.scores(rows, method))
+
+
+@pytest.mark.parametrize("analyse", [ek.fit, ek.pca])
+@pytest.mark.parametrize(
+    "make",
+    [
+        ek.Sample,
+        lambda frame, names: ek.Sample.from_chunks([frame[:40], frame[40:]], names=names),
+        lambda frame, names: ek.Sample(dd.from_pandas(frame, npartitions=2), names=names),
+    ],
+)
+def test_renamed_variables_are_still_found_by_their_headings(analyse, make):
+    model = analyse(make(FRAME, names=list(FRAME.columns[::-1])), 2)
+    expected = model.scores(FRAME.to_numpy())
+    for each in (model, pickle.loads(pickle.dumps(model))):
+        np.testing.assert_allclose(each.scores(FRAME.iloc[:, ::-1]), expected, atol=1e-12)
 
 
 def test_the_stored_form_holds_no_rows():

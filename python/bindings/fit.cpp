@@ -32,9 +32,8 @@ void register_options(py::module_& module) {
       .def_readonly("max_iter", &FitOptions::max_iter)
       .def_readonly("convention", &FitOptions::convention)
       .def_readonly("seed", &FitOptions::seed)
-      .def_property_readonly("is_one_step", &is_one_step)
-      .def_property_readonly("is_scale_free",
-                             [](const FitOptions& options) { return is_scale_free(options.method); });
+      .def_property_readonly("is_one_step", &is_one_step);
+  module.def("is_scale_free", &is_scale_free, "method"_a);
   module.attr("default_tol") = FitOptions().tol;
   module.attr("default_max_iter") = FitOptions().max_iter;
 }

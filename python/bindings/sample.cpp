@@ -1,5 +1,6 @@
 #include "efakit/sample.hpp"
 
+#include "../../cpp/src/runtime/checks.hpp"
 #include "bindings.hpp"
 #include "efakit/moments.hpp"
 
@@ -52,6 +53,7 @@ void register_moments(py::module_& module) {
 }
 
 void register_constructors(py::module_& module) {
+  // The result views `data`, which the Python Sample holds: see DataView's caster.
   module.def(
       "sample_from_data",
       [](DataView data, Correlation method, Missing missing, Weights weights, bool smooth,
@@ -59,7 +61,7 @@ void register_constructors(py::module_& module) {
         SampleOptions options{method, missing, std::move(weights).value_or(Vector()), smooth};
         return compute([&] { return Sample(data, std::move(options)); }, n_threads);
       },
-      "data"_a, "method"_a, "missing"_a, "weights"_a, "smooth"_a, "n_threads"_a, py::keep_alive<0, 1>());
+      "data"_a, "method"_a, "missing"_a, "weights"_a, "smooth"_a, "n_threads"_a);
   module.def(
       "sample_from_matrix",
       [](DataView matrix, std::optional<double> n_obs, bool smooth) {
@@ -96,7 +98,6 @@ void register_sample(py::module_& module) {
                              [](const Sample& sample) -> const Vector& { return sample.options().weights; })
       .def_property_readonly("is_wide", &Sample::is_wide)
       .def_property_readonly("is_deferred", &Sample::is_deferred)
-      .def_property_readonly("has_normal_theory", &Sample::has_normal_theory)
       .def(
           "corr",
           [](const Sample& sample, Threads n_threads) -> const Matrix& {
@@ -109,15 +110,10 @@ void register_sample(py::module_& module) {
       .def("is_indefinite",
            [](const Sample& sample) { return compute([&] { return sample.is_indefinite(); }); })
       .def("smallest_eigenvalue",
-           [](const Sample& sample) { return compute([&] { return sample.smallest_eigenvalue(); }); })
-      .def(
-          "reweighted",
-          [](const Sample& sample, Vector weights) {
-            return compute([&] { return sample.reweighted(std::move(weights)); });
-          },
-          "weights"_a, py::keep_alive<0, 1>());
+           [](const Sample& sample) { return compute([&] { return sample.smallest_eigenvalue(); }); });
   register_moments(module);
   register_constructors(module);
+  module.def("require_memory", &require_memory, "n_values"_a, "purpose"_a);
 }
 
 }  // namespace efakit::bindings

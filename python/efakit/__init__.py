@@ -24,7 +24,8 @@ from ._retention import (
     parallel_analysis,
     retention,
 )
-from ._rotation import Rotated, Rotation, congruence, rotate
+from ._rotated import Rotated, congruence, rotate
+from ._rotation import Rotation
 from ._sample import Sample
 from ._scoring import Composite
 

@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _core
+from ._checks import whole_number
 from ._errors import InputError, listing
-from ._fit_options import fit_options, whole_number
+from ._fit_options import check_option_names, fit_options
 from ._sample import Sample
 from ._types import Data
 
 if TYPE_CHECKING:
     from ._report.report import Report
+    from ._scoring import Weights
 
 _CORRELATIONS = ("pearson", "spearman", "polychoric", "mixed")
 _SAMPLE_OPTIONS = ("correlation", "missing", "weights", "names", "smooth")
-_FIT_OPTIONS = ("rotation", "standardize", "n_starts", "start", "tol", "max_iter", "convention")
 
 
 def analyze(
@@ -27,7 +28,7 @@ def analyze(
     *,
     method: str | None = None,
     score_method: str = "regression",
-    composite: bool | str | Iterable[float] = False,
+    composite: bool | Weights = False,
     less_is_better: Iterable[str | int] | None = None,
     labels: Iterable[object] | None = None,
     language: str = "en",
@@ -66,10 +67,7 @@ def analyze(
 
     if isinstance(method, str) and method in _CORRELATIONS and "correlation" not in options:
         method, options["correlation"] = None, method
-    if unknown := [name for name in options if name not in _SAMPLE_OPTIONS + _FIT_OPTIONS]:
-        hint = " Pass Sample.from_matrix(matrix, n_obs)." if "n_obs" in unknown else ""
-        own = [*analyze.__kwdefaults__, *_FIT_OPTIONS, *_SAMPLE_OPTIONS]  # type: ignore[misc]
-        raise InputError(f"analyze has no option {listing(unknown)}.{hint} Its options are {', '.join(own)}.")
+    check_option_names(analyze, options, *_SAMPLE_OPTIONS)
     if isinstance(n_factors, str) and n_factors not in RULES:
         raise InputError(f"n_factors must be a number or one of {listing(RULES)}, not {n_factors!r}.")
     style = style_of("ml", language, sort, blank, max_rows)
@@ -78,7 +76,7 @@ def analyze(
         sample, {name: options.pop(name) for name in _SAMPLE_OPTIONS if name in options}, n_threads
     )
     # A bad option is refused even if there turn out to be no factors to fit.
-    fit_options(analysed, method="ml" if method is None else method, seed=seed, **options)
+    fit_options(analysed._names, method="ml" if method is None else method, seed=seed, **options)
     replications = None if n_replications is None else whole_number(n_replications, "n_replications")
 
     ranking = None

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from . import _core
 from ._errors import InputError, listing
 from ._types import Array, Data
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
-_NUMERIC_KINDS = "biuf"
 
 
 def as_table(data: Data) -> Array:
@@ -18,6 +19,9 @@ def as_table(data: Data) -> Array:
     if type(data) is np.ndarray and data.ndim == 2 and data.dtype in _FLOATS and data.flags.aligned:
         return data
     array = _as_array(data, "The data")
+    if array.ndim == 0 and not isinstance(data, np.ndarray):
+        hint = " Make it a frame, as with pandas.DataFrame(data)." if isinstance(data, Mapping) else ""
+        raise InputError(f"The data must be an array or a data frame, not {type(data).__name__}.{hint}")
     if array.ndim != 2:
         raise InputError(
             f"The data must have two dimensions, observations in rows and variables in columns, "
@@ -25,6 +29,8 @@ def as_table(data: Data) -> Array:
         )
     try:
         return as_floats(array)
+    except InputError:
+        raise
     except (TypeError, ValueError, OverflowError):
         # NumPy turns the numbers of nested lists into text too.
         cells = np.array(data, dtype=object) if isinstance(data, (list, tuple)) else array
@@ -45,19 +51,39 @@ def as_weights(weights: Data, n_rows: int) -> Array:
     return as_floats(array)
 
 
+def floats_or_refuse(values: Data, fault: str) -> Array:
+    """An array of any shape. `fault` is the message if the values are not real numbers."""
+    try:
+        return as_floats(np.asanyarray(values))
+    except InputError:
+        raise
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(fault) from None
+
+
+def require_float_memory(n_values: int, dtype: Any = np.float64) -> None:
+    _core.require_memory(n_values * np.dtype(dtype).itemsize / 8, "a copy of the data as floats")
+
+
 def as_floats(array: Any) -> Array:
-    """Raises TypeError or ValueError unless the values are real numbers or None."""
+    """Raises TypeError or ValueError unless the values are real numbers or None, and fit in memory."""
     mask = getattr(array, "mask", None)
     values = np.asarray(array)
-    if values.dtype.kind == "O":
-        if any(issubclass(kind, (str, bytes, complex)) for kind in set(map(type, values.flat))):
-            raise TypeError("not real numbers")
-    elif values.dtype.kind not in _NUMERIC_KINDS:
-        raise TypeError("not real numbers")
     if values.dtype not in _FLOATS or not values.flags.aligned:
-        # Single precision holds 16-bit values exactly, in half the memory.
-        values = values.astype(np.float32 if values.dtype.itemsize <= 2 else np.float64)
+        values = _converted(values)
     return np.where(mask, np.nan, values) if mask is not None and mask.any() else values
+
+
+def _converted(values: Any) -> Any:
+    if values.dtype.kind not in "biufO":
+        raise TypeError("not real numbers")
+    # Single precision holds 16-bit values exactly, in half the memory.
+    dtype = np.float32 if values.dtype.itemsize <= 2 else np.float64
+    require_float_memory(values.size, dtype)
+    kinds = set(map(type, values.flat)) if values.dtype.kind == "O" else ()
+    if any(issubclass(kind, (str, bytes, complex)) for kind in kinds):
+        raise TypeError("not real numbers")
+    return values.astype(dtype)
 
 
 def _as_array(data: Data, subject: str) -> Any:
@@ -76,6 +102,8 @@ def _as_array(data: Data, subject: str) -> Any:
 def _is_numeric(values: Any) -> bool:
     try:
         as_floats(values)
+    except InputError:
+        raise
     except (TypeError, ValueError, OverflowError):
         return False
     return True

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from numbers import Real
 from typing import Any
 
 from . import _core
+from ._checks import finite_number, seed_value, whole_number
 from ._errors import ConvergenceWarning, InputError, warn
 from ._fit import fit as fit_model
-from ._fit_options import flag, whole_number
+from ._fit_options import check_option_names
 from ._fit_result import Fit
 from ._optional import progress_bar
-from ._rotation import seed_value
 from ._types import Array, Data
 
 
@@ -51,9 +50,8 @@ class Bootstrap:
 
     def interval(self, level: float = 0.95, of: str = "loadings") -> tuple[Array, Array]:
         """The lower and upper percentile limits of one of the estimates that `replicates` names."""
-        if not isinstance(level, Real):
-            raise InputError(f"level must be between 0 and 1, such as 0.95, not {level!r}.")
-        lower, upper = _core.percentile_interval(self._stored(of), float(level))
+        share = finite_number(level, "level", "between 0 and 1, such as 0.95")
+        lower, upper = _core.percentile_interval(self._stored(of), share)
         shape = getattr(self.fit, of).shape
         return lower.reshape(shape, order="F"), upper.reshape(shape, order="F")
 
@@ -87,9 +85,10 @@ def bootstrap(
     from the whole sample's, and is aligned with it. A matrix with `n_obs` has no rows, and is redrawn from
     the Wishart distribution. `progress` shows a bar (it needs tqdm). `n_threads` never changes the result.
     """
+    check_option_names(bootstrap, options)
     count = whole_number(n_replications, "n_replications")
     fit = fit_model(sample, n_factors, seed=seed, n_threads=n_threads, **options)
-    with progress_bar(flag(progress, "progress"), "resample") as bar:
+    with progress_bar(progress, "resample") as bar:
         try:
             core = _core.bootstrap(fit._core, count, seed_value(seed), n_threads, bar)
         except InputError as error:

@@ -1,4 +1,4 @@
-"""Stands for the compiled core that suits this processor. EFAKIT_ISA=baseline or avx2 overrides the choice."""
+"""Stands for the compiled core that suits the processor. EFAKIT_ISA=baseline or avx2 overrides the choice."""
 
 import os
 import sys

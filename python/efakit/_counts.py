@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from . import _core
+from ._checks import whole_number
 from ._errors import InputError
-from ._fit_options import whole_number
 from ._sample import Sample
 
 

@@ -47,7 +47,7 @@ def fit(
     """
     analysed = as_sample(sample, n_threads)
     options = fit_options(
-        analysed,
+        analysed._names,
         method=method,
         rotation=rotation,
         standardize=standardize,
@@ -58,7 +58,7 @@ def fit(
         convention=convention,
         seed=seed,
     )
-    correlations = standardize or options.is_scale_free
+    correlations = standardize or _core.is_scale_free(method)
     count = count_of(
         n_factors, "n_factors", analysed, standardize=correlations, seed=seed, n_threads=n_threads
     )

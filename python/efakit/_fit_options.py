@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any, Literal
 
-import numpy as np
-
 from . import _core
-from ._arrays import as_floats
-from ._errors import InputError
-from ._rotation import Rotation, as_rotation, seed_value, start_count
-from ._sample import Sample
+from ._checks import finite_number, flag, known_options, seed_value, start_count, whole_number
+from ._labels import labels_of, numbers_by_name
+from ._names import Names
+from ._rotation import Rotation, as_rotation
 from ._types import Array, Data
 
 
 def fit_options(
-    sample: Sample | None,
+    names: Names | None,
     *,
     method: str = "ml",
     rotation: Rotation | str | None = "varimax",
@@ -28,48 +26,37 @@ def fit_options(
     convention: str | None = None,
     seed: int = 0,
 ) -> _core.FitOptions:
-    if not isinstance(tol, float | int | np.floating):
-        raise InputError(f"tol must be a positive number, not {tol!r}.")
+    """`names` are the variables' own, with which a labelled target or start is matched."""
     return _core.FitOptions(
         method,
-        as_rotation(rotation)._core,
+        as_rotation(rotation)._core_for(names),
         flag(standardize, "standardize"),
         start_count(n_starts),
-        None if start is None else _uniquenesses(start, sample),
-        float(min(tol, 1e300)),
+        None if start is None else _uniquenesses(start, names),
+        finite_number(tol, "tol", "a positive number"),
         whole_number(max_iter, "max_iter"),
         "efakit" if convention is None else convention,
         seed_value(seed),
     )
 
 
-def flag(value: object, name: str) -> bool:
-    if value is True or value is False or isinstance(value, np.bool_):
-        return bool(value)
-    raise InputError(f"{name} must be True or False, not {value!r}.")
+def check_option_names(function: Callable[..., object], options: dict[str, Any], *more: str) -> None:
+    """For a function that passes `options` on to a fit. `more` are further ones that it takes."""
+    valid = list(
+        {**(function.__kwdefaults__ or {}), **(fit_options.__kwdefaults__ or {}), **dict.fromkeys(more)}
+    )
+    hint = ""
+    if "n_obs" in options:
+        hint = " Pass Sample.from_matrix(matrix, n_obs)."
+    elif any(name in options and name not in valid for name in ("missing", "weights", "smooth")):
+        hint = " The choices of missing, weights and smooth belong to Sample(data, ...)."
+    known_options(options, valid, function.__name__, hint)
 
 
-def whole_number(value: object, name: str) -> int:
-    if isinstance(value, int | np.integer) and value is not True and 1 <= value < 2**31:
-        return int(value)
-    raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}.")
-
-
-def numbers(values: Any, name: str) -> Array:
-    """A vector of floats."""
-    try:
-        vector = as_floats(np.asanyarray(values))
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{name} must be a sequence of numbers.") from None
-    if vector.ndim != 1 or vector.size == 0:
-        raise InputError(f"{name} must be a sequence of numbers, but its shape is {vector.shape}.")
-    return vector
-
-
-def _uniquenesses(start: Data, sample: Sample | None) -> Array:
-    """A mapping, or a series labelled with the variables' names, is matched by name."""
-    if sample is not None and (isinstance(start, Mapping) or hasattr(start, "items")):
-        by_name = {str(name): value for name, value in start.items()}
-        if by_name.keys() >= set(sample.names):
-            start = [by_name[name] for name in sample.names]
-    return numbers(start, "start")
+def _uniquenesses(start: Data, names: Names | None) -> Array:
+    """Labelled ones may be those of more variables."""
+    labels = labels_of(start)
+    if labels is not None and names is not None and set(labels) > set(names):
+        wanted = set(names)
+        start = {name: value for name, value in start.items() if str(name) in wanted}
+    return numbers_by_name(start, names, "start")

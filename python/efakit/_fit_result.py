@@ -14,7 +14,7 @@ from ._names import Names
 from ._problems import problems
 from ._rotation import Rotation, as_rotation
 from ._sample import Sample
-from ._scoring import Composite, composite_of, groups_of, scores_of
+from ._scoring import Composite, Weights, composite_of, groups_of, scores_of
 from ._types import Array, Data, Flags, Integers
 
 if TYPE_CHECKING:
@@ -50,7 +50,13 @@ class Fit:
 
     def __init__(self, core: _core.Fit, sample: Sample) -> None:
         self._core = core
-        self.sample = sample
+        # It holds the array that the core views.
+        self._sample = sample
+
+    @property
+    def sample(self) -> Sample:
+        """What was analysed."""
+        return self._sample
 
     @property
     def names(self) -> Names:
@@ -234,17 +240,17 @@ class Fit:
         self,
         data: Data = None,
         *,
-        weights: str | Iterable[float] = "variance",
+        weights: Weights = "variance",
         less_is_better: Iterable[str | int] = (),
         method: str = "regression",
     ) -> Composite:
         """One score for each row, and its rank.
 
         `weights` is "variance" (each factor's share of the retained variance), "first" (the first unrotated
-        factor alone) or a number for each factor. `less_is_better` names the indicators that count against
-        a row, or gives their positions.
+        factor alone) or a number for each factor, in order or by name. `less_is_better` names the indicators
+        that count against a row, or gives their positions.
         """
-        return composite_of(self._core, data, self.sample, weights, less_is_better, method)
+        return composite_of(self._core, data, self.sample, self.factor_names, weights, less_is_better, method)
 
     def standard_errors(self) -> Array:
         """Normal-theory standard errors of the loadings of a maximum-likelihood fit, p x m.
@@ -263,7 +269,8 @@ class Fit:
 
     def rotate(self, rotation: Rotation | str | None) -> Fit:
         """The same extraction under another rotation."""
-        turned = Fit(_core.rotate_fit(self._core, as_rotation(rotation)._core), self.sample)
+        chosen = as_rotation(rotation)._core_for(self.sample._names)
+        turned = Fit(_core.rotate_fit(self._core, chosen), self.sample)
         kept = vars(self).keys() & {"eigenvalues", "_stored_srmr"}
         vars(turned).update({name: vars(self)[name] for name in kept})
         return turned._warned()

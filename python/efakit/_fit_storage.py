@@ -12,7 +12,7 @@ from ._errors import InputError
 from ._fit_options import fit_options
 from ._rotation import Rotation
 from ._sample import Sample
-from ._sample_storage import stored_field, stored_numbers
+from ._stored import stored_count, stored_field, stored_numbers
 from ._types import Array
 
 FORMAT_VERSION = 1
@@ -89,10 +89,10 @@ def _extraction(stored: dict[str, Any]) -> _core.Extraction:
         stored_numbers(stored, "uniquenesses", 1),
         float(stored_numbers(stored, "objective", 0)),
         stored_field(stored, "converged", bool),
-        _count(stored_field(stored, "n_iterations", int)),
+        stored_count(stored_field(stored, "n_iterations", int)),
         float(stored_numbers(stored, "gradient_norm", 0)),
-        [_count(variable) for variable in stored_field(stored, "heywood", list)],
-        _count(stored_field(stored, "n_optima", int)),
+        [stored_count(variable) for variable in stored_field(stored, "heywood", list)],
+        stored_count(stored_field(stored, "n_optima", int)),
     )
 
 
@@ -106,14 +106,8 @@ def _rotated(stored: dict[str, Any]) -> _core.Rotated:
         stored_numbers(stored, "variance", 1),
         float(stored_numbers(stored, "criterion", 0)),
         stored_field(stored, "converged", bool),
-        _count(stored_field(stored, "n_optima", int)),
+        stored_count(stored_field(stored, "n_optima", int)),
     )
-
-
-def _count(value: object) -> int:
-    if not isinstance(value, int) or not 0 <= value < 2**31:
-        raise InputError(f"The stored data are damaged: {value!r} is not a count or a position.")
-    return value
 
 
 def _finite_or_none(value: float) -> float | None:

@@ -13,6 +13,7 @@ import numpy as np
 from . import _core, _fit_storage
 from ._errors import ConvergenceWarning, DataWarning, HeywoodWarning, InputError, warn
 from ._fit_result import Fit
+from ._inputs import Table
 from ._names import Names, default_names
 from ._sample import Sample
 from ._types import Array, Data, Flags, Integers
@@ -51,6 +52,8 @@ class Source(NamedTuple):
         if isinstance(item, Sample):
             return item
         if self.missing is not None:
+            if isinstance(item, Table):
+                return Sample._from_table(item, self.missing)
             return Sample(item, missing=self.missing, names=names)
         return Sample.from_matrix(
             item, None if self.n_obs is None else float(self.n_obs[position]), names=names

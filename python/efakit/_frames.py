@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ._arrays import require_float_memory
 from ._columns import Column, Labelled
 from ._names import as_names
 from ._optional import require
@@ -54,6 +55,8 @@ class PandasFrame:
         dtypes = set(frame.dtypes.to_numpy().tolist())
         if not all(dtype.kind in "biuf" for dtype in dtypes):
             return None
+        if any(dtype.kind != "f" for dtype in dtypes):
+            require_float_memory(frame.size)
         nulls = {} if all(isinstance(dtype, np.dtype) for dtype in dtypes) else {"na_value": np.nan}
         values: Array = frame.to_numpy(dtype=_FLOAT32 if dtypes == {_FLOAT32} else np.float64, **nulls)
         return values
@@ -101,6 +104,8 @@ class NarwhalsFrame:
         kinds = {type(dtype).__name__ for dtype in frame.schema.dtypes()}
         if not kinds or not kinds <= _PLAIN_KINDS:
             return None
+        if kinds != {"Float32"}:
+            require_float_memory(self.n_rows * len(frame.columns))
         if self.form.library == "pyarrow":
             return np.array([column.to_numpy() for column in frame.to_native().columns]).T
         values: Array = frame.to_numpy()

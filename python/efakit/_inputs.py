@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arrays import as_table, as_weights
+from ._arrays import as_table, as_weights, require_float_memory
 from ._columns import Categories, Labelled, refuse_text
 from ._errors import InputError, listing
 from ._frames import Form, Frame, as_frame
@@ -110,6 +110,7 @@ def read_columns(
         if values is not None:
             return as_table(values), {}
     categories = dict(known or {})
+    require_float_memory(frame.n_rows * len(positions))
     values = np.empty((frame.n_rows, len(positions)), order="F")
     text = {}
     for j, (position, name) in enumerate(zip(positions, names, strict=True)):

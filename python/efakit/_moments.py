@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from . import _core
+from ._checks import flag
 from ._columns import Categories
 from ._errors import InputError, listing
 from ._frames import as_frame
@@ -29,6 +30,7 @@ class Moments:
 
     _names: Names | None = None
     _categories: Categories | None = None
+    _headings: Names | None = None
 
     def __init__(
         self,
@@ -42,7 +44,7 @@ class Moments:
             self._core = _core.Moments()
             return
         table = read_table(data, weights, names)
-        self._names, self._categories = table.names, table.categories or None
+        self._names, self._categories, self._headings = table.names, table.categories or None, table.headings
         try:
             self._core = _core.moments_of(table.values, table.weights, n_threads)
         except InputError as error:
@@ -76,6 +78,7 @@ class Moments:
         merged = Moments()
         merged._core = _core.merge_moments(self._core, other._core)
         merged._names, merged._categories = self._names or other._names, self._categories or other._categories
+        merged._headings = self._headings or other._headings
         return merged
 
     def __add__(self, other: Moments) -> Moments:
@@ -99,15 +102,21 @@ class Moments:
     def _check_same_variables(self, other: Moments) -> None:
         if not self._names or not other._names:
             return
-        if self._names != other._names:
-            differing = sorted(set(self._names) ^ set(other._names))
-            fault = f"only some have {listing(differing)}" if differing else "their order differs"
-            raise InputError(f"Every block needs the same columns in the same order, but {fault}.")
+        _check_same_columns(self._names, other._names)
+        if self._headings and other._headings and not set(self._headings).isdisjoint(other._headings):
+            _check_same_columns(self._headings, other._headings)
         own, theirs = self._categories or {}, other._categories or {}
         if differing := [name for name in self._names if own.get(name) != theirs.get(name)]:
             raise InputError(
                 f"Every block needs the same categories, but those of {listing(differing)} differ."
             )
+
+
+def _check_same_columns(first: Names, second: Names) -> None:
+    if first != second:
+        differing = sorted(set(first) ^ set(second))
+        fault = f"only some have {listing(differing)}" if differing else "their order differs"
+        raise InputError(f"Every block needs the same columns in the same order, but {fault}.")
 
 
 def stream_moments(
@@ -127,7 +136,7 @@ def stream_moments(
             "For blocks of rows, weights must name a column. Otherwise add up Moments(block, weights=...)."
         )
     names = tuple(names) if isinstance(names, Iterable) and not isinstance(names, str) else names
-    if progress:
+    if flag(progress, "progress"):
         chunks = require("tqdm.auto", "progress").tqdm(chunks, unit="block")
     total = Moments()
     order = None

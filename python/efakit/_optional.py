@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
 
+from ._checks import flag
+
 
 def require(module: str, extra: str) -> ModuleType:
     """Import `module`, or say which extra provides it."""
@@ -21,7 +23,7 @@ def require(module: str, extra: str) -> ModuleType:
 @contextmanager
 def progress_bar(shown: bool, unit: str) -> Iterator[Callable[[int, int], None] | None]:
     """The callback with which the core moves a tqdm bar, or None if no bar is wanted."""
-    if not shown:
+    if not flag(shown, "progress"):
         yield None
         return
     with require("tqdm.auto", "progress").tqdm(unit=unit) as bar:

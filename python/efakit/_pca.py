@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _core
+from ._checks import finite_number, flag
 from ._counts import count_of
-from ._fit_options import flag
 from ._names import Names
 from ._sample import Sample, as_sample
-from ._scoring import Composite, composite_of, scores_of
+from ._scoring import Composite, Weights, composite_of, scores_of
 from ._types import Array, Data
 
 if TYPE_CHECKING:
@@ -24,7 +24,13 @@ class Pca:
 
     def __init__(self, core: _core.Pca, sample: Sample) -> None:
         self._core = core
-        self.sample = sample
+        # It holds the array that the core views.
+        self._sample = sample
+
+    @property
+    def sample(self) -> Sample:
+        """What was analysed."""
+        return self._sample
 
     @property
     def names(self) -> Names:
@@ -83,7 +89,9 @@ class Pca:
 
     def n_components_for(self, share: float) -> int:
         """The fewest components whose cumulative share of the variance reaches `share`."""
-        return _core.count_for_share(self.all_eigenvalues, share)
+        return _core.count_for_share(
+            self.all_eigenvalues, finite_number(share, "share", "a number between 0 and 1")
+        )
 
     def scores(self, data: Data = None) -> Data:
         """The standardised (or centred) rows times the eigenvectors. See `Fit.scores`."""
@@ -93,11 +101,13 @@ class Pca:
         self,
         data: Data = None,
         *,
-        weights: str | Iterable[float] = "variance",
+        weights: Weights = "variance",
         less_is_better: Iterable[str | int] = (),
     ) -> Composite:
         """One score for each row, and its rank. See `Fit.composite`."""
-        return composite_of(self._core, data, self.sample, weights, less_is_better, "regression")
+        return composite_of(
+            self._core, data, self.sample, self.factor_names, weights, less_is_better, "regression"
+        )
 
     def summary(
         self, *, language: str = "en", sort: bool = False, blank: float = 0.0, max_rows: int | None = 60

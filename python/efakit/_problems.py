@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from . import _core
 from ._errors import ConvergenceWarning, DataWarning, HeywoodWarning, listing
-from ._rotation import unconverged_message
+from ._rotated import unconverged_message
 from ._sample import Sample
 
 

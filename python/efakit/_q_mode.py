@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from . import _core
+from ._checks import seed_value, whole_number
 from ._errors import InputError
-from ._fit_options import whole_number
 from ._inputs import read_table
 from ._names import Names, default_names
-from ._rotation import Rotation, as_rotation, seed_value, warn_if_unconverged
-from ._rows import like_rows
+from ._rotated import warn_if_unconverged
+from ._rotation import Rotation, as_rotation, with_target_rows
+from ._rows import like_rows, row_labels
 from ._sample import Sample
 from ._scoring import groups_of
-from ._types import Array, Data
+from ._types import Array, Data, Flags
 
 
 class QMode(NamedTuple):
     """The result of `efakit.q_mode`. The rows, scaled to unit length, are about loadings @ scores.T."""
 
-    # n x m
+    # n x m, with NaN for the rows that were left out.
     loadings: Array
-    # Each observation's main factor, from 0: an array, or the caller's kind of series.
+    # Each observation's main factor, from 0 (-1 if left out): an array, or the caller's kind of series.
     groups: Data
     # p x m: each factor's profile over the variables.
     scores: Array
@@ -51,32 +55,81 @@ def q_mode(
 ) -> QMode:
     """Factor the similarity between the rows of `data`: their "cosine", or their "correlation".
 
-    The columns are used as they are, so put them on one scale first if their units differ.
+    The columns are used as they are, so put them on one scale first if their units differ. Wholly empty
+    rows are left out, as are those that a `Sample` does not use, but the results keep every row.
     """
-    if isinstance(data, Sample):
-        values, names = data.data, data._names
-        if values is None:
-            raise InputError("Q mode needs the rows, and this sample holds none.")
-    else:
-        values, names = read_table(data)[:2]
+    values, names, used = _sample_rows(data) if isinstance(data, Sample) else _bare_rows(data)
     names = names or default_names(values.shape[1])
-    chosen = as_rotation(rotation)
+    chosen = _rotation_of_rows(as_rotation(rotation), data, used)
     count = whole_number(n_factors, "n_factors")
+    rows = values if used.all() else values[used]
     try:
-        core = _core.q_mode(values, count, similarity, chosen._core, seed_value(seed), n_threads)
+        core = _core.q_mode(rows, count, similarity, chosen, seed_value(seed), n_threads)
     except InputError as error:
-        raise error.named(names) from None
+        raise _in_input_rows(error.named(names), used) from None
     rotated = core.rotated
-    warn_if_unconverged(rotated, chosen._core)
+    warn_if_unconverged(rotated, chosen)
     return QMode(
-        rotated.loadings,
-        like_rows(data, groups_of(rotated.loadings), "group"),
+        _spread(rotated.loadings, used, np.nan),
+        like_rows(data, _spread(groups_of(rotated.loadings), used, -1), "group"),
         core.scores,
-        core.unrotated_loadings,
+        _spread(core.unrotated_loadings, used, np.nan),
         rotated.factor_correlations,
-        core.communalities,
+        _spread(core.communalities, used, np.nan),
         core.eigenvalues,
         rotated.variance,
         rotated.converged,
         names,
     )
+
+
+def _bare_rows(data: Data) -> tuple[Array, Names | None, Flags]:
+    values, names = read_table(data)[:2]
+    used = np.ones(len(values), dtype=bool)
+    suspects = np.flatnonzero(np.isnan(values[:, :1]))
+    used[suspects] = ~np.isnan(values[suspects]).all(axis=1)
+    return values, names, used
+
+
+def _sample_rows(sample: Sample) -> tuple[Array, Names | None, Flags]:
+    values, used, weights, mean = sample.data, sample.rows_used, sample.weights, sample.mean
+    if values is None or used is None or mean is None:
+        raise InputError("Q mode needs the rows, and this sample holds none.")
+    if sample.method != "pearson":
+        raise InputError(
+            f"Q mode compares the rows' own values, so it cannot use method={sample.method!r}. "
+            "Pass the bare data, or a Pearson sample."
+        )
+    if weights is not None and (weights[used] != 1).any():
+        raise InputError("Q mode takes only weights of 0 and 1. To count a row several times, repeat it.")
+    if sample._core.incomplete:
+        if sample.missing != "mean":
+            raise InputError(
+                f'Q mode needs complete rows: choose missing="listwise" or "mean", not {sample.missing!r}.'
+            )
+        values = np.where(np.isnan(values), mean, values)
+    return values, sample._names, used
+
+
+def _rotation_of_rows(rotation: Rotation, data: Data, used: Flags) -> _core.Rotation:
+    """A target has a row for each row of the input."""
+    index = None if rotation._target_labels is None else row_labels(data)
+    core = rotation._core if index is None else rotation._core_for(tuple(map(str, index)))
+    return with_target_rows(core, used) if not used.all() and len(core.target) == len(used) else core
+
+
+def _in_input_rows(error: InputError, used: Flags) -> InputError:
+    """The core counts only the rows that it was given."""
+    positions = np.flatnonzero(used)
+    message = re.sub(r"(?<=[Rr]ow )\d+(?= is)", lambda row: str(positions[int(row[0])]), str(error), count=1)
+    return InputError(message, error.columns)
+
+
+def _spread(results: Any, used: Flags, filler: float) -> Any:
+    """The results of the rows used, as one for each row of the input."""
+    if len(results) == len(used):
+        return results
+    spread = np.full((len(used), *results.shape[1:]), filler, results.dtype)
+    spread[used] = results
+    spread.flags.writeable = False
+    return spread

@@ -8,6 +8,7 @@ from typing import Any
 from . import _core
 from ._errors import ConvergenceWarning, DataWarning, HeywoodWarning, InputError, listing, warn
 from ._fit import fit as fit_model
+from ._fit_options import check_option_names
 from ._fit_result import Fit
 from ._names import Names, positions_of
 from ._sample import as_sample
@@ -117,6 +118,7 @@ def schmid_leiman(
     `sample` is an oblique `Fit`, or a sample to fit with `n_factors` (3 by default) and the `options` of
     `fit`, whose rotation here defaults to oblimin. `reverse` is as in `reliability`.
     """
+    check_option_names(schmid_leiman, options, "n_threads")
     if not isinstance(sample, Fit):
         fit = fit_model(sample, 3 if n_factors is None else n_factors, **{"rotation": "oblimin", **options})
     elif n_factors is None and not options:

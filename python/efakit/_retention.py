@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Real
 
 from . import _core
+from ._checks import finite_number, seed_value, whole_number
 from ._errors import InputError
-from ._fit_options import flag, whole_number
 from ._optional import progress_bar
-from ._rotation import seed_value
 from ._sample import as_sample
 from ._types import Array, Data
 
@@ -121,16 +119,15 @@ _TITLES = {
 
 
 def _options(kind: str, n_replications: int, quantile: float, seed: int) -> _core.ParallelOptions:
-    if not isinstance(quantile, Real):
-        raise InputError(f"quantile must be a number, such as 0.95, not {quantile!r}.")
+    share = finite_number(quantile, "quantile", "a number between 0 and 1, such as 0.95")
     count = whole_number(n_replications, "n_replications")
-    return _core.ParallelOptions(kind, count, float(quantile), seed_value(seed))
+    return _core.ParallelOptions(kind, count, share, seed_value(seed))
 
 
 @contextmanager
 def _replicate_bar(shown: bool, count: int) -> Iterator[Callable[[int, int], None] | None]:
     # The core counts batches of replicates.
-    with progress_bar(flag(shown, "progress"), "replicate") as bar:
+    with progress_bar(shown, "replicate") as bar:
         yield None if bar is None else lambda done, total: bar(count * done // total, count)
 
 

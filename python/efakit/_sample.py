@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _core, _sample_storage
+from ._checks import flag
 from ._columns import Categories
 from ._dask import is_lazy, lazy_moments
 from ._errors import InputError
 from ._frames import Form
-from ._inputs import read_matrix, read_table
+from ._inputs import Table, read_matrix, read_table
 from ._moments import Moments, stream_moments
 from ._names import Names, default_names
 from ._sample_warnings import warn_if_indefinite, warn_of_counters, warn_of_perfect_pairs
@@ -46,7 +47,8 @@ class Sample:
     _categories: Categories | None = None
     _form: Form | None = None
     _headings: Names | None = None
-    # The rows, in memory or as a Dask collection, if the sample has them.
+    # The rows, in memory or as a Dask collection, if the sample has them. The core only views `_values`, so
+    # whatever holds a core object that was made from this sample must hold this sample too.
     _values: Array | None = None
     _lazy: Data = None
 
@@ -61,6 +63,7 @@ class Sample:
         smooth: bool = False,
         n_threads: int | None = None,
     ) -> None:
+        smooth = flag(smooth, "smooth")
         if is_lazy(data):
             if method != "pearson" or missing not in ("raise", "listwise"):
                 raise InputError(
@@ -72,18 +75,7 @@ class Sample:
             return
         if isinstance(data, Sample):
             raise InputError("This is a Sample already. To choose other options, pass its data and names.")
-        table = read_table(data, weights, names)
-        values, self._names, weights, self._categories, self._form, self._headings = table
-        self._values = values
-        try:
-            self._core = _core.sample_from_data(values, method, missing, weights, smooth, n_threads)
-        except InputError as error:
-            raise error.named(self._names or default_names(values.shape[1])) from None
-        warn_of_counters(self)
-        if method in ("polychoric", "mixed"):
-            warn_of_perfect_pairs(self)
-        if (method != "pearson" or missing == "pairwise") and not smooth:
-            warn_if_indefinite(self)
+        self._measure(read_table(data, weights, names), method, missing, smooth, n_threads)
 
     @classmethod
     def from_matrix(
@@ -101,13 +93,11 @@ class Sample:
         sample = cls.__new__(cls)
         values, sample._names = read_matrix(matrix, names)
         try:
-            sample._core = _core.sample_from_matrix(values, n_obs, smooth)
+            sample._core = _core.sample_from_matrix(values, n_obs, flag(smooth, "smooth"))
         except InputError as error:
             raise error.named(sample._names or default_names(values.shape[1])) from None
         except TypeError:
-            raise InputError(
-                f"n_obs must be a number or None, and smooth True or False, not {n_obs!r} and {smooth!r}."
-            ) from None
+            raise InputError(f"n_obs must be a number or None, not {n_obs!r}.") from None
         return sample
 
     @classmethod
@@ -243,19 +233,19 @@ class Sample:
             self._core = _core.sample_from_data(self._values, method, missing, weights, smooth, None)
 
     @classmethod
-    def _wrap(cls, core: CoreSample, names: Names | None = None) -> Sample:
+    def _from_table(cls, table: Table, missing: str) -> Sample:
         sample = cls.__new__(cls)
-        sample._core, sample._names = core, names
+        sample._measure(table, "pearson", missing, False, None)
         return sample
 
     def _to_dict(self) -> dict[str, Any]:
         """JSON-safe, and without the rows. Wide data leave out the correlation matrix too."""
-        return _sample_storage.store(self._core, self._names, self._categories)
+        return _sample_storage.store(self._core, self._names, self._categories, self._headings)
 
     @classmethod
     def _from_dict(cls, stored: Any) -> Sample:
         sample = cls.__new__(cls)
-        sample._core, sample._names, sample._categories = _sample_storage.restore(stored)
+        sample._core, sample._names, sample._categories, sample._headings = _sample_storage.restore(stored)
         return sample
 
     def _call(self, function: Callable[..., _Result], *args: Any, **kwargs: Any) -> _Result:
@@ -265,8 +255,21 @@ class Sample:
         except InputError as error:
             raise error.named(self.names) from None
 
+    def _measure(self, table: Table, method: str, missing: str, smooth: bool, n_threads: int | None) -> None:
+        values, self._names, weights, self._categories, self._form, self._headings = table
+        self._values = values
+        try:
+            self._core = _core.sample_from_data(values, method, missing, weights, smooth, n_threads)
+        except InputError as error:
+            raise error.named(self._names or default_names(values.shape[1])) from None
+        warn_of_counters(self)
+        if method in ("polychoric", "mixed"):
+            warn_of_perfect_pairs(self)
+        if (method != "pearson" or missing == "pairwise") and not smooth:
+            warn_if_indefinite(self)
+
     def _adopt(self, moments: Moments, missing: str) -> None:
-        self._names, self._categories = moments._names, moments._categories
+        self._names, self._categories, self._headings = moments._names, moments._categories, moments._headings
         try:
             self._core = _core.sample_from_moments(moments._core, missing)
         except InputError as error:

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import as_floats
 from ._columns import Categories
 from ._errors import InputError
 from ._names import Names, as_names
-from ._types import Array
+from ._stored import stored_field, stored_numbers
 
 
-def store(core: _core.Sample, names: Names | None, categories: Categories | None) -> dict[str, Any]:
+def store(
+    core: _core.Sample, names: Names | None, categories: Categories | None, headings: Names | None
+) -> dict[str, Any]:
     return {
         "names": None if names is None else list(names),
+        "headings": None if headings is None else list(headings),
         "categories": None
         if categories is None
         else {name: list(labels) for name, labels in categories.items()},
@@ -31,7 +33,7 @@ def store(core: _core.Sample, names: Names | None, categories: Categories | None
     }
 
 
-def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None]:
+def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None, Names | None]:
     """Raises InputError for anything that `store` could not have written."""
     if not isinstance(stored, dict):
         raise InputError("The stored sample is damaged: it is not a dictionary.")
@@ -50,34 +52,18 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None]
         else stored_numbers(stored, "corr", 2),
     )
     names = stored_field(stored, "names", list, type(None))
+    headings = stored_field(stored, "headings", list, type(None))
     categories = stored_field(stored, "categories", dict, type(None))
     if not all(
         isinstance(labels, list) and all(isinstance(label, str) for label in labels)
-        for labels in (names or [], *(categories or {}).values())
+        for labels in (names or [], headings or [], *(categories or {}).values())
     ):
         raise InputError("The stored sample is damaged: its names and categories must be lists of strings.")
+    if headings is not None and len(headings) != core.n_variables:
+        raise InputError("The stored sample is damaged: it needs one heading for each variable.")
     return (
         core,
         None if names is None else as_names(names, core.n_variables),
         None if categories is None else {name: tuple(labels) for name, labels in categories.items()},
+        None if headings is None else tuple(headings),
     )
-
-
-def stored_field(stored: dict[str, Any], key: str, *kinds: type) -> Any:
-    if key not in stored or not isinstance(stored[key], kinds):
-        raise _damaged(key)
-    return stored[key]
-
-
-def stored_numbers(stored: dict[str, Any], key: str, ndim: int) -> Array:
-    try:
-        values = as_floats(np.asarray(stored[key]))
-    except (KeyError, TypeError, ValueError, OverflowError):
-        raise _damaged(key) from None
-    if values.ndim != ndim:
-        raise _damaged(key)
-    return values
-
-
-def _damaged(key: str) -> InputError:
-    return InputError(f"The stored data are damaged: '{key}' is missing or has the wrong type.")

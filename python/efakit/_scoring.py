@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from . import _core
 from ._dask import is_lazy
 from ._errors import DataWarning, InputError, warn
-from ._fit_options import numbers
-from ._names import positions_of
+from ._labels import numbers_by_name
+from ._names import Names, positions_of
 from ._rows import like_rows, map_rows, with_rows
 from ._sample import Sample
 from ._types import Array, Data, Integers
+
+# A weighting's name, or a number for each factor.
+Weights: TypeAlias = str | Iterable[float] | Mapping[str, float]
 
 
 class Composite(NamedTuple):
@@ -27,24 +30,16 @@ class Composite(NamedTuple):
     weights: Array
 
 
-def scores_of(
-    score_rows: Callable[[Array], Array], data: Data, sample: Sample, result_names: Sequence[str]
-) -> Data:
-    return map_rows(
-        _rows_to_score(data, sample),
-        score_rows,
-        names=sample._names,
-        n_columns=sample.n_variables,
-        result_names=result_names,
-        sample=sample,
-    )
+def scores_of(score_rows: Callable[[Array], Array], data: Data, sample: Sample, result_names: Names) -> Data:
+    return map_rows(_rows_to_score(data, sample), score_rows, sample, result_names)
 
 
 def composite_of(
     model: _core.Fit | _core.Pca,
     data: Data,
     sample: Sample,
-    weights: str | Iterable[float],
+    factor_names: Names,
+    weights: Weights,
     less_is_better: Iterable[str | int],
     method: str,
 ) -> Composite:
@@ -53,7 +48,7 @@ def composite_of(
         raise InputError("A ranking needs all the rows in memory. Pass data.compute(), or use scores().")
     options = _core.CompositeOptions(
         weights if isinstance(weights, str) else "variance",
-        np.empty(0) if isinstance(weights, str) else numbers(weights, "weights"),
+        np.empty(0) if isinstance(weights, str) else numbers_by_name(weights, factor_names, "weights"),
         positions_of(less_is_better, sample.names, "less_is_better"),
         method,
     )

@@ -13,7 +13,7 @@ from ._errors import DataWarning, InputError, warn
 from ._fit import fit
 from ._fit_result import Fit
 from ._optional import require
-from ._report.counting import quick_parallel_analysis
+from ._quick_retention import quick_parallel_analysis
 from ._rotation import Rotation
 from ._sample import Sample
 from ._types import Array, Data
@@ -35,8 +35,8 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         n_components: A number, a share of variance, "kaiser", "parallel" or "map". None takes the answer
             of parallel analysis, but at least 1 and no more than the degrees of freedom allow.
         method: "auto" is maximum likelihood. Where that is undefined, it warns and takes principal axis
-            (a singular matrix) or principal components (negative degrees of freedom). A method of
-            `efakit.fit` is never replaced.
+            (a singular matrix) or principal components (negative degrees of freedom, or a singular matrix in
+            units too far apart). A method of `efakit.fit` is never replaced.
         standardize: False gives `components_` and `noise_variance_` in the features' own units.
         score_method: "regression", "bartlett", "anderson_rubin" or "ten_berge".
         correlation, missing: `method` and `missing` of `efakit.Sample`.
@@ -169,14 +169,23 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         try:
             return by("ml")
         except InputError as error:
-            # A fault that is not the method's own is raised again here.
+            reason = str(error)
+        # A fault that is not the method's own is raised again here.
+        try:
             model = by("pc" if count > _core.max_factors(sample.n_variables) else "paf")
-            warn(f"Used method={model.method!r} in place of maximum likelihood. {error}", DataWarning)
-            return model
+        except InputError as error:
+            # Principal axis names columns when their units are too far apart for it.
+            if not error.columns:
+                raise
+            model, reason = by("pc"), f"{reason} {error}"
+        warn(f"Used method={model.method!r} in place of maximum likelihood. {reason}", DataWarning)
+        return model
 
     def _count(self, sample: Sample, seed: int) -> int:
         if self.n_components is not None:
-            correlations = self.standardize or self.method not in ("pc", "paf", "uls")
+            correlations = self.standardize or _core.is_scale_free(
+                "ml" if self.method == "auto" else self.method
+            )
             return count_of(
                 self.n_components,
                 "n_components",

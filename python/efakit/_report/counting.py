@@ -6,19 +6,18 @@ from typing import NamedTuple
 
 from .. import _core
 from .._errors import InputError
+from .._quick_retention import (
+    ENOUGH_REPLICATIONS,
+    USUAL_REPLICATIONS,
+    affordable_replications,
+    quick_parallel_analysis,
+)
 from .._retention import ParallelAnalysis, minimum_average_partial, parallel_analysis, retention
 from .._sample import Sample
 from .._types import Array
 
 RULES = ("parallel", "map", "kaiser", "empirical_kaiser", "bic")
 
-_USUAL_REPLICATIONS = 1000
-_ENOUGH_REPLICATIONS = 20
-# Only large samples get fewer. Their null eigenvalues vary by about 1%, so a margin of 5% settles it.
-_LEAST_REPLICATIONS = 2
-_CLOSE = 1.05
-# In multiplications, about.
-_BUDGET = 3e9
 _MOST_VARIABLES_FOR_ALL_RULES = 150
 
 
@@ -34,24 +33,14 @@ class Advice(NamedTuple):
     is_hurried: bool
 
 
-def quick_parallel_analysis(sample: Sample, seed: int = 0, n_threads: int | None = None) -> ParallelAnalysis:
-    """With the replications that the sample's size allows, and more if a very few leave it a close call."""
-    count = _affordable_replications(sample)
-    found = parallel_analysis(sample, n_replications=count, seed=seed, n_threads=n_threads)
-    last = found.n_factors - 1
-    if count < _ENOUGH_REPLICATIONS and last >= 0 and found.observed[last] < _CLOSE * found.threshold[last]:
-        return parallel_analysis(sample, n_replications=_ENOUGH_REPLICATIONS, seed=seed, n_threads=n_threads)
-    return found
-
-
 def advise(
     sample: Sample, wanted: str | None, n_replications: int | None, seed: int, n_threads: int | None
 ) -> Advice:
     """The rule that `wanted` names is always tried."""
-    count = _affordable_replications(sample) if n_replications is None else n_replications
-    is_hurried = n_replications is None and count < _USUAL_REPLICATIONS
+    count = affordable_replications(sample) if n_replications is None else n_replications
+    is_hurried = n_replications is None and count < USUAL_REPLICATIONS
     if sample.n_variables <= _MOST_VARIABLES_FOR_ALL_RULES or wanted in ("bic", "empirical_kaiser"):
-        count = n_replications or max(count, _ENOUGH_REPLICATIONS)
+        count = n_replications or max(count, ENOUGH_REPLICATIONS)
         found = retention(sample, n_replications=count, seed=seed, n_threads=n_threads)
         answers = {rule: answer for rule, answer in found.answers.items() if answer is not None}
         return Advice(answers, found.reasons, found.eigenvalues, found.parallel_analysis, True, is_hurried)
@@ -61,7 +50,7 @@ def advise(
             answers["map"] = minimum_average_partial(sample, n_threads=n_threads).n_factors
         elif n_replications is not None:
             parallel = parallel_analysis(sample, n_replications=count, seed=seed, n_threads=n_threads)
-        elif wanted == "parallel" or count >= _ENOUGH_REPLICATIONS:
+        elif wanted == "parallel" or count >= ENOUGH_REPLICATIONS:
             parallel = quick_parallel_analysis(sample, seed, n_threads)
     except InputError as error:
         reasons["map" if wanted == "map" else "parallel"] = str(error)
@@ -70,19 +59,3 @@ def advise(
     eigenvalues = sample._call(_core.eigenvalues, True, n_threads) if parallel is None else parallel.observed
     answers["kaiser"] = _core.count_above_mean(eigenvalues)
     return Advice(answers, reasons, eigenvalues, parallel, False, is_hurried)
-
-
-def _affordable_replications(sample: Sample) -> int:
-    """It depends on the sample alone, never on the clock, so that results repeat."""
-    return max(_LEAST_REPLICATIONS, min(_USUAL_REPLICATIONS, int(_BUDGET / _replication_cost(sample))))
-
-
-def _replication_cost(sample: Sample) -> float:
-    """An eigenproblem, and for ranks or blanks the correlations of the permuted rows."""
-    p = sample.n_variables
-    cost = float(min(p, sample.n_obs or p)) ** 3
-    if sample._values is not None and (sample.method != "pearson" or sample._core.incomplete):
-        cost += (
-            len(sample._values) * p * (p / 4 + 10) + (sample.method in ("polychoric", "mixed")) * 2000 * p * p
-        )
-    return cost

@@ -197,6 +197,11 @@ SENTENCES = {
         "Maximum likelihood cannot be used, so principal axis factoring took its place. {reason}",
         "无法使用最大似然法，因此改用主轴因式分解法。{reason}",
     ),
+    "no_common_factors": (
+        "Neither maximum likelihood nor principal axis factoring can be used, so principal components were "
+        "extracted instead. {reason}",
+        "无法使用最大似然法和主轴因式分解法，因此改为提取主成分。{reason}",
+    ),
     "wide": (
         "There are no more observations than variables, so the tests are undefined and weak factors may be "
         "chance.",

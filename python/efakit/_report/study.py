@@ -19,7 +19,7 @@ from .._retention import ParallelAnalysis
 from .._rotation import as_rotation
 from .._rows import row_labels
 from .._sample import Sample
-from .._scoring import Composite
+from .._scoring import Composite, Weights
 from .._types import Array
 from . import sample_tables
 from .counting import Advice
@@ -33,7 +33,7 @@ from .words import Words
 
 
 class Ranking(NamedTuple):
-    weights: str | Iterable[float]
+    weights: Weights
     less_is_better: Iterable[str | int]
     labels: Iterable[object] | None
 
@@ -48,8 +48,8 @@ class Study:
         except InputError as error:
             self.why_no_adequacy = str(error)
         self.problems = list(_sample_problems(sample, self.adequacy, style.words))
-        self.method = self._possible_method(style.words) if method is None else method
-        self.style = style._replace(words=Words(style.words.language, self.method == "pc"))
+        self.style, self.is_method_given = style, method is not None
+        self._use(self._possible_method(style.words) if method is None else method)
 
     def run(
         self,
@@ -59,10 +59,10 @@ class Study:
         score_method: str,
         ranking: Ranking | None,
     ) -> Report:
+        model, decision = self._fitted(wanted, advice, options)
+        count = 0 if model is None else model.n_factors
         sample, style, say = self.sample, self.style, self.style.words
         standardize = options.get("standardize", True)
-        count, decision = self._count(wanted, advice, standardize or self.method not in ("pc", "paf", "uls"))
-        model = fit(sample, count, method=self.method, **options) if count else None
         eigenvalues = advice.eigenvalues if standardize else sample._call(_core.eigenvalues, False)
         parallel = advice.parallel if standardize else None
         overview, composite = [sample_overview(sample, say)], None
@@ -92,6 +92,27 @@ class Study:
         plots = {say("scree"): partial(_draw_scree, eigenvalues, parallel, count, say)}
         page = Page(say, say("title"), overview, self.problems, list(tables.values()), plots)
         return Report(page, tables, sample, self.adequacy, advice.parallel, model, composite)
+
+    def _use(self, method: str) -> None:
+        self.method = method
+        self.style = self.style._replace(words=Words(self.style.words.language, method == "pc"))
+
+    def _fitted(self, wanted: object, advice: Advice, options: dict[str, Any]) -> tuple[Fit | None, str]:
+        """The fit, if there are factors, and a sentence on where their number comes from."""
+        earlier = list(self.problems)
+        correlations = options.get("standardize", True) or _core.is_scale_free(self.method)
+        count, decision = self._count(wanted, advice, correlations)
+        try:
+            return fit(self.sample, count, method=self.method, **options) if count else None, decision
+        except InputError as error:
+            # Principal axis names columns when their units are too far apart for it.
+            if self.is_method_given or self.method != "paf" or not error.columns:
+                raise
+            reason = f"{self.why_no_adequacy} {error}"
+        # The last of the earlier problems says that principal axis stands in.
+        self.problems = [*earlier[:-1], self.style.words("no_common_factors", reason=reason)]
+        self._use("pc")
+        return self._fitted(wanted, advice, options)
 
     def _possible_method(self, say: Words) -> str:
         if _core.max_factors(self.sample.n_variables) == 0:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from numbers import Real
 from typing import TYPE_CHECKING
 
-from .._errors import InputError, listing
-from .._fit_options import flag, whole_number
+from .._checks import blank_size, flag, whole_number
+from .._errors import listing
 from .._problems import problems
 from .._sample import Sample
 from . import model_tables
@@ -22,10 +21,8 @@ if TYPE_CHECKING:
 
 
 def style_of(method: str, language: str, sort: bool, blank: float, max_rows: int | None) -> Style:
-    if isinstance(blank, bool) or not isinstance(blank, Real) or not 0 <= blank < float("inf"):
-        raise InputError(f"blank is the size under which loadings are hidden, such as 0.3, not {blank!r}.")
     limit = None if max_rows is None else whole_number(max_rows, "max_rows")
-    return Style(Words(language, method == "pc"), flag(sort, "sort"), float(blank), limit)
+    return Style(Words(language, method == "pc"), flag(sort, "sort"), blank_size(blank), limit)
 
 
 def fit_summary(fit: Fit, style: Style) -> Summary:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._checks import blank_size
 from .._fit_result import Fit
 from .._scoring import groups_of
 from .._types import Array, Integers
@@ -39,6 +40,7 @@ def diagram(
         max_variables: Past this many, only those that load most on each factor are drawn. None draws all.
     """
     say, solution = words_for(model, language), model_of(model)
+    blank = blank_size(blank)
     rows = shown_rows(solution, max_variables, sort=True)
     values, labels = solution.loadings[rows], variable_labels(solution, rows)
     drawn = np.abs(values) >= blank

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .._checks import blank_size, flag
 from .._optional import require
 from .._types import Array
 from ._canvas import BLUE, VERMILION, axes, label_inches, plain
@@ -36,7 +37,8 @@ def loadings(
         max_variables: Past this many, only those that load most on each factor are drawn. None draws all.
     """
     say, solution = words_for(model, language), model_of(model)
-    rows = shown_rows(solution, max_variables, sort)
+    blank, colorbar = blank_size(blank), flag(colorbar, "colorbar")
+    rows = shown_rows(solution, max_variables, flag(sort, "sort"))
     values, labels = solution.loadings[rows], variable_labels(solution, rows)
     has_numbers = values.shape[1] <= _MOST_COLUMNS_WITH_NUMBERS
     across = min(values.shape[1] * (0.7 if has_numbers else 0.3), 12) + label_inches(labels, 10) + 1.4

@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from .._checks import whole_number
 from .._errors import InputError
-from .._fit_options import whole_number
 from .._fit_result import Fit
 from .._names import positions_of
 from .._pca import Pca

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import _core
+from .._checks import whole_number
 from .._errors import InputError
-from .._fit_options import whole_number
 from .._fit_result import Fit
 from .._pca import Pca
-from .._report.counting import quick_parallel_analysis
+from .._quick_retention import quick_parallel_analysis
 from .._report.report import Report
 from .._report.words import Words
 from .._retention import ParallelAnalysis, Retention
