@@ -23,6 +23,7 @@ HUGE = np.broadcast_to(np.int8(1), (10**7, 10**6))
         (lambda: ek.pca(DATA).n_components_for(None), "share must be"),
         (lambda: ek.fit_many([DATA], 2, weights=np.ones(200)), "fit_many has no option 'weights'.*Sample"),
         (lambda: ek.fit_matrices([FIT.sample.corr], 2, rotate=None), "no option 'rotate'.*rotation"),
+        (lambda: ek.fit_matrices([FIT.sample.corr], 2, [[1, 2], [3]]), "n_obs must be"),
         (lambda: ek.bootstrap(DATA, 2, n_boot=5), "no option 'n_boot'.*n_replications"),
         (lambda: ek.schmid_leiman(DATA, 2, rotate=None), "no option 'rotate'.*rotation"),
         (lambda: ek.fit_many([DATA], 2, progress="no"), "progress must be"),

@@ -66,7 +66,7 @@ def fit_matrices(
     """
     check_option_names(fit_matrices, options)
     count = whole_number(n_factors, "n_factors")
-    sizes = np.empty(0) if n_obs is None else numbers(np.atleast_1d(n_obs), "n_obs")
+    sizes = np.empty(0) if n_obs is None else _sizes(n_obs)
     if _is_sequence(matrices, "matrices", "(B, p, p)"):
         matrices = list(matrices)
         if not _are_alike(matrices):
@@ -114,6 +114,11 @@ def _stack(values: Data, name: str, shape: str) -> Array:
     if stack.ndim != 3 or len(stack) == 0:
         raise InputError(f"{name} must have the shape {shape}, with B at least 1, not {stack.shape}.")
     return stack
+
+
+def _sizes(n_obs: Data) -> Array:
+    sizes = floats_or_refuse(n_obs, "n_obs must be a number, or a sequence of numbers.")
+    return numbers(np.atleast_1d(sizes), "n_obs")
 
 
 def _are_alike(matrices: list[Data]) -> bool:
