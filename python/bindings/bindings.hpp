@@ -84,7 +84,9 @@ struct type_caster<efakit::Matrix> : efakit::bindings::DenseCaster<efakit::Matri
 template <>
 struct type_caster<efakit::Vector> : efakit::bindings::DenseCaster<efakit::Vector> {};
 
-/// Never converts or copies. A binding that keeps the view must also keep the array (py::keep_alive).
+/// Never converts or copies. A Sample keeps the view, and a Fit or Pca copies the Sample, so the Python
+/// Sample holds the array and each Python result holds its Sample. Do not use py::keep_alive<0, N>: it does
+/// not follow those copies, and pybind11 3.1 crashes in it when an argument fails to convert.
 template <>
 struct type_caster<efakit::DataView> {
   PYBIND11_TYPE_CASTER(efakit::DataView, const_name("numpy.typing.NDArray[numpy.floating]"));

@@ -11,13 +11,15 @@ bool supports_avx2() {
 #endif
 }
 
-PyModuleDef definition{PyModuleDef_HEAD_INIT, "_cpu", nullptr, 0, nullptr, nullptr, nullptr, nullptr, nullptr};
+PyModuleDef definition{
+    PyModuleDef_HEAD_INIT, "_cpu", nullptr, 0, nullptr, nullptr, nullptr, nullptr, nullptr};
 
 }  // namespace
 
 PyMODINIT_FUNC PyInit__cpu() {
   PyObject* module = PyModule_Create(&definition);
-  if (module != nullptr && PyModule_AddObjectRef(module, "has_avx2", supports_avx2() ? Py_True : Py_False) < 0) {
+  if (module != nullptr &&
+      PyModule_AddObjectRef(module, "has_avx2", supports_avx2() ? Py_True : Py_False) < 0) {
     Py_CLEAR(module);
   }
   return module;
