@@ -1,6 +1,6 @@
 """How often nominal 95% intervals hold the true value, at n = 500.
 
-A row outside 93 to 97% is marked. Exits 1 if one is outside by more than twice its simulation error.
+Exits 1 if a row is outside 93 to 97%.
 
 Run: python bench/coverage.py [number of samples]
 """
@@ -73,7 +73,7 @@ def main(n_samples=1200):
             excess = abs(mean - LEVEL) - 0.02
             mark = " (outside)" if excess > 0 else ""
             print(f"| {rotation} | {name} | {kind} | {mean:.1%}{mark} | {error:.1%} |")
-            holds &= excess <= 2 * error
+            holds &= excess <= 0
     return 0 if holds else 1
 
 

@@ -85,6 +85,10 @@ def test_intervals_are_percentiles_of_the_replicates(of):
         expected = np.quantile(
             result.replicates(of), [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull"
         )
+        if of == "factor_correlations":
+            estimate = result.fit.factor_correlations
+            reach = np.quantile(np.abs(result.replicates(of) - estimate), level, axis=0, method="weibull")
+            expected = [estimate - reach, estimate + reach]
         assert_allclose(result.interval(level, of), expected)
 
 

@@ -38,12 +38,15 @@ void register_uncertainty(py::module_& module) {
       },
       "fit"_a, "n_replications"_a, "seed"_a, "n_threads"_a, "bar"_a);
   module.def(
-      "percentile_interval",
-      [](DataView replicates, double level) {
-        Interval interval = compute([&] { return percentile_interval(replicates, level); });
+      "interval",
+      [](DataView replicates, const std::optional<Matrix>& correlations, double level) {
+        Interval interval = compute([&] {
+          return correlations ? symmetric_interval(replicates, *correlations, level)
+                              : percentile_interval(replicates, level);
+        });
         return std::pair(std::move(interval.lower), std::move(interval.upper));
       },
-      "replicates"_a, "level"_a);
+      "replicates"_a, "correlations"_a, "level"_a);
 }
 
 }  // namespace efakit::bindings

@@ -49,9 +49,14 @@ class Bootstrap:
         return self._stored(of).T.reshape((-1, *getattr(self.fit, of).shape), order="F")
 
     def interval(self, level: float = 0.95, of: str = "loadings") -> tuple[Array, Array]:
-        """The lower and upper percentile limits of one of the estimates that `replicates` names."""
+        """The lower and upper limits of one of the estimates that `replicates` names.
+
+        They are percentiles of the replicates; for factor correlations, symmetric about the estimate.
+        """
         share = finite_number(level, "level", "between 0 and 1, such as 0.95")
-        lower, upper = _core.percentile_interval(self._stored(of), share)
+        replicates = self._stored(of)
+        correlations = self.fit.factor_correlations if of == "factor_correlations" else None
+        lower, upper = _core.interval(replicates, correlations, share)
         shape = getattr(self.fit, of).shape
         return lower.reshape(shape, order="F"), upper.reshape(shape, order="F")
 

@@ -56,6 +56,7 @@ __all__: list[str] = [
     "fit_stack",
     "groups",
     "initial_communalities",
+    "interval",
     "is_scale_free",
     "log_likelihoods",
     "max_factors",
@@ -64,7 +65,6 @@ __all__: list[str] = [
     "moments_of",
     "parallel_analysis",
     "pca",
-    "percentile_interval",
     "precision",
     "q_mode",
     "reliability",
@@ -625,6 +625,11 @@ def fit_stack(
 ) -> Fits: ...
 def groups(loadings: numpy.typing.NDArray[numpy.float64]) -> list[int]: ...
 def initial_communalities(fit: Fit) -> numpy.typing.NDArray[numpy.float64] | None: ...
+def interval(
+    replicates: numpy.typing.NDArray[numpy.floating],
+    correlations: numpy.typing.NDArray[numpy.float64] | None,
+    level: typing.SupportsFloat | typing.SupportsIndex,
+) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
 def is_scale_free(method: str) -> bool: ...
 def log_likelihoods(
     fit: Fit, data: numpy.typing.NDArray[numpy.floating], n_threads: int | None
@@ -649,9 +654,6 @@ def pca(
     standardize: bool,
     n_threads: int | None,
 ) -> Pca: ...
-def percentile_interval(
-    replicates: numpy.typing.NDArray[numpy.floating], level: typing.SupportsFloat | typing.SupportsIndex
-) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
 def precision(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
 def q_mode(
     data: numpy.typing.NDArray[numpy.floating],

@@ -51,4 +51,9 @@ struct Interval {
 /// The central `level` of each row of one of the matrices of Replicates.
 [[nodiscard]] Interval percentile_interval(DataView replicates, double level = 0.95);
 
+/// For correlations: each estimate, plus or minus the distance from it that holds `level` of its replicates
+/// (Hall 1988). Factor correlations are biased toward 0, and percentile limits would double that bias.
+[[nodiscard]] Interval symmetric_interval(DataView replicates, const Matrix& correlations,
+                                          double level = 0.95);
+
 }  // namespace efakit

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 
+#include "extraction/methods.hpp"
 #include "inference/chi_square.hpp"
 #include "inference/distributions.hpp"
 #include "linalg/cholesky.hpp"
@@ -98,8 +99,8 @@ Fits fit_each(Index count, Index n_variables, const std::function<Sample(Index)>
         throw InputError("This item has " + std::to_string(sample.n_variables()) +
                          " variables, but the batch has " + std::to_string(n_variables) + ".");
       }
-      store(fits, item,
-            fit(sample, n_factors, options, workspaces[static_cast<std::size_t>(worker)].minimizer));
+      Minimizer& minimizer = workspaces[static_cast<std::size_t>(worker)].minimizer;
+      store(fits, item, with_rotation(sample, options, extract(sample, n_factors, options, minimizer)));
     } catch (const InputError& error) {
       const std::scoped_lock lock(errors_mutex);
       fits.errors.emplace(item, error);

@@ -96,17 +96,6 @@ StandardErrors spread_of(const Replicates& replicates, Index p, Index m) {
       .uniquenesses = to_vector(standard_deviations(replicates.uniquenesses))};
 }
 
-/// The value at position share (n + 1) among n in order, which on average leaves that share of the
-/// distribution below it.
-double quantile(std::vector<double>& values, double share) {
-  const auto count = static_cast<double>(values.size());
-  const double position = std::clamp((share * (count + 1)) - 1, 0.0, count - 1);
-  const auto below = values.begin() + static_cast<Index>(position);
-  std::ranges::nth_element(values, below);
-  if (below + 1 == values.end()) return *below;
-  return std::lerp(*below, *std::min_element(below + 1, values.end()), position - std::floor(position));
-}
-
 }  // namespace
 
 Bootstrap bootstrap(const Fit& fit, Index n_replications, std::uint64_t seed) {
@@ -144,21 +133,6 @@ Bootstrap bootstrap(const Fit& fit, Index n_replications, std::uint64_t seed) {
           .n_failed = n_failed,
           .n_heywood = std::ranges::count(outcomes, Outcome::heywood),
           .is_parametric = resampler.is_parametric()};
-}
-
-Interval percentile_interval(DataView replicates, double level) {
-  if (!(level > 0 && level < 1))
-    throw InputError("level must be between 0 and 1, such as 0.95, not " + text(level) + ".");
-  if (replicates.cols() == 0) throw InputError("An interval needs replicates.");
-  Interval interval;
-  std::vector<double> values(static_cast<std::size_t>(replicates.cols()));
-  for (Index row = 0; row < replicates.rows(); ++row) {
-    checkpoint();
-    for (Index column = 0; double& value : values) value = replicates(row, column++);
-    interval.lower.push_back(quantile(values, (1 - level) / 2));
-    interval.upper.push_back(quantile(values, (1 + level) / 2));
-  }
-  return interval;
 }
 
 }  // namespace efakit

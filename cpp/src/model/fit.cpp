@@ -24,8 +24,7 @@ void validate_all(const FitOptions& options, Index n_variables, Index n_factors)
   validate(options.rotation, n_variables, n_factors);
 }
 
-Fit fit(const Sample& sample, Index n_factors, const FitOptions& options, Minimizer& minimizer) {
-  Extraction extraction = extract(sample, n_factors, options, minimizer);
+Fit with_rotation(const Sample& sample, const FitOptions& options, Extraction extraction) {
   orient(extraction.loadings);
   Rotated turned = rotated(sample, extraction.loadings, options);
   return {sample, options, std::move(extraction), std::move(turned)};
@@ -33,8 +32,12 @@ Fit fit(const Sample& sample, Index n_factors, const FitOptions& options, Minimi
 
 Fit fit(const Sample& sample, Index n_factors, const FitOptions& options) {
   validate_all(options, sample.n_variables(), n_factors);
-  Minimizer minimizer;
-  return fit(sample, n_factors, options, minimizer);
+  // The minimiser's buffers, which are large for wide data, are freed before the rotation takes its own.
+  Extraction extraction = [&] {
+    Minimizer minimizer;
+    return extract(sample, n_factors, options, minimizer);
+  }();
+  return with_rotation(sample, options, std::move(extraction));
 }
 
 Fit rotate(const Fit& fit, const Rotation& rotation) {
