@@ -33,10 +33,11 @@ void register_components(py::module_& module) {
   module.def(
       "q_mode",
       [](DataView data, Index n_factors, Similarity similarity, const Rotation& rotation, std::uint64_t seed,
-         Threads n_threads) {
-        return compute([&] { return q_mode(data, n_factors, {similarity, rotation, seed}); }, n_threads);
+         const std::vector<Index>& row_numbers, Threads n_threads) {
+        return compute([&] { return q_mode(data, n_factors, {similarity, rotation, seed, row_numbers}); },
+                       n_threads);
       },
-      "data"_a, "n_factors"_a, "similarity"_a, "rotation"_a, "seed"_a, "n_threads"_a);
+      "data"_a, "n_factors"_a, "similarity"_a, "rotation"_a, "seed"_a, "row_numbers"_a, "n_threads"_a);
 }
 
 }  // namespace efakit::bindings

@@ -1,7 +1,7 @@
 #include "efakit/sample.hpp"
 
-#include "../../cpp/src/runtime/checks.hpp"
 #include "bindings.hpp"
+#include "efakit/memory.hpp"
 #include "efakit/moments.hpp"
 
 namespace efakit::bindings {

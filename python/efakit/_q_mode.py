@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,11 +61,11 @@ def q_mode(
     names = names or default_names(values.shape[1])
     chosen = _rotation_of_rows(as_rotation(rotation), data, used)
     count = whole_number(n_factors, "n_factors")
-    rows = values if used.all() else values[used]
+    rows, numbers = (values, []) if used.all() else (values[used], np.flatnonzero(used).tolist())
     try:
-        core = _core.q_mode(rows, count, similarity, chosen, seed_value(seed), n_threads)
+        core = _core.q_mode(rows, count, similarity, chosen, seed_value(seed), numbers, n_threads)
     except InputError as error:
-        raise _in_input_rows(error.named(names), used) from None
+        raise error.named(names) from None
     rotated = core.rotated
     warn_if_unconverged(rotated, chosen)
     return QMode(
@@ -116,13 +115,6 @@ def _rotation_of_rows(rotation: Rotation, data: Data, used: Flags) -> _core.Rota
     index = None if rotation._target_labels is None else row_labels(data)
     core = rotation._core if index is None else rotation._core_for(tuple(map(str, index)))
     return with_target_rows(core, used) if not used.all() and len(core.target) == len(used) else core
-
-
-def _in_input_rows(error: InputError, used: Flags) -> InputError:
-    """The core counts only the rows that it was given."""
-    positions = np.flatnonzero(used)
-    message = re.sub(r"(?<=[Rr]ow )\d+(?= is)", lambda row: str(positions[int(row[0])]), str(error), count=1)
-    return InputError(message, error.columns)
 
 
 def _spread(results: Any, used: Flags, filler: float) -> Any:

@@ -11,6 +11,7 @@
 #include "efakit/fit.hpp"
 #include "efakit/likelihood.hpp"
 #include "efakit/matrix.hpp"
+#include "efakit/memory.hpp"
 #include "efakit/moments.hpp"
 #include "efakit/pca.hpp"
 #include "efakit/q_mode.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "efakit/choices.hpp"
 #include "efakit/rotation.hpp"
@@ -19,6 +20,8 @@ struct QModeOptions {
   Similarity similarity = Similarity::cosine;
   Rotation rotation;
   std::uint64_t seed = 0;
+  /// What messages call each row, if the data are a selection from a larger table. Empty: its position.
+  std::vector<Index> row_numbers;
 };
 
 /// With W the rows scaled to unit length (and centred first, for correlations), W W' is the similarity

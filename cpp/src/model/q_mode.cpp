@@ -18,7 +18,7 @@ constexpr Index tile_length = 256;
 /// W', the observations as columns of unit length, read a tile at a time.
 class Profiles {
  public:
-  Profiles(DataView data, Similarity similarity)
+  Profiles(DataView data, const QModeOptions& options)
       : columns_(data.transposed()),
         centre_(VectorXd::Zero(data.rows())),
         scale_(VectorXd::Ones(data.rows())) {
@@ -26,14 +26,16 @@ class Profiles {
     for (Index i = 0; i < data.rows(); ++i) {
       if (i % tile_length == 0) checkpoint();
       pack_block(columns_.block(0, i, data.cols(), 1), &centre_[i], &scale_[i], profile);
-      if (!profile.allFinite()) refuse_values(profile, i);
-      const bool centres = similarity == Similarity::correlation;
+      const auto position = static_cast<std::size_t>(i);
+      const Index row = position < options.row_numbers.size() ? options.row_numbers[position] : i;
+      if (!profile.allFinite()) refuse_values(profile, row);
+      const bool centres = options.similarity == Similarity::correlation;
       if (centres) centre_[i] = profile[0] + (profile.array() - profile[0]).mean();
       profile.array() -= centre_[i];
       const double largest = profile.cwiseAbs().maxCoeff();
       scale_[i] = 1 / (largest * (profile / largest).norm());
       if (!std::isfinite(scale_[i]) || scale_[i] == 0) {
-        throw InputError("Row " + std::to_string(i) + (centres ? " is constant" : " is all zeros") +
+        throw InputError("Row " + std::to_string(row) + (centres ? " is constant" : " is all zeros") +
                          ", so its similarity to other rows is undefined. Drop it.");
       }
     }
@@ -98,7 +100,7 @@ QMode q_mode(DataView data, Index n_factors, const QModeOptions& options) {
   require_memory(8 * static_cast<double>(data.rows() + data.cols()) * static_cast<double>(n_factors),
                  "the loadings");
 
-  const Profiles profiles(data, options.similarity);
+  const Profiles profiles(data, options);
   const Eigenpairs pairs = smaller_problem(profiles, order, n_factors);
   const Index rank = (pairs.values.array() > 1e-13 * pairs.values[0]).count();
   if (rank < n_factors) throw refuse(rank);
