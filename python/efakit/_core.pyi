@@ -661,6 +661,7 @@ def q_mode(
     similarity: str,
     rotation: Rotation,
     seed: typing.SupportsInt | typing.SupportsIndex,
+    row_numbers: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
     n_threads: int | None,
 ) -> QMode: ...
 def reliability(

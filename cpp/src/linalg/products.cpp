@@ -90,9 +90,9 @@ void sweep(const Operands& block, const Extent& extent) {
 
 /// One panel of the result, summed over the depth in a fixed order.
 template <bool Inner>
-void panel(const Operands& whole, const Extent& extent, Index row, Index col) {
+void panel(const Operands& whole, const Extent& extent, Index row, Index height, Index col) {
   using Block = Blocking<Inner>;
-  const Extent part{std::min(Block::rows, extent.rows - row), std::min(Block::cols, extent.cols - col),
+  const Extent part{std::min(height, extent.rows - row), std::min(Block::cols, extent.cols - col),
                     extent.reach + row - col};
   if (part.rows + part.reach <= 0) return;
   const bool pack = whole.b_step > 64 && part.rows >= 48;
@@ -117,11 +117,15 @@ void panel(const Operands& whole, const Extent& extent, Index row, Index col) {
 template <bool Inner>
 void large_product(const Operands& whole, const Extent& extent) {
   using Block = Blocking<Inner>;
-  const Index down = (extent.rows + Block::rows - 1) / Block::rows;
   const Index across = (extent.cols + Block::cols - 1) / Block::cols;
+  // Panels of equal height, and enough of them for threads to share evenly.
+  const Index n_bands = (extent.rows + Block::rows - 1) / Block::rows;
+  const Index wanted = std::max<Index>(n_bands, across < 4 && extent.rows > 192 ? 4 : 1);
+  const Index height = std::max<Index>(((extent.rows + (12 * wanted) - 1) / (12 * wanted)) * 12, 12);
+  const Index down = (extent.rows + height - 1) / height;
   const double flops = 2 * static_cast<double>(extent.rows * extent.cols) * static_cast<double>(whole.depth);
   parallel_for(down * across, worker_count(down * across, flops), [&](Index item, int /*worker*/) {
-    panel<Inner>(whole, extent, (item % down) * Block::rows, (item / down) * Block::cols);
+    panel<Inner>(whole, extent, (item % down) * height, height, (item / down) * Block::cols);
   });
 }
 

@@ -23,7 +23,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr auto progress_interval = std::chrono::milliseconds(50);
 // Starting and joining a thread takes about as long as 2 million operations.
-constexpr double flops_per_worker = 6e6;
+constexpr double flops_per_worker = 4e6;
 constexpr int max_threads = 1024;
 
 struct Loop {

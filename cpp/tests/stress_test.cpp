@@ -1,0 +1,74 @@
+// Awkward problems through every method and rotation, for the sanitizers to watch. tests/stress.py checks
+// the answers to such problems against the dense route.
+#include <doctest/doctest.h>
+
+#include <cmath>
+
+#include "efakit/efakit.hpp"
+#include "linalg/dense.hpp"
+#include "runtime/random.hpp"
+
+using namespace efakit;
+
+namespace {
+
+Index below(Index limit, Random& random) {
+  return static_cast<Index>(random.uniform() * static_cast<double>(limit));
+}
+
+Matrix awkward_data(Random& random) {
+  const Index p = 3 + below(below(10, random) == 0 ? 60 : 12, random);
+  const Index n = 3 + below(below(2, random) == 0 ? p + 2 : 150, random);
+  const Index n_true = 1 + below(3, random);
+  const double noise = std::pow(10, 1 - (6 * random.uniform() * random.uniform()));
+  MatrixXd factors(n, n_true);
+  for (double& value : factors.reshaped()) value = random.uniform();
+  Matrix data(n, p);
+  for (Index j = 0; j < p; ++j) {
+    for (Index i = 0; i < n; ++i) data(i, j) = factors(i, j % n_true) + (noise * random.uniform());
+  }
+  if (below(5, random) == 0) map(data).col(0) = map(data).col(1) + map(data).col(2);
+  if (below(5, random) == 0) map(data).col(1) *= 1e160;
+  return data;
+}
+
+FitOptions random_options(Index p, Index m, Random& random) {
+  FitOptions options;
+  options.method = static_cast<Method>(below(std::ssize(Choices<Method>::names), random));
+  const auto rotation =
+      static_cast<RotationMethod>(below(std::ssize(Choices<RotationMethod>::names), random));
+  options.rotation.method = rotation;
+  if (rotation == RotationMethod::target || rotation == RotationMethod::target_orthogonal) {
+    options.rotation.target = Matrix(p, m);
+    for (Index i = 0; i < p; ++i) options.rotation.target(i, i % m) = 0.6;
+  }
+  options.standardize = below(4, random) > 0;
+  options.convention = below(5, random) == 0 ? Convention::spss : Convention::efakit;
+  options.max_iter = 200;
+  return options;
+}
+
+}  // namespace
+
+TEST_CASE("awkward problems are refused, or give finite results") {
+  int n_fitted = 0;
+  for (std::uint64_t seed = 0; seed < 600; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    const Matrix data = awkward_data(random);
+    // The rows backwards, for a negative stride.
+    const DataView view(data.data() + data.rows() - 1, data.rows(), data.cols(), -1, data.rows());
+    const Index m = 1 + below(std::min<Index>(data.cols() / 2, 5), random);
+    try {
+      const Fit fitted = fit(Sample(view), m, random_options(data.cols(), m, random));
+      const Matrix fitted_scores = scores(fitted, view, static_cast<ScoreMethod>(seed % 4));
+      CHECK(map(fitted.loadings()).allFinite());
+      CHECK(map(fitted_scores).allFinite());
+      CHECK(std::isfinite(statistics(fitted).srmr.value_or(not_a_number)));
+      ++n_fitted;
+    } catch (const InputError& error) {
+      CHECK(!error.pattern().empty());
+    }
+  }
+  CHECK(n_fitted > 400);
+}
