@@ -71,7 +71,7 @@ TEST_CASE("rotate_near takes the order and signs of its reference") {
     Rotation rotation;
     rotation.method = method;
     const Matrix best = rotate(loadings, rotation).loadings;
-    const Matrix reference = to_matrix(-map(best)(all_indices, std::array{2, 0, 3, 1}));
+    const Matrix reference = to_matrix(-map(best)(AllIndices(), std::array{2, 0, 3, 1}));
     const Rotated near = rotate_near(loadings, reference, rotation, Convention::efakit, {});
     CHECK((map(near.loadings) - map(reference)).cwiseAbs().maxCoeff() < 1e-7);
   }

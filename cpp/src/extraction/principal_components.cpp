@@ -44,14 +44,15 @@ Eigenpairs through_variables(const Sample& sample, const VectorXd& units, Index 
   options.start.resize(0, 0);
   Eigenpairs pairs = top_eigenpairs(covariances(sample, units, order), count, std::move(options));
   const MatrixXd sorted = pairs.vectors;
-  pairs.vectors(order, all_indices) = sorted;
+  pairs.vectors(order, AllIndices()) = sorted;
   return pairs;
 }
 
 /// Z'Z and Z Z' share their nonzero eigenvalues, and Z' carries one's eigenvectors to the other's.
 Eigenpairs through_observations(const Sample& sample, const VectorXd& units, Index count) {
   Eigenpairs pairs = top_eigenpairs(row_gram(sample, units), std::min(count, sample.data()->rows()));
-  pairs.vectors = units.asDiagonal() * cross_with_data(sample, pairs.vectors);
+  pairs.vectors = cross_with_data(sample, pairs.vectors);
+  pairs.vectors.array().colwise() *= units.array();
   pairs.values.conservativeResizeLike(VectorXd::Zero(count));
   pairs.vectors.conservativeResizeLike(MatrixXd::Zero(units.size(), count));
   for (Index k = 0; k < count; ++k) {

@@ -74,7 +74,7 @@ void drop_failures(Replicates& replicates, const std::vector<Outcome>& outcomes)
   }
   if (kept.size() == outcomes.size()) return;
   for (Matrix* each : {&replicates.loadings, &replicates.factor_correlations, &replicates.uniquenesses}) {
-    *each = to_matrix(map(*each)(all_indices, kept));
+    *each = to_matrix(map(*each)(AllIndices(), kept));
   }
 }
 

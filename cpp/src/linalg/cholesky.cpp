@@ -5,6 +5,7 @@
 
 #include "linalg/products.hpp"
 #include "linalg/tiles.hpp"
+#include "runtime/parallel.hpp"
 
 namespace efakit {
 namespace {
@@ -125,8 +126,16 @@ void invert_lower(Out lower) {
   const Index first = half_of(lower.rows());
   const Index second = lower.rows() - first;
   Out corner = lower.bottomLeftCorner(second, first);
-  invert_lower(lower.topLeftCorner(first, first));
-  invert_lower(lower.bottomRightCorner(second, second));
+  const auto invert_half = [&](Index half, int /*worker*/) {
+    invert_lower(half == 0 ? lower.topLeftCorner(first, first) : lower.bottomRightCorner(second, second));
+  };
+  // Halves of middling size are too small for their products to be threaded, so each gets a thread.
+  if (lower.rows() > 300 && lower.rows() < 1000) {
+    parallel_for(2, worker_count(2, static_cast<double>(first * first * first)), invert_half);
+  } else {
+    invert_half(0, 0);
+    invert_half(1, 0);
+  }
   double on_stack[square_order * square_order / 4];
   VectorXd on_heap(lower.rows() > square_order ? corner.size() : 0);
   const Out half_done(on_heap.size() > 0 ? on_heap.data() : on_stack, second, first, second);

@@ -5,6 +5,6 @@
 namespace efakit {
 
 /// Every row or column, in matrix(rows, cols). Eigen 3.4 and Eigen 5 keep their own in different namespaces.
-inline const Eigen::internal::all_t all_indices;
+using AllIndices = Eigen::internal::all_t;
 
 }  // namespace efakit

@@ -105,7 +105,7 @@ class Approximation {
   }
 
   [[nodiscard]] MatrixXd residuals(const std::vector<Index>& columns) const {
-    return residuals_(all_indices, columns);
+    return residuals_(AllIndices(), columns);
   }
 
   /// M v / g = v + r / g is known without a product, and its residual is smaller by shrinkage().

@@ -9,8 +9,8 @@ namespace {
 constexpr double least_flops = 8e6;
 constexpr double ample_flops = 1e8;
 constexpr double few_segments = 8;
-// Clearing a partial sum and adding it to the total must stay near a hundredth of the work.
-constexpr double flops_per_sum_value = 600;
+// Clearing a partial sum and adding it to the total must stay under a hundredth of the work.
+constexpr double flops_per_sum_value = 1200;
 // Above this, one copy of the sum is enough: the products that make it are threaded themselves.
 constexpr double largest_partial_sum = 2e6;
 constexpr Index values_in_flight = 1 << 17;

@@ -28,8 +28,8 @@ void Completion::complete(VectorXd& row) const {
 
 // E(x_m | x_o) = -K_mm^-1 K_mo x_o, for K = R^-1
 void Completion::predict_from_correlations(VectorXd& row, const std::vector<Index>& gaps) const {
-  const MatrixXd columns = precision_(all_indices, gaps);
-  MatrixXd inner = columns(gaps, all_indices);
+  const MatrixXd columns = precision_(AllIndices(), gaps);
+  MatrixXd inner = columns(gaps, AllIndices());
   (void)invert_definite(inner);
   row(gaps) = -multiply(inner, cross(columns, row));
 }
@@ -37,8 +37,8 @@ void Completion::predict_from_correlations(VectorXd& row, const std::vector<Inde
 // x_m = A_m f, where f = (A_o'Psi^-1 A_o + I)^-1 A_o'Psi^-1 x_o. Bartlett's f has no I, if the answers
 // determine it without.
 void Completion::predict_from_factors(VectorXd& row, const std::vector<Index>& gaps) const {
-  const MatrixXd absent = model_.loadings()(gaps, all_indices);
-  const MatrixXd absent_weighted = model_.weighted_loadings()(gaps, all_indices);
+  const MatrixXd absent = model_.loadings()(gaps, AllIndices());
+  const MatrixXd absent_weighted = model_.weighted_loadings()(gaps, AllIndices());
   MatrixXd observed = information_;
   cross(absent, absent_weighted, observed, Into::subtract);
   MatrixXd inner = observed;

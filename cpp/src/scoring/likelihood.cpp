@@ -59,7 +59,7 @@ class Density {
     z(gaps).setZero();
     // So far out that the squares overflow.
     if (std::isinf(z.squaredNorm())) return infinity;
-    const MatrixXd absent = loadings_(gaps, all_indices);
+    const MatrixXd absent = loadings_(gaps, AllIndices());
     MatrixXd inverse = information_;
     cross(absent, absent, inverse, Into::subtract);
     const double constant = invert_definite(inverse) + constants_.sum() - constants_(gaps).sum();
