@@ -11,6 +11,7 @@
 #include "linalg/indexing.hpp"
 #include "linalg/top_eigenpairs.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/crew.hpp"
 #include "sample/standardized.hpp"
 
 namespace efakit {
@@ -123,6 +124,7 @@ Index max_components(const Sample& sample) {
 }
 
 Eigenpairs principal_components(const Sample& sample, Index count, bool standardize) {
+  const Crew crew;
   const VectorXd units = units_of(sample, standardize);
   const double largest = units.maxCoeff();
   Eigenpairs pairs = by_cheapest_route(sample, units / largest, count);

@@ -19,6 +19,8 @@ struct Blocking {
   static constexpr Index rows = 384;
   static constexpr Index cols = Inner ? 64 : 144;
 };
+// Below this many multiplications, no thread could help.
+constexpr Index least_shared_volume = 250'000;
 constexpr Index no_diagonal = Index{1} << 40U;
 
 /// Element (i, j) of the result is wanted if j <= i + reach.
@@ -120,7 +122,7 @@ void large_product(const Operands& whole, const Extent& extent) {
   const Index across = (extent.cols + Block::cols - 1) / Block::cols;
   // Panels of equal height, and enough of them for threads to share evenly.
   const Index n_bands = (extent.rows + Block::rows - 1) / Block::rows;
-  const Index wanted = std::max<Index>(n_bands, across < 4 && extent.rows > 192 ? 4 : 1);
+  const Index wanted = std::max(n_bands, across < 4 ? std::clamp<Index>(extent.rows / 48, 1, 4) : 1);
   const Index height = std::max<Index>(((extent.rows + (12 * wanted) - 1) / (12 * wanted)) * 12, 12);
   const Index down = (extent.rows + height - 1) / height;
   const double flops = 2 * static_cast<double>(extent.rows * extent.cols) * static_cast<double>(whole.depth);
@@ -153,7 +155,8 @@ EIGEN_ALWAYS_INLINE void product(const In& a, const In& b, bool transpose_b, Out
     tiles::kernel<Packet, Inner>((extent.rows + lanes - 1) / lanes, extent.cols)(whole, extent.rows - lanes);
   } else if (whole.depth == 0) {
     if (into == Into::assign) out.setZero();
-  } else if (whole.depth <= Block::depth && extent.rows <= Block::rows && extent.cols <= Block::cols) {
+  } else if (whole.depth <= Block::depth && extent.rows <= Block::rows && extent.cols <= Block::cols &&
+             extent.rows * extent.cols * whole.depth < least_shared_volume) {
     sweep<Inner>(whole, extent);
   } else {
     large_product<Inner>(whole, extent);

@@ -2,6 +2,7 @@
 
 #include "extraction/methods.hpp"
 #include "rotation/rotate.hpp"
+#include "runtime/crew.hpp"
 
 namespace efakit {
 namespace {
@@ -32,6 +33,7 @@ Fit with_rotation(const Sample& sample, const FitOptions& options, Extraction ex
 
 Fit fit(const Sample& sample, Index n_factors, const FitOptions& options) {
   validate_all(options, sample.n_variables(), n_factors);
+  const Crew crew;
   // The minimiser's buffers, which are large for wide data, are freed before the rotation takes its own.
   Extraction extraction = [&] {
     Minimizer minimizer;

@@ -3,19 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
 #include <exception>
-#include <future>
-#include <thread>
 #include <utility>
-#include <vector>
-
-#ifdef __linux__
-#include <sched.h>
-#endif
 
 #include "efakit/errors.hpp"
 #include "efakit/execution.hpp"
+#include "runtime/crew.hpp"
 
 namespace efakit {
 namespace {
@@ -23,7 +16,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr auto progress_interval = std::chrono::milliseconds(50);
 // Starting and joining a thread takes about as long as 2 million operations.
-constexpr double flops_per_worker = 4e6;
+constexpr double flops_per_new_worker = 4e6;
+constexpr double flops_per_waiting_worker = 2e5;
 constexpr int max_threads = 1024;
 
 struct Loop {
@@ -67,19 +61,6 @@ class Pointing {
   const Loop* before_;
 };
 
-int default_threads() {
-  int count = static_cast<int>(std::thread::hardware_concurrency());
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) count = CPU_COUNT(&allowed);
-#endif
-  if (const char* text = std::getenv("OMP_NUM_THREADS")) {
-    const long limit = std::strtol(text, nullptr, 10);
-    if (limit > 0 && limit < count) count = static_cast<int>(limit);
-  }
-  return std::max(count, 1);
-}
-
 void report(Index done, Index total) {
   // The callback may call the library itself, and must not be re-entered by that.
   const ExecutionScope::State* scope = active_scope;
@@ -112,21 +93,21 @@ void take_items(Loop& loop, int worker, const std::function<void(Index, int)>& b
 }
 
 void run_threaded(Loop& loop, int n_workers, const std::function<void(Index, int)>& body) {
-  const auto work = [&](int worker) {
+  const Crew::Job work = [&](int worker) {
     const Pointing threaded(threaded_loop, &loop);
     take_items(loop, worker, body);
   };
-  std::vector<std::future<void>> workers;
+  const Crew own;
+  Crew& crew = *Crew::current();
   try {
-    for (int worker = 1; worker < n_workers; ++worker) {
-      workers.push_back(std::async(std::launch::async, work, worker));
-    }
-    work(0);
-    for (const auto& worker : workers) {
-      while (worker.wait_for(progress_interval) != std::future_status::ready) checkpoint();
-    }
+    crew.offer(n_workers, work);
+    const Pointing threaded(threaded_loop, &loop);
+    take_items(loop, 0, body);
+    while (!crew.withdraw(progress_interval)) checkpoint();
   } catch (...) {
     loop.stop(std::current_exception());
+    while (!crew.withdraw(progress_interval)) {
+    }
   }
 }
 
@@ -155,10 +136,15 @@ void checkpoint() {
 }
 
 int worker_count(Index n_items, double flops) {
-  const double useful = std::min(static_cast<double>(n_items), flops / flops_per_worker);
-  if (useful < 2 || threaded_loop != nullptr) return 1;
+  if (n_items < 2 || flops < 2 * flops_per_waiting_worker || threaded_loop != nullptr) return 1;
+  const Crew own;
+  Crew& crew = *Crew::current();
+  const double waiting = std::min<double>(crew.size(), flops / flops_per_waiting_worker);
+  const double useful =
+      std::min(static_cast<double>(n_items), std::max(waiting, flops / flops_per_new_worker));
+  if (useful < 2) return 1;
   const int asked = active_scope != nullptr ? active_scope->execution.n_threads : 0;
-  const int allowed = std::min(asked > 0 ? asked : default_threads(), max_threads);
+  const int allowed = std::min(asked > 0 ? asked : crew.default_size(), max_threads);
   return static_cast<int>(std::min<double>(useful, allowed));
 }
 

@@ -18,9 +18,9 @@ void checkpoint();
 /// Whether a loop's items are what the caller's progress bar counts.
 enum class Progress : unsigned char { silent, counted };
 
-/// Calls body(item, worker) for each item in [0, n_items), in no fixed order, on `n_workers` threads
-/// that live for this call only (a pool would hang a forked child). There is a checkpoint before
-/// each item, and the first exception stops the loop and is rethrown.
+/// Calls body(item, worker) for each item in [0, n_items), in no fixed order, on up to `n_workers` threads
+/// of the current Crew, or of one for this loop alone. There is a checkpoint before each item, and the
+/// first exception stops the loop and is rethrown.
 /// For bit-identical results, what an item computes must not depend on `worker` or `n_workers`.
 void parallel_for(Index n_items, int n_workers, const std::function<void(Index item, int worker)>& body,
                   Progress progress = Progress::silent);

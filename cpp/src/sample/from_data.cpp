@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "runtime/crew.hpp"
 #include "sample/incomplete.hpp"
 #include "sample/measure.hpp"
 #include "sample/ordinal/correlations.hpp"
@@ -97,6 +98,7 @@ void adopt_moments(Sample::State& state, Moments moments) {
 
 void summarize_data(Sample::State& state) {
   check_options(state.options);
+  const Crew crew;
   state.summary.method = state.options.method;
   state.summary.missing = state.options.missing;
   summarize_rows(state);

@@ -9,6 +9,7 @@
 #include "linalg/products.hpp"
 #include "linalg/top_eigenpairs.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/crew.hpp"
 
 namespace efakit {
 namespace {
@@ -64,6 +65,7 @@ MatrixXd CorrelationInverse::matrix() const {
 }
 
 std::optional<CorrelationInverse> try_invert(const Sample& sample, double least_unexplained) {
+  const Crew crew;
   std::optional<MatrixXd> factor = factor_of(sample);
   if (!factor) return {};
   const Index size = factor->rows();

@@ -6,6 +6,7 @@
 
 #include "linalg/symmetric/reduction.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/crew.hpp"
 
 namespace efakit {
 namespace {
@@ -24,6 +25,7 @@ std::optional<double> unit_scale(const In& symmetric) {
 }  // namespace
 
 Eigenpairs blocked_eigenpairs(In symmetric, Index count) {
+  const Crew crew;
   const Index size = symmetric.rows();
   require_memory(3.0 * static_cast<double>(size * size), "the eigenvectors");
   const std::optional<double> scale = unit_scale(symmetric);
@@ -36,6 +38,7 @@ Eigenpairs blocked_eigenpairs(In symmetric, Index count) {
 }
 
 VectorXd blocked_eigenvalues(In symmetric) {
+  const Crew crew;
   require_memory(static_cast<double>(symmetric.size()), "the eigenvalues");
   const std::optional<double> scale = unit_scale(symmetric);
   if (!scale) return VectorXd::Constant(symmetric.rows(), not_a_number);
