@@ -61,7 +61,9 @@ CodedSample code_sample(DataView data, const RowSelection& selection, Correlatio
   constexpr Index group = 8;
   const Index width = p >= 4 * group ? group : 1;
   const Index n_groups = (p + width - 1) / width;
-  parallel_for(n_groups, worker_count(n_groups, n_values * flops_per_value), [&](Index item, int /*worker*/) {
+  // The pairs that follow keep these threads, and help to repay their start.
+  const double flops = (n_values * flops_per_value) + (flops_per_pair * static_cast<double>(p * p) / 2);
+  parallel_for(n_groups, worker_count(n_groups, flops), [&](Index item, int /*worker*/) {
     for (Index j = item * width; j < std::min((item + 1) * width, p); ++j) {
       checkpoint();
       if (auto column = code_column(data, j, selection, method, sample.scoring)) {

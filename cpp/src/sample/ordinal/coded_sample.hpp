@@ -11,6 +11,9 @@
 
 namespace efakit {
 
+/// About the cost of a correlation, once its table is counted.
+inline constexpr double flops_per_pair = 4e4;
+
 /// A column with all that its pairs share. Reordering its rows changes `coding.codes` and `planes` only.
 struct CodedColumn {
   Coding coding;

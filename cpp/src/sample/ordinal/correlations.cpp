@@ -58,7 +58,8 @@ double flops_of_other_pairs(const CodedSample& sample) {
   for (const CodedColumn& column : sample.columns) {
     n = static_cast<double>(column.coding.codes.size());
     n_items += column.latent ? 1 : 0;
-    if (!has_fixed_scores(column)) flops += p * (2e4 + (n * (column.planes.empty() ? 100 : 3)));
+    if (!has_fixed_scores(column))
+      flops += p * ((flops_per_pair / 2) + (n * (column.planes.empty() ? 100 : 3)));
   }
   const double polyserial_pairs = n_items * (p - n_items);
   return flops + (1000 * n * polyserial_pairs);
