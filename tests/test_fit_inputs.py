@@ -160,6 +160,11 @@ def test_results_are_read_only_and_the_input_is_untouched():
     np.testing.assert_array_equal(data, DATA)
 
 
+@pytest.mark.parametrize("seed", [134096, 183990])
+def test_gls_of_a_nearly_singular_matrix_does_not_stop_at_its_start(seed):
+    assert stress.run(seed) == "verified"
+
+
 def test_awkward_problems_end_verified_warned_or_refused():
     outcomes = [stress.run(seed) for seed in range(1300)]
     assert outcomes.count("verified") > 900

@@ -45,7 +45,7 @@ void Minimizer::prepare(Parameters start) {
   secants_.reset(size, secant_count(size));
 }
 
-double Minimizer::gradient_norm() const {
+double Minimizer::gradient_norm(const Criterion& criterion) {
   const In slopes = here_.gradient.values;
   const In psi = point_.uniquenesses();
   const In weights = metric_.weights;
@@ -58,7 +58,12 @@ double Minimizer::gradient_norm() const {
     for (Index k = 0; k < n_factors; ++k) largest = largest.max(rows(slopes, k).abs());
     rows.of(norm) = rows.of(norm).max(largest / rows(weights));
   });
-  return norm.maxCoeff();
+  if (metric_.weights.maxCoeff() <= 2 / uniqueness_bound) return norm.maxCoeff();
+  // Weights this large can all come from one direction, as under GLS of a nearly singular matrix. Dividing
+  // by them then hides the slopes in every other, and multiplying by K^-1 does not.
+  cross(point_.loadings(), here_.gradient.loadings(), metric_.spare_square);
+  criterion.unweight(point_, here_.gradient.loadings(), metric_.spare_square, metric_.spare);
+  return std::max(norm.maxCoeff(), metric_.spare.cwiseAbs().maxCoeff());
 }
 
 /// trial = point - length * direction, with the uniquenesses kept in range and the loadings following
@@ -136,7 +141,7 @@ Optimum Minimizer::minimize(const Criterion& criterion, Parameters start, const 
   Optimum result;
   for (;; ++result.n_iterations) {
     if (is_long || result.n_iterations % 256 == 255) checkpoint();
-    result.gradient_norm = gradient_norm();
+    result.gradient_norm = gradient_norm(criterion);
     // Weights far apart put a floor of rounding under the gradient.
     const double floor = 1024 * epsilon * metric_.weights.maxCoeff();
     result.converged =

@@ -49,7 +49,7 @@ class Minimizer {
   };
 
   void prepare(Parameters start);
-  [[nodiscard]] double gradient_norm() const;
+  [[nodiscard]] double gradient_norm(const Criterion& criterion);
   [[nodiscard]] bool place_trial(double length);
   [[nodiscard]] Move evaluate_trial(const Criterion& criterion);
   [[nodiscard]] bool line_search(const Criterion& criterion, bool is_slow);
