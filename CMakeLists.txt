@@ -41,6 +41,10 @@ function(efakit_add_core target)
   target_link_libraries(${target} PRIVATE Threads::Threads)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   efakit_use_internals(${target})
+  if(SKBUILD)
+    # Parsing Eigen once shortens pip's build. Other builds rely on ccache, which this would defeat.
+    target_precompile_headers(${target} PRIVATE <Eigen/Core>)
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # GCC would copy a view's pointer and sizes as one vector just after they were stored one by one,
     # which stalls the processor on each of a small fit's hundreds of products.

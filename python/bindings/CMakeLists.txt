@@ -21,6 +21,11 @@ target_link_libraries(efakit_bindings PUBLIC pybind11::module)
 target_compile_options(efakit_bindings PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)
 set_target_properties(efakit_bindings PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
+if(SKBUILD)
+  # Most of a topic's compile time goes on pybind11's own functions, which this compiles once.
+  set_target_properties(efakit_bindings PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
 set(modules _cpu)
 Python_add_library(_cpu MODULE WITH_SOABI cpu.cpp)
 foreach(level IN LISTS levels)

@@ -81,7 +81,7 @@ Fits restore(const FitOptions& options, Matrix loadings, Matrix unrotated_loadin
   return fits;
 }
 
-void register_result(py::module_& module) {
+void register_fits(py::module_& module) {
   py::class_<Fits>(module, "Fits", py::module_local())
       .def(py::init(&restore), "options"_a, "loadings"_a, "unrotated_loadings"_a, "rotation_matrix"_a,
            "factor_correlations"_a, "uniquenesses"_a, "variance"_a, "heywood"_a, "fields"_a, "errors"_a)
@@ -119,7 +119,7 @@ void register_result(py::module_& module) {
 }  // namespace
 
 void register_batch(py::module_& module) {
-  register_result(module);
+  register_fits(module);
   module.def(
       "fit_stack",
       [](const py::array& datasets, DataView first, Missing missing, Index n_factors,

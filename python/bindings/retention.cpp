@@ -23,7 +23,7 @@ auto reasons(const Retention& all) {
   return found;
 }
 
-void register_results(py::module_& module) {
+void register_verdicts(py::module_& module) {
   py::class_<ParallelAnalysis>(module, "ParallelAnalysis", py::module_local())
       .def_readonly("n_factors", &ParallelAnalysis::n_factors)
       .def_readonly("observed", &ParallelAnalysis::observed)
@@ -50,7 +50,7 @@ void register_results(py::module_& module) {
 }  // namespace
 
 void register_retention(py::module_& module) {
-  register_results(module);
+  register_verdicts(module);
   py::class_<ParallelOptions>(module, "ParallelOptions", py::module_local())
       .def(py::init<ParallelKind, Index, double, std::uint64_t>(), py::arg("kind"), py::arg("n_replications"),
            py::arg("quantile"), py::arg("seed"))

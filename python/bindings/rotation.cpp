@@ -9,7 +9,7 @@ namespace {
 
 using py::literals::operator""_a;
 
-void register_options(py::module_& module) {
+void register_criteria(py::module_& module) {
   const Rotation defaults;
   py::class_<Rotation>(module, "Rotation", py::module_local())
       .def(py::init([](RotationMethod method, std::optional<bool> normalize, int n_starts, double power,
@@ -41,7 +41,7 @@ void register_options(py::module_& module) {
       .def("is_normalized", &is_normalized, "convention"_a);
 }
 
-void register_result(py::module_& module) {
+void register_rotated(py::module_& module) {
   py::class_<Rotated>(module, "Rotated", py::module_local())
       .def(py::init<Matrix, Matrix, Matrix, Matrix, Vector, double, bool, int>(), "loadings"_a,
            "rotation_matrix"_a, "factor_correlations"_a, "structure"_a, "variance"_a, "criterion"_a,
@@ -59,8 +59,8 @@ void register_result(py::module_& module) {
 }  // namespace
 
 void register_rotation(py::module_& module) {
-  register_options(module);
-  register_result(module);
+  register_criteria(module);
+  register_rotated(module);
   module.def(
       "rotate_loadings",
       [](const Matrix& loadings, const Rotation& rotation, Convention convention, std::uint64_t seed) {
