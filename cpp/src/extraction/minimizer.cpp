@@ -15,10 +15,11 @@ constexpr double longest_uniqueness_step = 0.25;
 constexpr double sufficient_decrease = 1e-4;
 constexpr int max_trials = 40;
 constexpr double landmark_radius = 0.02;
+constexpr Index wide_size = 100'000;
 
 /// Secants of a wide problem would take more memory than its data, and it needs few.
 Index secant_count(Index n_parameters) {
-  if (n_parameters > 100'000) return 2;
+  if (n_parameters > wide_size) return 2;
   return n_parameters > 1000 ? 10 : 4;
 }
 
@@ -163,6 +164,8 @@ Optimum Minimizer::minimize(const Criterion& criterion, Parameters start, const 
   result.value = here_.value;
   result.rounding = here_.rounding;
   result.point = std::move(point_);
+  // A wide problem's buffers rival its data, so they make room for the steps that follow.
+  if (result.point.values.size() > wide_size) *this = Minimizer();
   return result;
 }
 

@@ -33,7 +33,7 @@ struct Landmark {
 ///
 /// A step is Newton's under the expected Hessian, corrected by secants for the curvature that misfit
 /// adds, and safeguarded by a line search. It costs one product of R with m columns and no
-/// eigenproblem. The buffers are kept from one problem to the next.
+/// eigenproblem. Small buffers are kept from one problem to the next.
 class Minimizer {
  public:
   /// Stops early, unconverged, once it is bound for one of the `landmarks`.

@@ -34,12 +34,8 @@ Fit with_rotation(const Sample& sample, const FitOptions& options, Extraction ex
 Fit fit(const Sample& sample, Index n_factors, const FitOptions& options) {
   validate_all(options, sample.n_variables(), n_factors);
   const Crew crew;
-  // The minimiser's buffers, which are large for wide data, are freed before the rotation takes its own.
-  Extraction extraction = [&] {
-    Minimizer minimizer;
-    return extract(sample, n_factors, options, minimizer);
-  }();
-  return with_rotation(sample, options, std::move(extraction));
+  Minimizer minimizer;
+  return with_rotation(sample, options, extract(sample, n_factors, options, minimizer));
 }
 
 Fit rotate(const Fit& fit, const Rotation& rotation) {
