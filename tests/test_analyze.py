@@ -1,9 +1,11 @@
 """The whole study, above all where a step of it is undefined."""
 
+import os
 import pickle
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -173,3 +175,41 @@ def test_a_singular_matrix_in_distant_units_falls_back_on_components():
     assert "took its place" not in report.to_markdown()
     with pytest.raises(ek.InputError, match="1000"):
         ek.analyze(data, 2, method="paf", standardize=False)
+
+
+@pytest.mark.filterwarnings("ignore::efakit.HeywoodWarning", "ignore::efakit.DataWarning")
+def test_the_kmo_of_a_smoothed_matrix_is_no_finding():
+    sample = ek.Sample(factor_data(120, 24, 3) > 0.5, method="polychoric", smooth=True)
+    assert "KMO and MSA say little" in ek.adequacy(sample).note
+    problems = " ".join(ek.analyze(sample, 3, method="uls", n_replications=20).problems)
+    assert "smoothed" in problems
+    assert "too little in common" not in problems
+
+
+@pytest.mark.filterwarnings("ignore::efakit.DataWarning")
+def test_a_share_gives_the_count_that_fit_gives():
+    options = {"method": "paf", "convention": "spss"}
+    assert ek.analyze(SAMPLE, 0.95, **options).fit.n_factors == ek.fit(SAMPLE, 0.95, **options).n_factors > 5
+
+
+def test_blanking_does_not_depend_on_units():
+    def shown(data, standardize):
+        table = ek.analyze(data, 1, standardize=standardize, blank=0.4, sort=False).tables()["loadings"]
+        return [bool(re.search(r"\d\.\d", line)) for line in str(table).splitlines() if line.startswith("x")]
+
+    expected = shown(SAMPLE.data, True)
+    assert 0 < sum(expected) < 9
+    assert shown(SAMPLE.data / 100, False) == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="threads are counted in /proc")
+def test_one_thread_means_one_in_every_step():
+    data = factor_data(1500, 500, 3)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(int).result()
+        before = most = len(os.listdir("/proc/self/task"))
+        study = pool.submit(ek.analyze, data, 3, n_threads=1)
+        while not study.done():
+            most = max(most, len(os.listdir("/proc/self/task")))
+    assert study.result().fit.converged
+    assert most == before

@@ -72,12 +72,30 @@ def test_a_sequence_may_mix_arrays_frames_and_samples():
     assert "text" in fits.errors[5]
 
 
-def test_an_item_whose_data_have_changed_is_refused():
-    data = DATA.copy()
-    fits = ek.fit_many(data, 2)
-    data[0] = DATA[1]
+@pytest.mark.parametrize("n", [300, 9], ids=["tall", "wide"])
+@pytest.mark.parametrize(
+    "changed",
+    [lambda x: x[:, ::-1], lambda x: x + 5, lambda x: 2 * x, lambda x: np.c_[x[::-1, :5], x[:, 5:]]],
+    ids=["columns exchanged", "shifted", "scaled", "rows mismatched"],
+)
+def test_an_item_whose_data_have_changed_is_refused(changed, n):
+    data = DATA[:, :n].copy()
+    fits = ek.fit_many(data, 2, method="pc")
+    assert fits[0].converged
+    data[0] = changed(DATA[0, :n])
     with pytest.raises(ek.InputError, match="changed"):
         fits[0]
+
+
+@pytest.mark.parametrize(("fit_all", "stack"), [(ek.fit_many, DATA), (ek.fit_matrices, MATRICES)])
+def test_a_generator_may_reuse_its_buffer(fit_all, stack):
+    def refilled(buffer):
+        for item in stack:
+            buffer[:] = item
+            yield buffer
+
+    fits = fit_all(refilled(np.empty_like(stack[0])), 2)
+    np.testing.assert_array_equal(fits.loadings, fit_all(stack, 2).loadings)
 
 
 def test_a_batch_pickles():

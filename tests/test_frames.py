@@ -181,3 +181,14 @@ def test_a_file_read_with_the_wrong_separator():
     text = pd.DataFrame(columns()).round(3).to_csv(sep=";", decimal=",", index=False)
     with pytest.raises(ek.InputError, match="wrong separator"):
         ek.Sample(pd.read_csv(io.StringIO(text)))
+
+
+def test_an_index_that_arrow_keeps_as_a_column_is_no_variable():
+    frame = pd.DataFrame(DATA, columns=NAMES).sample(20, random_state=0)
+    assert ek.Sample(pa.Table.from_pandas(frame)).names == tuple(NAMES)
+
+
+def test_the_saved_index_of_some_shuffled_rows_is_pointed_out():
+    text = pd.DataFrame(DATA, columns=NAMES).sample(20, random_state=0).to_csv()
+    with pytest.warns(ek.DataWarning, match="index_col=0"):
+        ek.Sample(pd.read_csv(io.StringIO(text)))

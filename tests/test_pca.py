@@ -101,3 +101,13 @@ def test_q_mode_groups_many_observations_by_their_profile():
 def test_q_mode_names_a_row_without_a_profile(row, cause):
     with pytest.raises(ek.InputError, match=cause):
         ek.q_mode(np.vstack([factor_data(4, 3, 1), row]), 2)
+
+
+@pytest.mark.parametrize("weight", [0.25, 50])
+def test_equal_weights_leave_the_rank_of_wide_data(weight):
+    data = factor_data(40, 300, 3)
+    weighted = ek.Sample(data, weights=np.full(40, weight))
+    np.testing.assert_allclose(ek.pca(weighted).eigenvalues, ek.pca(data).eigenvalues)
+    assert ek.pca(weighted, 0.9).n_components == ek.pca(data, 0.9).n_components
+    with pytest.raises(ek.InputError, match="largest possible is 38"):
+        ek.fit(weighted, 45)

@@ -102,3 +102,10 @@ def test_two_factors_get_equal_loadings():
 def test_schmid_leiman_refusals(options, message):
     with pytest.raises(ek.InputError, match=message):
         ek.schmid_leiman(ek.Sample.from_matrix(hierarchy(PATTERN, GAMMA)), **options)
+
+
+def test_an_integer_is_a_heading_where_items_are_numbered():
+    numbered = ek.Sample(ITEMS * [1, 1, 1, 1, 1, -1], names=range(1, 7))
+    assert ek.reliability(numbered, reverse=[6]).alpha == pytest.approx(ek.reliability(ITEMS).alpha)
+    with pytest.raises(ek.InputError, match="not one of the names"):
+        ek.reliability(numbered, reverse=[0])

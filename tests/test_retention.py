@@ -245,3 +245,17 @@ def test_a_smoothed_matrix_has_no_reduced_eigenvalues():
     sample = ek.Sample.from_matrix(1.5 * np.eye(6) - 0.5, n_obs=200, smooth=True)
     with pytest.raises(ek.InputError, match="smoothed"):
         ek.parallel_analysis(sample, kind="factors")
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        lambda rng: ek.Sample(rng.standard_normal((300, 10)), weights=rng.lognormal(-0.18, 0.6, 300)),
+        lambda rng: ek.Sample(rng.lognormal(0, 2, (100, 20))),
+    ],
+    ids=["survey weights", "heavy tails"],
+)
+def test_parallel_analysis_keeps_its_level(noise):
+    samples = (noise(np.random.default_rng(seed)) for seed in range(300))
+    alarms = [ek.parallel_analysis(sample, n_replications=100).n_factors > 0 for sample in samples]
+    assert 0.02 < np.mean(alarms) < 0.1

@@ -115,3 +115,38 @@ def test_the_first_component_ranks_alone_only_if_its_weights_share_a_sign():
     np.testing.assert_allclose(
         result.composite(weights="first", less_is_better="x3").score, result.scores()[:, 0]
     )
+
+
+def with_rounded_total(data):
+    return np.c_[data, data[:, 0] + data[:, 3]].round(4)
+
+
+@pytest.mark.filterwarnings("ignore::efakit.HeywoodWarning", "ignore::efakit.DataWarning")
+@pytest.mark.parametrize("kind", ["regression", "ten_berge"])
+@pytest.mark.parametrize("method", ["ml", "uls", "alpha"])
+@pytest.mark.parametrize(
+    ("n", "prepare", "options"),
+    [
+        (26, np.asarray, {}),
+        (300, with_rounded_total, {}),
+        (120, lambda data: 1.0 * (data > 0.5), {"method": "polychoric", "smooth": True}),
+    ],
+)
+def test_a_nearly_singular_matrix_leaves_scores_on_the_scale_of_1(n, prepare, options, method, kind):
+    data = prepare(factor_data(500, 24, 3, seed=8))
+    fit = ek.fit(ek.Sample(data[:n], **options), 3, method=method)
+    new = data[n:].copy()
+    new[::2, 5] = np.nan
+    scores = fit.scores(new, kind)
+    assert scores.std(0).max() < 2
+    assert np.diag(np.corrcoef(scores.T, fit.scores(new, "bartlett").T), 3).min() > 0.7
+
+
+def test_units_do_not_decide_which_way_a_factor_counts():
+    data = factor_data(300, 12, 3)
+    data[:, ::3] *= -1
+    data[:, 0] *= -1000
+    fit = ek.fit(data, 3, standardize=False)
+    expected = np.sign((fit.loadings / fit.sample.std[:, None]).sum(0))
+    assert (expected < 0).any()
+    np.testing.assert_array_equal(np.sign(fit.composite().weights), expected)

@@ -18,6 +18,7 @@ namespace py = pybind11;
 
 namespace efakit::bindings {
 
+void register_threads(py::module_& module);
 void register_sample(py::module_& module);
 void register_rotation(py::module_& module);
 void register_fit(py::module_& module);
@@ -28,6 +29,7 @@ void register_adequacy(py::module_& module);
 void register_retention(py::module_& module);
 void register_reliability(py::module_& module);
 void register_uncertainty(py::module_& module);
+void register_report(py::module_& module);
 
 /// None, which is 0 here, or a whole number from 1.
 struct Threads {

@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "bindings.hpp"
-#include "efakit/pca.hpp"
 #include "efakit/retention.hpp"
 #include "efakit/solution.hpp"
 #include "efakit/statistics.hpp"
@@ -90,8 +89,11 @@ void register_results(py::module_& module) {
 }
 
 void register_counts(py::module_& module) {
-  module.def("max_factors", &max_factors, "n_variables"_a);
-  module.def("count_above_mean", &count_above_mean, "eigenvalues"_a);
+  module.def("max_factors", py::overload_cast<Index>(&max_factors), "n_variables"_a);
+  module.def("max_factors", py::overload_cast<const Sample&, const FitOptions&>(&max_factors), "sample"_a,
+             "options"_a);
+  module.def("needs_permutations", &needs_permutations, "sample"_a);
+  module.def("kaiser", &kaiser, "eigenvalues"_a);
   module.def("count_for_share", &count_for_share, "eigenvalues"_a, "share"_a);
   module.def(
       "count_factors",

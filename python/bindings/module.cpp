@@ -3,10 +3,6 @@
 #include "bindings.hpp"
 #include "efakit/errors.hpp"
 
-namespace efakit::bindings {
-void register_report(py::module_& module);
-}  // namespace efakit::bindings
-
 namespace {
 
 void translate_errors(std::exception_ptr thrown) {
@@ -23,6 +19,7 @@ void translate_errors(std::exception_ptr thrown) {
 PYBIND11_MODULE(EFAKIT_MODULE, module) {
   using namespace efakit::bindings;
   py::register_local_exception_translator(translate_errors);
+  register_threads(module);
   register_sample(module);
   register_rotation(module);
   register_fit(module);

@@ -72,13 +72,14 @@ void register_constructors(py::module_& module) {
   module.def("sample_from_moments", &Sample::from_moments, "moments"_a, "missing"_a);
   module.def(
       "sample_from_summary",
-      [](Vector mean, Vector std_dev, std::optional<double> n_obs, Correlation method, Missing missing,
-         bool incomplete, bool smoothed, Matrix corr) {
+      [](Vector mean, Vector std_dev, std::optional<double> n_obs, std::optional<double> n_rows,
+         Correlation method, Missing missing, bool incomplete, bool smoothed, Matrix corr) {
         return Sample::from_summary(
-            {std::move(mean), std::move(std_dev), n_obs, method, missing, incomplete, smoothed},
+            {std::move(mean), std::move(std_dev), n_obs, n_rows, method, missing, incomplete, smoothed},
             std::move(corr));
       },
-      "mean"_a, "std_dev"_a, "n_obs"_a, "method"_a, "missing"_a, "incomplete"_a, "smoothed"_a, "corr"_a);
+      "mean"_a, "std_dev"_a, "n_obs"_a, "n_rows"_a, "method"_a, "missing"_a, "incomplete"_a, "smoothed"_a,
+      "corr"_a);
 }
 
 }  // namespace
@@ -87,6 +88,7 @@ void register_sample(py::module_& module) {
   py::class_<Sample>(module, "Sample", py::module_local())
       .def_property_readonly("n_variables", &Sample::n_variables)
       .def_property_readonly("n_obs", &Sample::n_obs)
+      .def_property_readonly("n_rows", [](const Sample& sample) { return sample.summary().n_rows; })
       .def_property_readonly("mean", &Sample::mean)
       .def_property_readonly("std_dev", &Sample::std_dev)
       .def_property_readonly("method", [](const Sample& sample) { return sample.summary().method; })

@@ -86,11 +86,11 @@ def analyze(
             raise InputError("A ranking needs the rows in memory, and this sample does not hold them.")
         weights: Any = "variance" if is_flag else composite
         ranking = Ranking(weights, () if less_is_better is None else less_is_better, labels)
-    advice = advise(
-        analysed, n_factors if isinstance(n_factors, str) else None, replications, seed, n_threads
-    )
-    options |= {"seed": seed, "n_threads": n_threads}
-    return Study(analysed, method, style).run(n_factors, advice, options, score_method, ranking)
+    with _core.ThreadLimit(n_threads):
+        advice = advise(analysed, n_factors if isinstance(n_factors, str) else None, replications, seed)
+        return Study(analysed, method, style).run(
+            n_factors, advice, options | {"seed": seed}, score_method, ranking
+        )
 
 
 def _sample_of(data: Data, options: dict[str, Any], n_threads: int | None) -> Sample:

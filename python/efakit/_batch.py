@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import copy
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ def fit_many(
     check_option_names(fit_many, options)
     count = whole_number(n_factors, "n_factors")
     if _is_sequence(datasets, "datasets", "(B, n, p)"):
-        items = read_items(datasets, read_table, names, square=False)
+        items = read_items(_kept(datasets), read_table, names, square=False)
         return _fit_items(items, missing, count, options, progress, n_threads)
     stack = _stack(datasets, "datasets", "(B, n, p)")
     labels = None if names is None else as_names(names, stack.shape[2])
@@ -68,7 +69,7 @@ def fit_matrices(
     count = whole_number(n_factors, "n_factors")
     sizes = np.empty(0) if n_obs is None else _sizes(n_obs)
     if _is_sequence(matrices, "matrices", "(B, p, p)"):
-        matrices = list(matrices)
+        matrices = list(_kept(matrices))
         if not _are_alike(matrices):
             return _fit_items(
                 _matrix_samples(matrices, sizes, names), "raise", count, options, progress, n_threads
@@ -107,6 +108,13 @@ def _is_sequence(values: Data, name: str, shape: str) -> bool:
             f"{name} must be a {shape} array or a sequence, not {type(values).__name__}. For one, use fit."
         )
     return True
+
+
+def _kept(items: Iterable[Data]) -> Iterable[Data]:
+    """A generator may fill one buffer again and again, so its items are copied as they come."""
+    if not isinstance(items, Iterator):
+        return items
+    return (item if isinstance(item, Sample) else copy.deepcopy(item) for item in items)
 
 
 def _stack(values: Data, name: str, shape: str) -> Array:

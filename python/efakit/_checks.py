@@ -25,8 +25,10 @@ def flag(value: object, name: str) -> bool:
 
 
 def whole_number(value: object, name: str, wanted: str = "a whole number, 1 or more") -> int:
-    if isinstance(value, _WHOLE) and value is not True and 1 <= value < 2**31:
-        return int(value)
+    if isinstance(value, _WHOLE) and value is not True and value >= 1:
+        if value < 2**31:
+            return int(value)
+        wanted = "less than 2**31"
     raise InputError(f"{name} must be {wanted}, not {value!r}.")
 
 

@@ -34,6 +34,7 @@ __all__: list[str] = [
     "Shares",
     "StandardErrors",
     "Statistics",
+    "ThreadLimit",
     "adequacy",
     "bootstrap",
     "check_score_method",
@@ -41,7 +42,6 @@ __all__: list[str] = [
     "component_scores",
     "composite",
     "congruence",
-    "count_above_mean",
     "count_factors",
     "count_for_share",
     "default_max_iter",
@@ -58,11 +58,13 @@ __all__: list[str] = [
     "initial_communalities",
     "interval",
     "is_scale_free",
+    "kaiser",
     "log_likelihoods",
     "max_factors",
     "merge_moments",
     "minimum_average_partial",
     "moments_of",
+    "needs_permutations",
     "parallel_analysis",
     "pca",
     "precision",
@@ -87,6 +89,11 @@ __all__: list[str] = [
     "value_counts",
 ]
 
+class ThreadLimit:
+    def __enter__(self) -> None: ...
+    def __exit__(self, arg0: typing.Any, arg1: typing.Any, arg2: typing.Any) -> None: ...
+    def __init__(self, n_threads: int | None) -> None: ...
+
 class Sample:
     def corr(self, n_threads: int | None = None) -> numpy.typing.NDArray[numpy.float64]: ...
     def counting_columns(self) -> list[int]: ...
@@ -108,6 +115,8 @@ class Sample:
     def missing(self) -> str: ...
     @property
     def n_obs(self) -> float | None: ...
+    @property
+    def n_rows(self) -> float | None: ...
     @property
     def n_variables(self) -> int: ...
     @property
@@ -575,7 +584,6 @@ def composite(
 def congruence(
     first: numpy.typing.NDArray[numpy.float64], second: numpy.typing.NDArray[numpy.float64]
 ) -> numpy.typing.NDArray[numpy.float64]: ...
-def count_above_mean(eigenvalues: numpy.typing.NDArray[numpy.float64]) -> int: ...
 def count_factors(
     sample: Sample, rule: str, seed: typing.SupportsInt | typing.SupportsIndex, n_threads: int | None
 ) -> int: ...
@@ -631,10 +639,14 @@ def interval(
     level: typing.SupportsFloat | typing.SupportsIndex,
 ) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
 def is_scale_free(method: str) -> bool: ...
+def kaiser(eigenvalues: numpy.typing.NDArray[numpy.float64]) -> int: ...
 def log_likelihoods(
     fit: Fit, data: numpy.typing.NDArray[numpy.floating], n_threads: int | None
 ) -> numpy.typing.NDArray[numpy.float64]: ...
+@typing.overload
 def max_factors(n_variables: typing.SupportsInt | typing.SupportsIndex) -> int: ...
+@typing.overload
+def max_factors(sample: Sample, options: FitOptions) -> int: ...
 def merge_moments(first: Moments, second: Moments) -> Moments: ...
 def minimum_average_partial(sample: Sample, n_threads: int | None) -> MinimumAveragePartial: ...
 def moments_of(
@@ -642,6 +654,7 @@ def moments_of(
     weights: numpy.typing.NDArray[numpy.float64] | None,
     n_threads: int | None,
 ) -> Moments: ...
+def needs_permutations(sample: Sample) -> bool: ...
 def parallel_analysis(
     sample: Sample,
     options: ParallelOptions,
@@ -702,6 +715,7 @@ def sample_from_summary(
     mean: numpy.typing.NDArray[numpy.float64],
     std_dev: numpy.typing.NDArray[numpy.float64],
     n_obs: typing.SupportsFloat | typing.SupportsIndex | None,
+    n_rows: typing.SupportsFloat | typing.SupportsIndex | None,
     method: str,
     missing: str,
     incomplete: bool,

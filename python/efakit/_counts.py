@@ -16,7 +16,7 @@ def count_of(
     """`standardize` is False where the covariance matrix is what is analysed."""
     if isinstance(wanted, str):
         if wanted == "kaiser" and not standardize:
-            count = _core.count_above_mean(sample._call(_core.eigenvalues, False, n_threads))
+            count = _core.kaiser(sample._call(_core.eigenvalues, False, n_threads))
         else:
             count = sample._call(_core.count_factors, wanted, seed, n_threads)
         if count == 0:

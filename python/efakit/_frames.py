@@ -82,6 +82,11 @@ class PandasFrame:
 class NarwhalsFrame:
     def __init__(self, frame: Data) -> None:
         narwhals = _narwhals()
+        if hasattr(frame, "drop_columns") and (saved := frame.schema.pandas_metadata):
+            # Arrow keeps a pandas index as columns.
+            frame = frame.drop_columns(
+                [name for name in frame.column_names if name in saved["index_columns"]]
+            )
         if hasattr(frame, "rename_columns") and len(set(frame.column_names)) < frame.num_columns:
             # Arrow allows names to repeat, as blank headings do, and narwhals does not.
             names = [name or f"Unnamed: {j}" for j, name in enumerate(frame.column_names)]

@@ -34,11 +34,14 @@ def as_names(names: Iterable[object], count: int) -> Names:
 
 
 def positions_of(variables: Iterable[str | int], names: Names, option: str) -> list[int]:
-    """Variables given by name or by position."""
+    """Variables given by name or by position. Where headings are numbers, as items 1 to p, those win."""
     given = (
         [variables] if isinstance(variables, str) or not isinstance(variables, Iterable) else list(variables)
     )
     position_of = {name: j for j, name in enumerate(names)}
+    is_numbered = all(name.isdecimal() for name in names) and min(map(int, names)) < len(names)
+    if is_numbered or all(str(variable) in position_of for variable in given):
+        given = [str(variable) for variable in given]
     positions = []
     for variable in given:
         is_position = isinstance(variable, int | np.integer) and not isinstance(variable, bool)
@@ -47,8 +50,10 @@ def positions_of(variables: Iterable[str | int], names: Names, option: str) -> l
         elif isinstance(variable, str) and variable in position_of:
             positions.append(position_of[variable])
         else:
+            positional = (
+                "not" if isinstance(variable, str) else f"neither a position from 0 to {len(names) - 1} nor"
+            )
             raise InputError(
-                f"{option} has {variable!r}, which is neither a position from 0 to {len(names) - 1} "
-                f"nor one of the names {listing(names)}."
+                f"{option} has {variable!r}, which is {positional} one of the names {listing(names)}."
             )
     return positions

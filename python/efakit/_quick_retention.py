@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from . import _core
 from ._retention import ParallelAnalysis, parallel_analysis
 from ._sample import Sample
 
@@ -30,11 +31,14 @@ def affordable_replications(sample: Sample) -> int:
 
 
 def _replication_cost(sample: Sample) -> float:
-    """An eigenproblem, and for ranks or blanks the correlations of the permuted rows."""
+    """An eigenproblem, and the correlations of the permuted rows if it takes those."""
     p = sample.n_variables
-    cost = float(min(p, sample.n_obs or p)) ** 3
-    if sample._values is not None and (sample.method != "pearson" or sample._core.incomplete):
+    order = min(p, sample.n_obs or p)
+    cost = float(order) ** 3
+    if sample._values is not None and _core.needs_permutations(sample._core):
+        width = order if sample._core.is_deferred else p
         cost += (
-            len(sample._values) * p * (p / 4 + 10) + (sample.method in ("polychoric", "mixed")) * 2000 * p * p
+            len(sample._values) * p * (width / 4 + 10)
+            + (sample.method in ("polychoric", "mixed")) * 2000 * p * p
         )
     return cost

@@ -23,6 +23,7 @@ def store(
         if categories is None
         else {name: list(labels) for name, labels in categories.items()},
         "n_obs": core.n_obs,
+        "n_rows": core.n_rows,
         "method": core.method,
         "missing": core.missing,
         "incomplete": core.incomplete,
@@ -40,9 +41,8 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
     core = _core.sample_from_summary(
         stored_numbers(stored, "mean", 1),
         stored_numbers(stored, "std", 1),
-        None
-        if stored_field(stored, "n_obs", int, float, type(None)) is None
-        else float(stored_numbers(stored, "n_obs", 0)),
+        _size(stored, "n_obs"),
+        _size(stored, "n_rows"),
         stored_field(stored, "method", str),
         stored_field(stored, "missing", str),
         stored_field(stored, "incomplete", bool),
@@ -67,3 +67,8 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
         None if categories is None else {name: tuple(labels) for name, labels in categories.items()},
         None if headings is None else tuple(headings),
     )
+
+
+def _size(stored: dict[str, Any], key: str) -> float | None:
+    is_known = stored_field(stored, key, int, float, type(None)) is not None
+    return float(stored_numbers(stored, key, 0)) if is_known else None

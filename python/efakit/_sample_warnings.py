@@ -12,10 +12,18 @@ if TYPE_CHECKING:
     from ._sample import Sample
 
 _MOST_PAIRS = 5
+_SAVED_INDEX = ("Unnamed: 0", "")
 
 
 def warn_of_counters(sample: Sample) -> None:
-    if columns := sample._core.counting_columns():
+    columns = sample._core.counting_columns()
+    if sample._names and sample._names[0] in _SAVED_INDEX and 0 not in columns:
+        warn(
+            f"The first column, {sample._names[0]!r}, has no heading, like an index that was saved with the "
+            "file. Unless it is a variable, drop it, or read the file with index_col=0.",
+            DataWarning,
+        )
+    if columns:
         warn(
             f"The values of {listing([sample.names[j] for j in columns])} count the rows, as an ID does. "
             "Unless that is a variable, drop it or make it the frame's index.",

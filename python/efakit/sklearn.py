@@ -97,7 +97,8 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
     def transform(self, X: Data) -> Data:
         """The factor scores of each row."""
         rows = self._rows(X)
-        return np.array(self.fit_.scores(rows, self.score_method), dtype=rows.dtype)
+        with _core.ThreadLimit(self.n_threads):
+            return np.array(self.fit_.scores(rows, self.score_method), dtype=rows.dtype)
 
     def score_samples(self, X: Data) -> Array:
         """The normal log-likelihood of each row, in the features' own units."""

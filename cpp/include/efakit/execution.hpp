@@ -8,7 +8,7 @@ namespace efakit {
 
 /// How a call runs. Nothing here changes its result, not even the last bit.
 struct Execution {
-  /// 0: the cores that the process may use, or OMP_NUM_THREADS if that is fewer.
+  /// 0: as in the enclosing scope, or else the cores that the process may use, capped by OMP_NUM_THREADS.
   int n_threads = 0;
   /// Called on the calling thread about every 50 ms of long work, with the items done and their
   /// total (both 0 where the work has no items). Throw from it to cancel: the exception reaches the

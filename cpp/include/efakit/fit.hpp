@@ -87,6 +87,8 @@ struct Fit {
 
 /// The most factors that leave a common-factor model of p variables 0 or more degrees of freedom.
 [[nodiscard]] Index max_factors(Index n_variables);
+/// The most that `fit` accepts for this sample under these options.
+[[nodiscard]] Index max_factors(const Sample& sample, const FitOptions& options);
 
 /// All p eigenvalues of the correlation (or covariance) matrix, in descending order.
 [[nodiscard]] Vector eigenvalues(const Sample& sample, bool standardize = true);

@@ -23,7 +23,4 @@ struct Pca {
 /// With no count, all the components that the sample has: p, or for wide data at most n - 1.
 [[nodiscard]] Pca pca(const Sample& sample, std::optional<Index> n_components = {}, bool standardize = true);
 
-/// Kaiser's rule for a covariance matrix: how many eigenvalues exceed their mean.
-[[nodiscard]] Index count_above_mean(const Vector& eigenvalues);
-
 }  // namespace efakit

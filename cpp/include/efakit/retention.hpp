@@ -39,6 +39,9 @@ struct ParallelAnalysis {
   bool permuted = false;
 };
 
+/// Whether parallel analysis must shuffle the rows: for ranks, ordinal items, blanks or heavy tails.
+[[nodiscard]] bool needs_permutations(const Sample& sample);
+
 /// Horn (1965), with Glorfeld's (1995) quantile. Needs n_obs.
 [[nodiscard]] ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& options = {});
 
@@ -53,7 +56,7 @@ struct MinimumAveragePartial {
 /// Velicer (1976).
 [[nodiscard]] MinimumAveragePartial minimum_average_partial(const Sample& sample);
 
-/// How many of the descending eigenvalues of a correlation matrix exceed 1.
+/// How many of all p eigenvalues exceed their mean, which for correlations is 1.
 [[nodiscard]] Index kaiser(const Vector& eigenvalues);
 
 /// Braeken and van Assen (2017): Kaiser's rule with limits that allow for sampling error.
@@ -95,7 +98,7 @@ enum class RetentionRule : unsigned char { kaiser, parallel, map };
 
 template <>
 struct Choices<RetentionRule> {
-  static constexpr auto option = "n_factors";
+  static constexpr auto option = "retention rule";
   static constexpr std::array names{"kaiser", "parallel", "map"};
 };
 

@@ -42,6 +42,8 @@ struct SampleSummary {
   Vector std_dev;
   /// The sum of the weights of the rows used; under pairwise deletion, the smallest pair count.
   std::optional<double> n_obs;
+  /// How many rows were used, whatever their weights: this bounds the rank. For a matrix, n_obs.
+  std::optional<double> n_rows;
   Correlation method = Correlation::pearson;
   Missing missing = Missing::raise;
   /// Whether the rows that were used had missing values.

@@ -12,6 +12,7 @@
 #include "model/fit.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
+#include "sample/standardized.hpp"
 
 namespace efakit {
 namespace {
@@ -24,9 +25,21 @@ struct alignas(128) Workspace {
   Minimizer minimizer;
 };
 
+/// Sums that give each variable another weight, so that an exchange of two shows as well.
 double fingerprint(const Sample& sample) {
-  const double deviations = sum_of_logs(sample.std_dev().data(), sample.n_variables());
-  return deviations + (sample.is_deferred() ? 0 : map(sample.corr()).sum());
+  const Index p = sample.n_variables();
+  const VectorXd weights = VectorXd::LinSpaced(p, 1, 2).cwiseAbs2() / 4;
+  VectorXd terms(p);
+  if (sample.is_deferred()) {
+    data_operator(sample)->apply(weights, terms);
+  } else {
+    DenseOperator(sample.corr()).apply(weights, terms);
+  }
+  const auto deviations = map(sample.std_dev()).array();
+  terms.array() += deviations / (deviations + deviations[0]);
+  if (!sample.mean().empty())
+    terms.array() += map(sample.mean()).array() / (map(sample.mean()).array().abs() + deviations);
+  return weights.dot(terms) + sum_of_logs(sample.std_dev().data(), p);
 }
 
 void put(Matrix& stack, Index item, const Matrix& matrix) {
@@ -137,9 +150,9 @@ Fit Fits::at(Index item, const Sample& sample) const {
   const Outcome& outcome = outcomes.at(static_cast<std::size_t>(item));
   if (outcome.status == Status::invalid) throw errors.at(item);
   // Another processor, or another release, may round the sum otherwise.
-  const bool is_same =
-      std::abs(fingerprint(sample) - outcome.fingerprint) < 1e-10 * static_cast<double>(n_variables);
-  if (sample.n_variables() != n_variables || !is_same) {
+  const double rounding = 1e-11 * (static_cast<double>(n_variables) + std::abs(outcome.fingerprint));
+  if (sample.n_variables() != n_variables ||
+      !(std::abs(fingerprint(sample) - outcome.fingerprint) < rounding)) {
     throw InputError("The data of item " + std::to_string(item) +
                      " have changed since the batch was fitted.");
   }

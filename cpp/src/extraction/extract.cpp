@@ -4,7 +4,7 @@
 
 #include "efakit/errors.hpp"
 #include "extraction/methods.hpp"
-#include "extraction/principal_components.hpp"
+#include "sample/dimensions.hpp"
 
 namespace efakit {
 namespace {
@@ -14,6 +14,15 @@ bool is_direct(Method method) { return method == Method::pc || method == Method:
 bool is_textbook(const FitOptions& options) {
   const bool has_textbook_form = options.method == Method::paf || options.method == Method::alpha;
   return is_one_step(options) || (has_textbook_form && options.convention == Convention::spss);
+}
+
+bool needs_degrees_of_freedom(const FitOptions& options) {
+  return !is_direct(options.method) && !is_textbook(options);
+}
+
+/// A common-factor model leaves at least one dimension to the uniquenesses.
+Index most_within(Index n_dimensions, const FitOptions& options) {
+  return options.method == Method::pc ? n_dimensions : n_dimensions - 1;
 }
 
 [[noreturn]] void refuse_count(Index n_factors, Index most, const std::string& reason) {
@@ -61,13 +70,18 @@ Index max_factors(Index n_variables) {
   return static_cast<Index>(std::floor((((2 * p) + 1 - std::sqrt((8 * p) + 1)) / 2) + 1e-9));
 }
 
+Index max_factors(const Sample& sample, const FitOptions& options) {
+  const Index most = most_within(max_components(sample), options);
+  return needs_degrees_of_freedom(options) ? std::min(most, max_factors(sample.n_variables())) : most;
+}
+
 void validate(const FitOptions& options, Index n_variables, Index n_factors) {
   if (!(options.tol > 0) || !std::isfinite(options.tol)) throw InputError("tol must be a positive number.");
   if (options.max_iter < 1) throw InputError("max_iter must be 1 or more.");
   if (options.n_starts < 0) throw InputError("n_starts must be 'auto', or 1 or more.");
   if (n_factors < 1) throw InputError("n_factors must be 1 or more, not " + std::to_string(n_factors) + ".");
-  if (is_direct(options.method) || is_textbook(options)) {
-    const Index most = options.method == Method::pc ? n_variables : n_variables - 1;
+  if (!needs_degrees_of_freedom(options)) {
+    const Index most = most_within(n_variables, options);
     if (n_factors > most)
       refuse_count(n_factors, most, "there are " + std::to_string(n_variables) + " variables.");
   } else if (n_factors > max_factors(n_variables)) {
@@ -98,7 +112,7 @@ VectorXd Task::given_start() const {
 }
 
 Extraction extract(const Sample& sample, Index n_factors, const FitOptions& options, Minimizer& minimizer) {
-  const Index most = max_components(sample) - (options.method == Method::pc ? 0 : 1);
+  const Index most = most_within(max_components(sample), options);
   if (n_factors > most) refuse_count(n_factors, most, "there are too few observations.");
 
   const VectorXd units = units_of(sample, options.standardize);

@@ -12,6 +12,7 @@
 #include "linalg/top_eigenpairs.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/crew.hpp"
+#include "sample/dimensions.hpp"
 #include "sample/standardized.hpp"
 
 namespace efakit {
@@ -101,27 +102,6 @@ Eigenpairs by_cheapest_route(const Sample& sample, const VectorXd& units, Index 
 }
 
 }  // namespace
-
-VectorXd units_of(const Sample& sample, bool standardize) {
-  if (standardize) return VectorXd::Ones(sample.n_variables());
-  VectorXd units = map(sample.std_dev());
-  std::vector<Index> extreme;
-  for (Index i = 0; i < units.size(); ++i) {
-    if (units[i] < 1e-70 || units[i] > 1e70) extreme.push_back(i);
-  }
-  if (!extreme.empty()) {
-    throw InputError(
-        "With standardize=False, standard deviations must lie between 1e-70 and 1e70. Rescale {columns}.",
-        extreme);
-  }
-  return units;
-}
-
-Index max_components(const Sample& sample) {
-  if (!sample.is_wide()) return sample.n_variables();
-  const auto n_rows = sample.n_obs() ? static_cast<Index>(std::ceil(*sample.n_obs())) : sample.n_variables();
-  return std::clamp<Index>(n_rows - 1, 1, sample.n_variables());
-}
 
 Eigenpairs principal_components(const Sample& sample, Index count, bool standardize) {
   const Crew crew;

@@ -83,6 +83,11 @@ Adequacy adequacy(const Sample& sample) {
   result.log_determinant = inverse.log_determinant;
   measure_sampling_adequacy(sample.corr(), inverse, result);
   test_sphericity(sample, result);
+  if (sample.summary().smoothed) {
+    result.note +=
+        " Smoothing leaves the matrix nearly singular, so KMO and MSA say little: take them from "
+        "Pearson correlations of the same rows.";
+  }
   return result;
 }
 

@@ -1,8 +1,8 @@
 #include "efakit/description.hpp"
 
-#include "extraction/principal_components.hpp"
 #include "runtime/parallel.hpp"
 #include "sample/blocks.hpp"
+#include "sample/dimensions.hpp"
 #include "sample/inverse.hpp"
 
 namespace efakit {

@@ -4,6 +4,7 @@
 
 #include "extraction/principal_components.hpp"
 #include "rotation/rotate.hpp"
+#include "sample/dimensions.hpp"
 
 namespace efakit {
 
@@ -31,10 +32,6 @@ Pca pca(const Sample& sample, std::optional<Index> n_components, bool standardiz
           std::move(vectors),
           std::move(loadings),
           std::move(correlations)};
-}
-
-Index count_above_mean(const Vector& eigenvalues) {
-  return (map(eigenvalues).array() > map(eigenvalues).mean() * (1 + 1e-12)).count();
 }
 
 }  // namespace efakit

@@ -4,9 +4,9 @@
 #include <numeric>
 #include <string>
 
-#include "extraction/principal_components.hpp"
 #include "model/fit.hpp"
 #include "runtime/checks.hpp"
+#include "sample/dimensions.hpp"
 
 namespace efakit {
 namespace {

@@ -63,7 +63,7 @@ double Sample::smallest_eigenvalue() const {
 
 std::vector<Index> Sample::counting_columns() const {
   const State& state = *state_;
-  const double n = state.data ? static_cast<double>(state.rows.count) : n_obs().value_or(0);
+  const double n = summary().n_rows.value_or(0);
   if (mean().empty() || n < fewest_counted_rows) return {};
   const Index p = n_variables();
   // Several shuffled counters are ranks, which are variables like any other.

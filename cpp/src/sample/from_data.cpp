@@ -34,7 +34,7 @@ void check_options(const SampleOptions& options) {
 void use_rows(Sample::State& state, UsedRows rows) {
   const DataView data = *state.data;
   state.rows = std::move(rows);
-  state.wide = state.rows.count <= data.cols();
+  state.summary.n_rows = static_cast<double>(state.rows.count);
   state.deferred = is_pearson(state) && (data.rows() <= data.cols() || data.cols() > most_eager_variables) &&
                    (!state.summary.incomplete || state.options.missing == Missing::mean);
 }

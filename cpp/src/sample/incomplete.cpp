@@ -52,7 +52,7 @@ void delete_pairwise(Sample::State& state, Moments columns) {
 
 void maximize_likelihood(Sample::State& state, Moments columns) {
   const Index p = state.data->cols();
-  if (state.wide) {
+  if (state.rows.count <= state.data->cols()) {
     throw InputError("FIML needs more rows than variables, and there are " +
                      std::to_string(state.rows.count) + " for " + std::to_string(p) +
                      R"(. Choose missing="mean" or "pairwise".)");

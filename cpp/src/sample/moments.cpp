@@ -104,7 +104,7 @@ Sample Sample::from_moments(Moments moments, Missing missing) {
   check_size(moments.weight, moments.n_complete, moments.n_incomplete);
   auto state = std::make_shared<State>();
   state->options.missing = state->summary.missing = missing;
-  state->wide = moments.n_complete <= std::ssize(moments.spread);
+  state->summary.n_rows = static_cast<double>(moments.n_complete);
   adopt_moments(*state, std::move(moments));
   return Sample(std::move(state));
 }

@@ -20,10 +20,8 @@ void check_n_obs(std::optional<double> n_obs) {
   }
 }
 
-// Under pairwise deletion n_obs counts one pair's rows, which does not bound the rank.
 bool has_too_few_rows(const SampleSummary& summary) {
-  if (summary.incomplete && summary.missing == Missing::pairwise) return false;
-  return summary.n_obs && *summary.n_obs <= static_cast<double>(summary.std_dev.size());
+  return summary.n_rows && *summary.n_rows <= static_cast<double>(summary.std_dev.size());
 }
 
 void check_stored(const SampleSummary& summary, const Matrix& corr) {
@@ -36,7 +34,10 @@ void check_stored(const SampleSummary& summary, const Matrix& corr) {
     throw InputError("The stored sample is damaged: it needs one finite mean for each variable.");
   }
   check_n_obs(summary.n_obs);
-  if (corr.rows() == 0 && corr.cols() == 0) return;
+  if (summary.n_rows && !(*summary.n_rows >= 2)) {
+    throw InputError("The stored sample is damaged: it needs at least 2 rows.");
+  }
+  if (corr.rows() == 0 && corr.cols() == 0 && has_too_few_rows(summary)) return;
   const auto values = map(corr).array();
   if (corr.rows() != p || corr.cols() != p || !(values.abs() <= 1).all() ||
       !(map(corr).diagonal().array() == 1).all() || !((values - values.transpose()).abs() < 1e-12).all()) {
@@ -59,9 +60,8 @@ Sample Sample::from_matrix(DataView matrix, std::optional<double> n_obs, bool sm
   check_n_obs(n_obs);
   auto state = std::make_shared<State>();
   state->corr = read_matrix(matrix, state->summary.std_dev);
-  state->summary.n_obs = n_obs;
+  state->summary.n_obs = state->summary.n_rows = n_obs;
   state->options.smooth = smooth;
-  state->wide = has_too_few_rows(state->summary);
   smooth_on_request(*state);
   return Sample(std::move(state));
 }
@@ -73,7 +73,6 @@ Sample Sample::from_summary(SampleSummary summary, Matrix corr) {
   state->options.missing = summary.missing;
   state->options.smooth = summary.smoothed;
   state->deferred = corr.empty();
-  state->wide = corr.empty() || has_too_few_rows(summary);
   state->summary = std::move(summary);
   state->corr = std::move(corr);
   return Sample(std::move(state));
@@ -95,7 +94,7 @@ Sample Sample::reweighted(Vector weights) const {
 const SampleSummary& Sample::summary() const { return state_->summary; }
 const SampleOptions& Sample::options() const { return state_->options; }
 std::optional<DataView> Sample::data() const { return state_->data; }
-bool Sample::is_wide() const { return state_->wide; }
+bool Sample::is_wide() const { return has_too_few_rows(summary()); }
 bool Sample::is_deferred() const { return state_->deferred; }
 
 bool Sample::has_normal_theory() const {

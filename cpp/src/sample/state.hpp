@@ -17,7 +17,6 @@ struct Sample::State {
   UsedRows rows;
   /// Null if no gap was ever seen in the data. Reweighted samples share it.
   std::shared_ptr<const RowKinds> kinds;
-  bool wide = false;
   bool deferred = false;
 
   /// If deferred, written once under `forming`, before `formed` is set.

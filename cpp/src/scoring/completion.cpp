@@ -10,7 +10,10 @@
 namespace efakit {
 
 Completion::Completion(const ScoringModel& model, bool unbiased) : model_(model), unbiased_(unbiased) {
-  if (!unbiased) {
+  // With under two rows a variable, a regression on the other answers predicts mostly noise.
+  const Sample& sample = model.sample();
+  if (!unbiased &&
+      sample.summary().n_rows.value_or(infinity) >= 2 * static_cast<double>(sample.n_variables())) {
     if (const std::optional<CorrelationInverse>& inverse = model.inverse()) precision_ = inverse->matrix();
   }
   if (precision_.size() == 0) information_ = cross(model.loadings(), model.weighted_loadings());

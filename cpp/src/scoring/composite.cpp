@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "linalg/products.hpp"
+#include "model/fit.hpp"
 #include "rotation/rotate.hpp"
 
 namespace efakit {
@@ -100,7 +101,10 @@ Composite composite(const Fit& fit, DataView data, const CompositeOptions& optio
   const Fit used = uses_first(options)
                        ? rotate(fit, {.method = RotationMethod::none, .normalize = {}, .target = {}})
                        : fit;
-  const VectorXd weights = factor_weights(used.loadings(), used.rotated.variance, options);
+  // Where units do not affect the factors, they must not decide which way a factor counts either.
+  const Matrix loadings =
+      is_scale_free(used.options.method) ? to_matrix(standardized(used, used.loadings())) : used.loadings();
+  const VectorXd weights = factor_weights(loadings, used.rotated.variance, options);
   return combine(scores(used, data, options.method), weights);
 }
 

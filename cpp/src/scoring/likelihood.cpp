@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "extraction/principal_components.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/indexing.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
 #include "sample/blocks.hpp"
+#include "sample/dimensions.hpp"
 #include "scoring/model.hpp"
 
 namespace efakit {

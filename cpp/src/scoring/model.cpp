@@ -20,19 +20,18 @@ ScoringModel::ScoringModel(const Pca& pca)
                    1 - map(pca.correlations).rowwise().squaredNorm().array()) {}
 
 const std::optional<CorrelationInverse>& ScoringModel::inverse() const {
-  if (!has_inverted_) inverse_ = try_invert(sample_);
+  // Smoothing leaves eigenvalues on an arbitrary floor, which would rule the inverse.
+  if (!has_inverted_ && !sample_.summary().smoothed) inverse_ = try_invert(sample_);
   has_inverted_ = true;
   return inverse_;
 }
 
 MatrixXd ScoringModel::times(const In& block) const {
-  if (!sample_.is_wide()) return multiply(sample_.corr(), block);
-  return multiply(loadings_, cross(loadings_, block)) + uniquenesses_.asDiagonal() * block;
+  return sample_.is_wide() ? times_fitted(block) : multiply(sample_.corr(), block);
 }
 
-MatrixXd ScoringModel::solve(const In& block) const {
-  const std::optional<CorrelationInverse>& observed = inverse();
-  return observed ? cross(observed->factor, multiply(observed->factor, block)) : solve_fitted(block);
+MatrixXd ScoringModel::times_fitted(const In& block) const {
+  return multiply(loadings_, cross(loadings_, block)) + uniquenesses_.asDiagonal() * block;
 }
 
 // Woodbury: (A A' + Psi)^-1 = Psi^-1 - Psi^-1 A (I + A'Psi^-1 A)^-1 A'Psi^-1

@@ -8,7 +8,7 @@
 namespace efakit {
 
 /// The standardised variables' correlations, for predicting one thing from another: the observed R
-/// where it has an inverse, and otherwise the fitted A A' + Psi.
+/// where it serves, and otherwise the fitted A A' + Psi.
 class ScoringModel {
  public:
   ScoringModel(const Sample& sample, MatrixXd loadings, const VectorXd& uniquenesses);
@@ -21,12 +21,12 @@ class ScoringModel {
   [[nodiscard]] const VectorXd& uniquenesses() const { return uniquenesses_; }
   /// Psi^-1 A
   [[nodiscard]] const MatrixXd& weighted_loadings() const { return weighted_; }
-  /// Inverts R on first use, which is not thread-safe.
+  /// Empty if R is singular, indefinite or smoothed. Inverts on first use, which is not thread-safe.
   [[nodiscard]] const std::optional<CorrelationInverse>& inverse() const;
 
-  /// R block, R^-1 block, and (A A' + Psi)^-1 block.
+  /// R block, (A A' + Psi) block, and (A A' + Psi)^-1 block.
   [[nodiscard]] MatrixXd times(const In& block) const;
-  [[nodiscard]] MatrixXd solve(const In& block) const;
+  [[nodiscard]] MatrixXd times_fitted(const In& block) const;
   [[nodiscard]] MatrixXd solve_fitted(const In& block) const;
 
  private:

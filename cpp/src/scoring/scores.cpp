@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "extraction/principal_components.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
 #include "sample/blocks.hpp"
+#include "sample/dimensions.hpp"
 #include "scoring/completion.hpp"
 
 namespace efakit {

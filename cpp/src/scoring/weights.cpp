@@ -1,15 +1,34 @@
 // Score weights (Grice 2001), with L the pattern, S the structure and Psi the uniquenesses.
 #include "efakit/scores.hpp"
-#include "extraction/principal_components.hpp"
+#include "linalg/decompositions.hpp"
+#include "linalg/products.hpp"
 #include "model/fit.hpp"
+#include "sample/dimensions.hpp"
 #include "scoring/model.hpp"
 
 namespace efakit {
 namespace {
 
+// Sound scores vary less than their factors. At twice as much, they err more than a guess of 0 does.
+constexpr double largest_score_variance = 2;
+// The usual mark of collinearity: the other variables explain nine tenths of one.
+constexpr double largest_inflation = 10;
+
 /// B (B'R B)^-1/2: the nearest weights whose scores are uncorrelated, with unit variance.
-MatrixXd whitened(const MatrixXd& weights, const MatrixXd& times_corr) {
-  return multiply(weights, symmetric_power(cross(weights, times_corr), -0.5));
+MatrixXd whitened(const MatrixXd& weights, const ScoringModel& model) {
+  return multiply(weights, symmetric_power(cross(weights, model.times(weights)), -0.5));
+}
+
+/// R^-1 A, unless R is so nearly singular that it blows up the misfit of A. Then Sigma^-1 A.
+MatrixXd regression_weights(const Fit& fit, const ScoringModel& model) {
+  if (const std::optional<CorrelationInverse>& inverse = model.inverse()) {
+    MatrixXd weights = cross(inverse->factor, multiply(inverse->factor, model.loadings()));
+    const bool is_blown_up =
+        inverse->diagonal.maxCoeff() > largest_inflation &&
+        eigenvalues_of(cross(weights, model.times_fitted(weights)))[0] > largest_score_variance;
+    if (!is_blown_up || fit.options.convention == Convention::spss) return weights;
+  }
+  return model.solve_fitted(model.loadings());
 }
 
 /// W T'^-1 scores the rotated factors if W scores the unrotated ones.
@@ -35,15 +54,13 @@ MatrixXd standardized_weights(const Fit& fit, const ScoringModel& model, ScoreMe
   const MatrixXd& weighted = model.weighted_loadings();
   switch (method) {
     case ScoreMethod::regression:  // R^-1 S
-      return model.solve(standardized(fit, fit.rotated.structure));
+      return turned(regression_weights(fit, model), fit);
     case ScoreMethod::bartlett:  // Psi^-1 L (L'Psi^-1 L)^-1
       return turned(multiply(weighted, symmetric_power(cross(model.loadings(), weighted), -1)), fit);
-    case ScoreMethod::anderson_rubin: {  // Psi^-1 L, whitened
-      const MatrixXd pattern = multiply(weighted, fit.rotated.rotation_matrix);
-      return whitened(pattern, model.times(pattern));
-    }
+    case ScoreMethod::anderson_rubin:  // Psi^-1 L, whitened
+      return whitened(multiply(weighted, fit.rotated.rotation_matrix), model);
     case ScoreMethod::ten_berge:  // R^-1 A, whitened and turned, so that the scores correlate as Phi
-      return turned(whitened(model.solve(model.loadings()), model.loadings()), fit);
+      return turned(whitened(regression_weights(fit, model), model), fit);
   }
   throw InputError("Unknown score method.");
 }

@@ -70,7 +70,7 @@ def grid_of(table: Table, least_limit: int = 0) -> Grid:
     headings = [table._corner, *(column.heading for column in columns)]
     groups = ["", *(column.group for column in columns)]
     notes = list(table.notes)
-    if table._is_loadings and style.blank:
+    if table._loading_units is not None and style.blank:
         notes.append(style.words("blanked", limit=style.blank))
     if table.heywood.any():
         for row, flagged in zip(cells, table.heywood[rows], strict=True):
@@ -102,8 +102,9 @@ def _kept_rows(table: Table, limit: int) -> Integers:
 
 def _row(table: Table, i: int, n_columns: int) -> list[Cell]:
     values = table.values[i].tolist()
-    least = table._style.blank if table._is_loadings else 0.0
-    largest = max(map(abs, values)) if table._is_loadings and len(values) > 1 else None
+    units = table._loading_units
+    least = 0.0 if units is None else table._style.blank * units[i]
+    largest = max(map(abs, values)) if units is not None and len(values) > 1 else None
     cells = [Cell(table.index[i])]
     for value, column in zip(values[:n_columns], table._columns, strict=False):
         kind = column.kind if isinstance(column.kind, str) else column.kind[i]

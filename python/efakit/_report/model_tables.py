@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from .. import _core
 from .._types import Array, Flags
 from .ordering import by_main_factor, markers_first
@@ -92,6 +94,11 @@ def statistics_table(
     return Table(title, style.words("statistic"), [row[0] for row in known], [column], whole, notes=notes)
 
 
+def loading_units(model: Fit | Pca) -> Array:
+    """For each variable, the size of a standardised loading of 1: what `blank` is measured in."""
+    return np.ones(model.sample.n_variables) if model.standardize else model.sample.std
+
+
 def _kind(model: Fit | Pca) -> str:
     return "ratio" if model.standardize else "measure"
 
@@ -101,11 +108,11 @@ def _columns(model: Fit | Pca, matrix: Array, kind: str) -> list[Column]:
 
 
 def _loadings(model: Fit | Pca, title: str, guide: str, matrix: Array, style: Style) -> Table:
-    return _by_variable(model, title, style.words(guide), matrix, style, loadings=True)
+    return _by_variable(model, title, style.words(guide), matrix, style, loading_units(model))
 
 
 def _by_variable(
-    model: Fit | Pca, title: str, note: str, matrix: Array, style: Style, *, loadings: bool = False
+    model: Fit | Pca, title: str, note: str, matrix: Array, style: Style, units: Array | None = None
 ) -> Table:
     heywood: Flags | None = getattr(model, "heywood", None)
     is_long = style.max_rows is not None and len(matrix) > style.max_rows
@@ -117,9 +124,9 @@ def _by_variable(
         style,
         notes=[note],
         heywood=heywood,
-        order=by_main_factor(matrix) if loadings and style.sort else None,
+        order=by_main_factor(matrix) if units is not None and style.sort else None,
         priority=markers_first(matrix) if is_long else None,
-        loadings=loadings,
+        loading_units=units,
     )
 
 

@@ -215,6 +215,10 @@ SENTENCES = {
         "The values of {names} count the rows, as an ID does. Unless that is a variable, leave it out.",
         "{names} 的取值像是行号或编号。若它不是分析变量，请将其去掉。",
     ),
+    "smoothed_kmo": (
+        "The correlation matrix was smoothed and is nearly singular, so KMO and MSA say little.",
+        "相关矩阵经过平滑且接近奇异，因此 KMO 和 MSA 参考价值有限。",
+    ),
     "low_kmo": (
         "KMO is only {kmo:.3f}: the variables have too little in common for factors to be trusted.",
         "KMO 仅为 {kmo:.3f}：变量之间的共性太小，因子结果不可靠。",

@@ -13,6 +13,7 @@ from .._adequacy import Adequacy, adequacy
 from .._counts import count_of
 from .._errors import InputError, listing
 from .._fit import fit
+from .._fit_options import fit_options
 from .._fit_result import Fit
 from .._names import positions_of
 from .._retention import ParallelAnalysis
@@ -100,8 +101,7 @@ class Study:
     def _fitted(self, wanted: object, advice: Advice, options: dict[str, Any]) -> tuple[Fit | None, str]:
         """The fit, if there are factors, and a sentence on where their number comes from."""
         earlier = list(self.problems)
-        correlations = options.get("standardize", True) or _core.is_scale_free(self.method)
-        count, decision = self._count(wanted, advice, correlations)
+        count, decision = self._count(wanted, advice, options)
         try:
             return fit(self.sample, count, method=self.method, **options) if count else None, decision
         except InputError as error:
@@ -123,30 +123,30 @@ class Study:
             return "paf"
         return "ml"
 
-    def _count(self, wanted: object, advice: Advice, correlations: bool) -> tuple[int, str]:
+    def _count(self, wanted: object, advice: Advice, options: dict[str, Any]) -> tuple[int, str]:
         """The number of factors, and a sentence on where it comes from."""
         say, sample = self.style.words, self.sample
+        settings = fit_options(sample._names, method=self.method, **options)
+        correlations = settings.standardize or _core.is_scale_free(self.method)
+        most = _core.max_factors(sample._core, settings)
         if not isinstance(wanted, str):
             count = count_of(wanted, "n_factors", sample, standardize=correlations, seed=0, n_threads=None)
             if not isinstance(wanted, float | np.floating):
                 return count, say("chosen_by_user", m=count)
-            count = self._allowed(count)
+            count = self._allowed(count, most)
             return count, say("chosen_by_share", m=count, share=wanted)
         if wanted in advice.reasons:
             reason = say.from_core(advice.reasons[wanted])
             self.problems.append(say("rule_replaced", rule=say(wanted), reason=reason))
             wanted = "kaiser"
         if wanted == "kaiser" and not correlations:
-            count = self._allowed(_core.count_above_mean(sample._call(_core.eigenvalues, False)))
+            count = self._allowed(_core.kaiser(sample._call(_core.eigenvalues, False)), most)
             return count, say("chosen_by_rule", m=count, rule=say("above_mean"))
-        count = self._allowed(advice.answers[wanted])
+        count = self._allowed(advice.answers[wanted], most)
         return count, say("chosen_by_rule", m=count, rule=say(wanted))
 
-    def _allowed(self, suggested: int) -> int:
-        p, n_obs = self.sample.n_variables, self.sample.n_obs
-        most = p - 1 if self.method == "image" else _core.max_factors(p)
-        most = most if n_obs is None else min(most, int(n_obs) - 2)
-        if self.method == "pc" or suggested <= most or most < 1:
+    def _allowed(self, suggested: int, most: int) -> int:
+        if suggested <= most or most < 1:
             return suggested
         self.problems.append(self.style.words("too_many", suggested=suggested, m=most))
         return most
@@ -161,8 +161,10 @@ def _sample_problems(sample: Sample, found: Adequacy | None, say: Words) -> Iter
         if sample._core.is_indefinite():
             yield say("indefinite")
         return
+    if sample._core.smoothed:
+        yield say("smoothed_kmo")
     # With two variables KMO is 0.5 whatever they are, give or take rounding.
-    if found.kmo < 0.4995:
+    elif found.kmo < 0.4995:
         yield say("low_kmo", kmo=found.kmo)
     elif low := [sample.names[j] for j in np.argsort(found.msa) if found.msa[j] < 0.4995]:
         yield say("low_msa", names=listing(low))

@@ -55,9 +55,12 @@ class Table(Exportable):
         heywood: Flags | None = None,
         order: Integers | None = None,
         priority: Integers | None = None,
-        loadings: bool = False,
+        loading_units: Array | None = None,
     ) -> None:
-        """`order` sorts the rows. An abbreviated table keeps the rows of least `priority`, or the first."""
+        """`order` sorts the rows. An abbreviated table keeps the rows of least `priority`, or the first.
+
+        A table of loadings has `loading_units`: in each row, the size of a standardised loading of 1.
+        """
         values = np.full((len(index), len(columns)), np.nan)
         for j, column in enumerate(columns):
             values[: len(column.values), j] = column.values
@@ -73,7 +76,7 @@ class Table(Exportable):
         self._columns = [column._replace(values=()) for column in columns]
         self._style = style
         self._priority = None if priority is None else priority[rows]
-        self._is_loadings = loadings
+        self._loading_units = None if loading_units is None else loading_units[rows]
 
     def __len__(self) -> int:
         return len(self.index)

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._checks import blank_size
 from .._fit_result import Fit
+from .._report.model_tables import loading_units
 from .._scoring import groups_of
 from .._types import Array, Integers
 from ._canvas import BLUE, GREY, VERMILION, axes, label_inches, plain
@@ -43,7 +44,7 @@ def diagram(
     blank = blank_size(blank)
     rows = shown_rows(solution, max_variables, sort=True)
     values, labels = solution.loadings[rows], variable_labels(solution, rows)
-    drawn = np.abs(values) >= blank
+    drawn = np.abs(values) >= blank * loading_units(solution)[rows, None]
     drawn[np.arange(len(rows)), groups_of(values)] = True
     drawn &= values != 0
     factors = np.flatnonzero(drawn.any(axis=0))

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._checks import blank_size, flag
 from .._optional import require
+from .._report.model_tables import loading_units
 from .._types import Array
 from ._canvas import BLUE, VERMILION, axes, label_inches, plain
 from ._model import Model, left_out, model_of, shown_rows, variable_labels, words_for
@@ -58,7 +59,8 @@ def loadings(
     ax.grid(False)
     ax.set_xlabel(left_out(solution, rows, say), **plain(fontsize=9))
     if has_numbers:
-        _write_numbers(ax, values, blank, limit, ".2f" if solution.standardize else ".3g")
+        least = blank * loading_units(solution)[rows]
+        _write_numbers(ax, values, least, limit, ".2f" if solution.standardize else ".3g")
     if colorbar:
         bar = ax.figure.colorbar(image, ax=ax, aspect=max(15, 1.6 * len(rows)))
         bar.set_label(say("loading"), **plain())
@@ -66,9 +68,9 @@ def loadings(
     return ax
 
 
-def _write_numbers(ax: Axes, values: Array, blank: float, limit: float, digits: str) -> None:
+def _write_numbers(ax: Axes, values: Array, least: Array, limit: float, digits: str) -> None:
     for (row, column), value in np.ndenumerate(values):
-        if abs(value) >= blank:
+        if abs(value) >= least[row]:
             number = (
                 format(value, digits).replace("-0.00", "0.00") if digits == ".2f" else format(value, digits)
             )

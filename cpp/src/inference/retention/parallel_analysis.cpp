@@ -93,17 +93,6 @@ double quantile_of(double* values, Index count, double quantile) {
   return std::lerp(*below, *std::min_element(below + 1, end), position - std::floor(position));
 }
 
-/// Frequency weights and deleted rows only change n. Incomplete rows that were not kept, as from a stream,
-/// leave the normal model as the best there is.
-bool needs_permutations(const Sample& sample) {
-  if (sample.summary().method == Correlation::pearson) return sample.summary().incomplete && sample.data();
-  if (!sample.data()) {
-    throw InputError(
-        "Parallel analysis of rank or ordinal correlations needs the rows, which this sample lacks.");
-  }
-  return true;
-}
-
 }  // namespace
 
 void validate(const ParallelOptions& options) {
@@ -122,8 +111,8 @@ ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& 
   ParallelAnalysis result;
   result.permuted = needs_permutations(sample);
   result.observed = observed_eigenvalues(sample, options.kind);
-  MatrixXd values =
-      null_eigenvalues(result.permuted ? permutation_null(sample) : normal_null(p, *n_obs), options);
+  MatrixXd values = null_eigenvalues(
+      result.permuted ? permutation_null(sample) : normal_null(p, *n_obs / design_effect(sample)), options);
 
   const Index rank = std::min(p, values.cols());
   result.threshold = result.null_mean = Vector(p);

@@ -24,7 +24,7 @@ struct Repeats {
 
 Repeats repeats_of(const Sample& sample, DataView data) {
   const Vector weights = sample.row_weights();
-  const double total = map(weights).sum();
+  const double total = std::max(map(weights).sum() / design_effect(sample), 3.0);
   const double count = std::min(std::round(total), std::max(4 * static_cast<double>(data.rows()), 2e4));
   return {.selection = repeat_rows(weights, static_cast<Index>(count)),
           .shrinkage = std::sqrt(count / total)};
@@ -74,8 +74,8 @@ NullModel coded_null(const Sample& sample, DataView data, const RowSelection& se
   return {.size = data.cols(), .draw = std::move(draw)};
 }
 
-/// Pearson correlations of incomplete rows, under the sample's own policy.
-NullModel incomplete_null(const Sample& sample, DataView data, const RowSelection& selection) {
+/// Pearson correlations, under the sample's own policy for incomplete rows.
+NullModel pearson_null(const Sample& sample, DataView data, const RowSelection& selection) {
   const Index n = std::ssize(selection.rows);
   const Index p = data.cols();
   const auto source = std::make_shared<Matrix>(n, p);
@@ -108,13 +108,18 @@ NullModel incomplete_null(const Sample& sample, DataView data, const RowSelectio
 }  // namespace
 
 NullModel permutation_null(const Sample& sample) {
-  const DataView data = sample.data().value();
+  const std::optional<DataView> rows = sample.data();
+  if (!rows) {
+    throw InputError(
+        "Parallel analysis of rank or ordinal correlations needs the rows, which this sample lacks.");
+  }
+  const DataView data = *rows;
   const Repeats repeats = repeats_of(sample, data);
   const auto p = static_cast<double>(data.cols());
   const double n_values = static_cast<double>(repeats.selection.rows.size()) * p;
   require_memory(4 * n_values, "permuting the data");
   NullModel model = sample.summary().method == Correlation::pearson
-                        ? incomplete_null(sample, data, repeats.selection)
+                        ? pearson_null(sample, data, repeats.selection)
                         : coded_null(sample, data, repeats.selection);
   model.flops = (n_values * (100 + p)) + (1e4 * p * p);
   if (repeats.shrinkage != 1 && model.size == data.cols()) {

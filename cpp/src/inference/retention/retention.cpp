@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "efakit/fit.hpp"
+#include "inference/retention/null_model.hpp"
 #include "inference/retention/parallel_analysis.hpp"
 
 namespace efakit {
@@ -26,7 +27,7 @@ Index empirical_kaiser_of(const Sample& sample, const Vector& eigenvalues) {
     throw InputError("The empirical Kaiser limits are too low for " + std::string(name_of(method)) +
                      " correlations, which vary more than Pearson's. Use parallel analysis.");
   }
-  return empirical_kaiser(eigenvalues, *n_obs);
+  return empirical_kaiser(eigenvalues, *n_obs / design_effect(sample));
 }
 
 }  // namespace

@@ -16,7 +16,9 @@ constexpr double rounding = 1e-10;
 }  // namespace
 
 Index kaiser(const Vector& eigenvalues) {
-  return std::ranges::count_if(eigenvalues, [](double value) { return value > 1 + rounding; });
+  const double mean =
+      std::reduce(eigenvalues.begin(), eigenvalues.end()) / static_cast<double>(eigenvalues.size());
+  return std::ranges::count_if(eigenvalues, [mean](double value) { return value > mean * (1 + rounding); });
 }
 
 // The first limit is the Marchenko-Pastur edge. Each later one is scaled by the mean of the variance left.

@@ -1,0 +1,31 @@
+#include "sample/dimensions.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "efakit/errors.hpp"
+
+namespace efakit {
+
+VectorXd units_of(const Sample& sample, bool standardize) {
+  if (standardize) return VectorXd::Ones(sample.n_variables());
+  VectorXd units = map(sample.std_dev());
+  std::vector<Index> extreme;
+  for (Index i = 0; i < units.size(); ++i) {
+    if (units[i] < 1e-70 || units[i] > 1e70) extreme.push_back(i);
+  }
+  if (!extreme.empty()) {
+    throw InputError(
+        "With standardize=False, standard deviations must lie between 1e-70 and 1e70. Rescale {columns}.",
+        extreme);
+  }
+  return units;
+}
+
+Index max_components(const Sample& sample) {
+  if (!sample.is_wide()) return sample.n_variables();
+  return std::max<Index>(static_cast<Index>(std::ceil(sample.summary().n_rows.value_or(0))) - 1, 1);
+}
+
+}  // namespace efakit
