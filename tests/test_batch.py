@@ -144,7 +144,10 @@ def test_a_forked_child_can_use_threads():
 
 
 @pytest.mark.parametrize("n_threads", [1, 2])
-def test_ctrl_c_stops_a_batch_that_would_run_for_hours(n_threads):
+def test_ctrl_c_stops_a_batch_that_would_run_for_hours(n_threads, request):
+    # A process that a shell started in the background ignores the signal.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     endless = np.broadcast_to(MATRICES[0], (50_000, 10, 10))
     threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):

@@ -126,3 +126,23 @@ def test_bad_intervals():
     for arguments in [(95,), (np.nan,), ("95%",), (0.9, "scores")]:
         with pytest.raises(ek.InputError):
             result.interval(*arguments)
+
+
+def test_rows_keep_their_survey_weights():
+    rng = np.random.default_rng(0)
+    data, weights = factor_data(400, 6, 1), rng.lognormal(-0.32, 0.8, 400)
+    draws = rng.integers(400, size=(400, 400))
+    spread = np.std([ek.fit(ek.Sample(data[rows], weights=weights[rows]), 1).loadings for rows in draws], 0)
+    result = ek.bootstrap(ek.Sample(data, weights=weights), 1)
+    np.testing.assert_allclose(result.standard_errors, spread, rtol=0.15)
+    assert "survey weights" in result.fit.statistics.note
+
+
+def test_rival_optima_widen_the_errors():
+    rng = np.random.default_rng(0)
+    data = exact_data(implied(np.repeat(np.diag([0.7, 0.699]), 5, axis=0)), 300)
+    result = ek.bootstrap(data, 1)
+    refits = [ek.fit(data[rows], 1).loadings for rows in rng.integers(300, size=(300, 300))]
+    spread = np.std([each * np.sign(each.T @ result.fit.loadings) for each in refits], 0)
+    assert result.fit.n_optima == 2
+    np.testing.assert_allclose(result.standard_errors, spread, rtol=0.15)

@@ -205,3 +205,10 @@ def test_threads_do_not_change_a_bit(shape):
     data = factor_data(*shape)
     one, three = (ek.fit(data, shape[2], n_threads=k) for k in (1, 3))
     np.testing.assert_array_equal(one.loadings, three.loadings)
+
+
+@heywood_allowed
+def test_gls_converges_briskly_with_barely_more_rows_than_variables():
+    fit = ek.fit(factor_data(101, 100, 5), 5, method="gls")
+    assert fit.n_iterations < 100
+    assert distance_from_minimum(fit) < 1e-6

@@ -109,3 +109,12 @@ def test_an_integer_is_a_heading_where_items_are_numbered():
     assert ek.reliability(numbered, reverse=[6]).alpha == pytest.approx(ek.reliability(ITEMS).alpha)
     with pytest.raises(ek.InputError, match="not one of the names"):
         ek.reliability(numbered, reverse=[0])
+
+
+def test_wide_data_need_no_correlation_matrix():
+    items = draw(np.full((100_000, 1), 0.3), 30, np.random.default_rng(0))
+    with pytest.warns(ek.DataWarning, match="run against"):
+        found = ek.reliability(items)
+    total = items.sum(1)
+    assert found.alpha == pytest.approx((1 - items.var(0).sum() / total.var()) / (1 - 1e-5))
+    assert found.item_total[7] == pytest.approx(np.corrcoef(items[:, 7], total - items[:, 7])[0, 1])

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from support import factor_data
+from support import draw, factor_data
 
 import efakit as ek
 
@@ -259,3 +259,17 @@ def test_parallel_analysis_keeps_its_level(noise):
     samples = (noise(np.random.default_rng(seed)) for seed in range(300))
     alarms = [ek.parallel_analysis(sample, n_replications=100).n_factors > 0 for sample in samples]
     assert 0.02 < np.mean(alarms) < 0.1
+
+
+def test_empty_cells_in_the_null_do_not_hide_the_factors_of_rare_items():
+    loadings = np.repeat(0.7 * np.linalg.cholesky(0.3 + 0.7 * np.eye(3)), 4, axis=0)
+    sample = ek.Sample(draw(loadings, 1500, np.random.default_rng(0)) > 1.7, method="polychoric")
+    assert ek.parallel_analysis(sample, n_replications=200).n_factors == 3
+
+
+def test_empirical_kaiser_is_withheld_under_fiml():
+    data = factor_data(100, 6, 1)
+    data[::3, 0] = np.nan
+    found = ek.retention(ek.Sample(data, missing="fiml"), n_replications=20)
+    assert found.empirical_kaiser is None
+    assert "FIML" in found.reasons["empirical_kaiser"]

@@ -108,3 +108,16 @@ def test_storage(rotation):
 def test_damaged_storage(stored):
     with pytest.raises(ek.InputError):
         ek.Rotation._from_dict(stored)
+
+
+@pytest.mark.parametrize(
+    ("name", "enough", "too_few"),
+    [("target", [2, 2, 2], [6, 6, 1]), ("target_orthogonal", [2, 1, 0], [6, 0, 0])],
+)
+def test_a_target_that_leaves_the_rotation_open_is_pointed_out(name, enough, too_few):
+    def with_zeros(counts):
+        return ek.Rotation(name, target=np.where(np.arange(9)[:, None] < counts, 0, np.nan))
+
+    with_zeros(enough)
+    with pytest.warns(ek.DataWarning, match="too few loadings"):
+        with_zeros(too_few)

@@ -36,3 +36,10 @@ def test_meets_the_conditions_for_the_optimum(p, signs):
     multiplier -= np.diag(np.diag(multiplier @ slack) / np.diag(slack))
     np.testing.assert_allclose(multiplier @ slack, 0, atol=1e-8)
     assert np.linalg.eigvalsh(multiplier)[0] > -1e-8
+
+
+def test_smoothing_does_not_hide_a_perfect_pair():
+    items = np.random.default_rng(0).random((200, 4)) < 0.3
+    items[:, 1] &= ~items[:, 0]
+    with pytest.warns(ek.DataWarning, match="'x1' with 'x2'"):
+        assert ek.Sample(items, method="polychoric", smooth=True).smoothed

@@ -103,6 +103,8 @@ def test_refuse_a_factor_with_two_variables():
 def test_refuse_a_target_that_leaves_the_rotation_open():
     target = np.full((9, 3), np.nan)
     target[:, 0] = TARGET[:, 0]
-    fit = ek.fit(ek.Sample.from_matrix(COVARIANCE, N_OBS), 3, rotation=ek.Rotation("target", target=target))
+    with pytest.warns(ek.DataWarning, match="too few loadings"):
+        rotation = ek.Rotation("target", target=target)
+    fit = ek.fit(ek.Sample.from_matrix(COVARIANCE, N_OBS), 3, rotation=rotation)
     with pytest.raises(ek.InputError, match="not determined"):
         fit.standard_errors()

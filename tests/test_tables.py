@@ -125,3 +125,11 @@ def test_pca():
     assert_allclose(pca.tables()["variance"]["Total"], np.linalg.eigvalsh(SAMPLE.cov)[:-3:-1])
     assert_array_equal(pca.tables()["eigenvectors"], pca.eigenvectors)
     assert "PC2" in pca.summary()
+
+
+def test_a_long_name_runs_on_below_its_numbers():
+    question = "How often in the last two weeks have you been bothered by this problem? " * 3
+    sample = ek.Sample(ek.datasets.holzinger_swineford().data, names=[question, *"bcdefghi"])
+    text = str(ek.fit(sample, 3).tables()["loadings"])
+    assert max(map(len, text.splitlines())) <= 100
+    assert text.count("bothered") == 3

@@ -61,6 +61,7 @@ void register_rotated(py::module_& module) {
 void register_rotation(py::module_& module) {
   register_criteria(module);
   register_rotated(module);
+  module.def("is_underdetermined", &is_underdetermined, py::arg("rotation"));
   module.def(
       "rotate_loadings",
       [](const Matrix& loadings, const Rotation& rotation, Convention convention, std::uint64_t seed) {

@@ -108,6 +108,7 @@ void register_sample(py::module_& module) {
           "n_threads"_a = py::none(), py::return_value_policy::reference_internal)
       .def("cov", [](const Sample& sample) { return compute([&] { return sample.cov(); }); })
       .def("row_weights", &Sample::row_weights)
+      .def("perfect_pairs", &Sample::perfect_pairs)
       .def("counting_columns", &Sample::counting_columns)
       .def("is_indefinite",
            [](const Sample& sample) { return compute([&] { return sample.is_indefinite(); }); })

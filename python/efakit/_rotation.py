@@ -11,7 +11,7 @@ import numpy as np
 from . import _core
 from ._arrays import floats_or_refuse
 from ._checks import finite_number, flag, start_count
-from ._errors import InputError
+from ._errors import DataWarning, InputError, warn
 from ._labels import labels_of, name_order
 from ._names import Names
 from ._types import Array, Data
@@ -151,9 +151,17 @@ def _with_parameters(
         if key != own:
             hint = f"Its parameter is {own}." if own else "It has none."
             raise InputError(f"The rotation {name} has no parameter '{key}'. {hint}")
-    return _core.Rotation(
+    rotation = _core.Rotation(
         name, normalize, n_starts, **{key: _parameter(key, value) for key, value in parameters.items()}
     )
+    if _core.is_underdetermined(rotation):
+        warn(
+            "The target specifies too few loadings to determine the rotation, so the result is one of many "
+            "that match it as well. With m factors, an oblique target needs m - 1 in each column, and an "
+            "orthogonal one m - 1 in one column, m - 2 in another, and so on.",
+            DataWarning,
+        )
+    return rotation
 
 
 def with_target_rows(rotation: _core.Rotation, rows: Any) -> _core.Rotation:

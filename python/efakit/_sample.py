@@ -263,8 +263,7 @@ class Sample:
         except InputError as error:
             raise error.named(self._names or default_names(values.shape[1])) from None
         warn_of_counters(self)
-        if method in ("polychoric", "mixed"):
-            warn_of_perfect_pairs(self)
+        warn_of_perfect_pairs(self)
         if (method != "pearson" or missing == "pairwise") and not smooth:
             warn_if_indefinite(self)
 

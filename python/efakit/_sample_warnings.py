@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ._errors import DataWarning, listing, warn
 
 if TYPE_CHECKING:
@@ -32,10 +30,8 @@ def warn_of_counters(sample: Sample) -> None:
 
 
 def warn_of_perfect_pairs(sample: Sample) -> None:
-    perfect = np.abs(sample.corr) == 1
-    if np.count_nonzero(perfect) == len(perfect):
+    if not (pairs := sample._core.perfect_pairs()):
         return
-    pairs = np.argwhere(np.triu(perfect, 1))
     shown = "; ".join(f"'{sample.names[i]}' with '{sample.names[j]}'" for i, j in pairs[:_MOST_PAIRS])
     more = f"; and {len(pairs) - _MOST_PAIRS} more pairs" if len(pairs) > _MOST_PAIRS else ""
     warn(

@@ -64,6 +64,9 @@ struct Rotated {
 
 [[nodiscard]] bool is_oblique(RotationMethod method);
 
+/// Whether a target specifies too few loadings to single out one rotation.
+[[nodiscard]] bool is_underdetermined(const Rotation& rotation);
+
 /// Whether Kaiser's normalisation applies. Under Convention::spss it is every rotation's default.
 [[nodiscard]] bool is_normalized(const Rotation& rotation, Convention convention = Convention::efakit);
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "efakit/choices.hpp"
@@ -95,6 +96,8 @@ class Sample {
   [[nodiscard]] double smallest_eigenvalue() const;
   /// The columns of the data that count the rows, as an ID does.
   [[nodiscard]] std::vector<Index> counting_columns() const;
+  /// The pairs whose polychoric or mixed correlation came out as 1 or -1, before any smoothing.
+  [[nodiscard]] const std::vector<std::pair<Index, Index>>& perfect_pairs() const;
 
   /// The same rows and options under other frequency weights, which replace the sample's own.
   [[nodiscard]] Sample reweighted(Vector weights) const;

@@ -60,7 +60,7 @@ class Criterion {
 
   /// `result` and `metric` have their sizes already.
   virtual void evaluate(const Parameters& point, Evaluation& result, Metric& metric) const = 0;
-  /// out = K^-1 block, where projection = L' block.
+  /// out = K^-1 block, or a better guess at the inverse curvature, where projection = L' block.
   virtual void unweight(const Parameters& point, In block, In projection, Out out) const = 0;
   /// The diagonal D for which the best loadings come from the eigenpairs of D (R - Psi) D.
   [[nodiscard]] virtual VectorXd scale(const In& uniquenesses) const {

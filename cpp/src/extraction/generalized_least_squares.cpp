@@ -1,5 +1,6 @@
 // Generalised least squares (Joreskog and Goldberger 1972), with K = R^-1.
 #include "extraction/criterion.hpp"
+#include "linalg/woodbury.hpp"
 
 namespace efakit {
 namespace {
@@ -7,7 +8,10 @@ namespace {
 class GeneralizedLeastSquares final : public Criterion {
  public:
   GeneralizedLeastSquares(const Correlations& correlations, const CorrelationInverse& inverse)
-      : Criterion(correlations), inverse_(inverse.matrix()), squares_(inverse_.cwiseAbs2()) {}
+      : Criterion(correlations),
+        inverse_(inverse.matrix()),
+        squares_(inverse_.cwiseAbs2()),
+        is_collinear_(inverse.is_collinear()) {}
 
   // With B = K L and C = L'B: dF/dL = 2 (B C + K Psi B - B) and dF/dpsi = diag(B B' + K Psi K - K).
   void evaluate(const Parameters& point, Evaluation& result, Metric& metric) const override {
@@ -35,13 +39,19 @@ class GeneralizedLeastSquares final : public Criterion {
     result.rounding = 64 * epsilon * (magnitude + metric.weights.sum());
   }
 
-  void unweight(const Parameters& /*point*/, In block, In /*projection*/, Out out) const override {
+  /// Where R is nearly singular, Sigma cannot follow it, and the curvature is K Sigma K rather than K. The
+  /// two agree at a fit, and stepping by the first takes tens of iterations where K takes thousands.
+  void unweight(const Parameters& point, In block, In /*projection*/, Out out) const override {
     correlations().apply(block, out);
+    if (!is_collinear_) return;
+    const MatrixXd solved = solve_model(point.loadings(), point.uniquenesses(), out);
+    correlations().apply(solved, out);
   }
 
  private:
   MatrixXd inverse_;
   MatrixXd squares_;
+  bool is_collinear_;
 };
 
 }  // namespace

@@ -23,14 +23,15 @@ bool can_start_warm(const Fit& fit) {
          options.convention != Convention::spss && options.max_iter > 1 && fit.extraction.converged;
 }
 
-/// Follows the full sample's solution into each resample. A search for other optima would mix
-/// different solutions in one distribution.
+/// Follows the full sample's solution into each resample. If the extraction met rival optima, another may win
+/// in a resample, so each is searched as the full sample was.
 class Refitter {
  public:
   explicit Refitter(const Fit& fit)
       : fit_(fit), options_(fit.options), rescales_(!options_.standardize && is_scale_free(options_.method)) {
     options_.rotation = {};
     options_.rotation.method = RotationMethod::none;
+    if (fit.extraction.n_optima > 1) return;
     options_.n_starts = 1;
     if (can_start_warm(fit)) {
       options_.start = fit.uniquenesses();

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "linalg/products.hpp"
+#include "extraction/correlations.hpp"
 
 namespace efakit {
 
@@ -32,8 +32,14 @@ std::vector<Index> opposed_items(const VectorXd& keyed_loadings) {
   return opposed;
 }
 
+VectorXd covariances_with_sum(const Sample& sample, const VectorXd& weights) {
+  VectorXd covariances(weights.size());
+  Correlations(sample).apply(weights, covariances);
+  return covariances;
+}
+
 double variance_of_sum(const Sample& sample, const VectorXd& weights) {
-  const double variance = multiply(sample.corr(), weights).col(0).dot(weights);
+  const double variance = covariances_with_sum(sample, weights).dot(weights);
   if (variance <= 1e-10 * weights.squaredNorm()) {
     throw InputError(
         "The sum of the items does not vary, so it has no reliability. The items cancel out: reverse those "

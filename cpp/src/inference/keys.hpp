@@ -14,7 +14,10 @@ namespace efakit {
 /// The keyed items that load clearly against the majority on a factor that they share.
 [[nodiscard]] std::vector<Index> opposed_items(const VectorXd& keyed_loadings);
 
-/// The variance of the weighted sum of the standardised items. Throws InputError unless it is positive.
+/// Of each standardised item with their weighted sum. Wide data are read through their rows.
+[[nodiscard]] VectorXd covariances_with_sum(const Sample& sample, const VectorXd& weights);
+
+/// The variance of that sum. Throws InputError unless it is positive.
 [[nodiscard]] double variance_of_sum(const Sample& sample, const VectorXd& weights);
 
 }  // namespace efakit

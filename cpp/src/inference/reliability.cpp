@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "inference/keys.hpp"
-#include "linalg/products.hpp"
 #include "sample/inverse.hpp"
 
 namespace efakit {
@@ -20,26 +19,37 @@ VectorXd item_scales(const Sample& sample) {
   return map(sample.std_dev()) / map(sample.std_dev()).maxCoeff();
 }
 
+/// The weighted sum of all the items but one.
+struct Rest {
+  double covariance_with_item;
+  double variance;
+  double item_variances;
+};
+
+/// From scratch, for an item in far larger units than the rest: subtracting it would leave few digits.
+Rest rest_without(const Sample& sample, VectorXd weights, Index item) {
+  weights[item] = 0;
+  weights /= weights.cwiseAbs().maxCoeff();
+  const VectorXd covariances = covariances_with_sum(sample, weights);
+  return {covariances[item], covariances.dot(weights), weights.squaredNorm()};
+}
+
 void add_item_statistics(const Sample& sample, const VectorXd& weights, Reliability& result) {
   const Index p = weights.size();
-  const VectorXd with_total = multiply(sample.corr(), weights);
+  const VectorXd with_total = covariances_with_sum(sample, weights);
+  const double variance = with_total.dot(weights);
+  const double item_variances = weights.squaredNorm();
   for (Index item = 0; item < p; ++item) {
-    VectorXd others = weights;
-    others[item] = 0;
-    const auto correlations = map(sample.corr()).col(item);
-    VectorXd with_others = with_total - (weights[item] * correlations);
-    if (others.cwiseAbs().maxCoeff() < 1e-3) {
-      // Subtracting an item in far larger units than the rest has left few digits.
-      others /= others.cwiseAbs().maxCoeff();
-      with_others = multiply(sample.corr(), others);
-    }
-    const double variance = with_others.dot(others);
-    if (!(variance > 1e-10 * others.squaredNorm())) {
+    const double own = weights[item];
+    Rest rest{with_total[item] - own, variance - (own * ((2 * with_total[item]) - own)),
+              item_variances - (own * own)};
+    if (rest.item_variances < 0.01 * item_variances) rest = rest_without(sample, weights, item);
+    if (!(rest.variance > 1e-10 * rest.item_variances)) {
       throw InputError("Without {columns} the items cancel out: reverse those that are keyed in reverse.",
                        {item});
     }
-    result.item_total.push_back(std::copysign(1, weights[item]) * with_others[item] / std::sqrt(variance));
-    if (p > 2) result.alpha_if_dropped.push_back(cronbach(p - 1, others.squaredNorm(), variance));
+    result.item_total.push_back(std::copysign(1, own) * rest.covariance_with_item / std::sqrt(rest.variance));
+    if (p > 2) result.alpha_if_dropped.push_back(cronbach(p - 1, rest.item_variances, rest.variance));
   }
 }
 

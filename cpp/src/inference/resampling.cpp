@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <numeric>
 #include <random>
+#include <utility>
 
 #include "inference/wishart.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
+#include "sample/dimensions.hpp"
 
 namespace efakit {
 namespace {
@@ -39,6 +41,10 @@ Resampler::Resampler(const Sample& sample, bool keep_units)
 }
 
 void Resampler::prepare_rows() {
+  if (has_survey_weights(sample_)) {
+    carried_ = weights_;
+    map(weights_) = (map(carried_).array() > 0).cast<double>();
+  }
   n_draws_ = std::round(map(weights_).sum());
   if (n_draws_ > 1e15)
     throw InputError("The weights sum to " + text(n_draws_) + ": too many observations to resample.");
@@ -62,7 +68,9 @@ void Resampler::prepare_matrix(bool keep_units) {
 Sample Resampler::draw(Random& random) const {
   if (!is_parametric()) {
     const bool is_heavy = n_draws_ > heavy_weight * static_cast<double>(weights_.size());
-    return sample_.reweighted(is_heavy ? counts_by_row(random) : counts_by_observation(random));
+    Vector counts = is_heavy ? counts_by_row(random) : counts_by_observation(random);
+    if (!carried_.empty()) map(counts).array() *= map(carried_).array();
+    return sample_.reweighted(std::move(counts));
   }
   MatrixXd square(root_.rows(), root_.cols());
   draw_wishart_factor(random, n_draws_ - 1, square);

@@ -27,7 +27,10 @@ class Resampler {
   [[nodiscard]] Vector counts_by_row(Random& random) const;
 
   const Sample& sample_;
+  /// How many observations each row stands for.
   Vector weights_;
+  /// Survey weights, under which each row is one observation and takes its weight along.
+  Vector carried_;
   /// The running totals of the weights. Empty if every weight is 1.
   std::vector<double> totals_;
   double n_draws_ = 0;

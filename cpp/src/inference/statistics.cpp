@@ -9,6 +9,7 @@
 #include "inference/distributions.hpp"
 #include "linalg/cholesky.hpp"
 #include "model/fit.hpp"
+#include "sample/dimensions.hpp"
 
 namespace efakit {
 namespace {
@@ -125,6 +126,11 @@ Statistics statistics(const Fit& fit) {
   result.aic = chi2 - (2 * df);
   result.bic = chi2 - (df * std::log(n));
   add_incremental_indices(fit, chi2, df, result);
+  if (has_survey_weights(fit.sample)) {
+    result.note +=
+        std::string(result.note.empty() ? "" : " ") +
+        "The test takes the weights for frequencies. If they are survey weights, it rejects too often.";
+  }
   return result;
 }
 

@@ -3,10 +3,12 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 #include <Eigen/SVD>
+#include <algorithm>
 #include <cmath>
 
 #include "linalg/products.hpp"
 #include "linalg/symmetric/blocked.hpp"
+#include "runtime/parallel.hpp"
 
 namespace efakit {
 
@@ -33,7 +35,18 @@ MatrixXd symmetric_power(In semidefinite, double exponent) {
   return outer(scaled, vectors);
 }
 
-MatrixXd inverse(In square) { return Eigen::PartialPivLU<MatrixXd>(square).inverse(); }
+MatrixXd inverse(In square) {
+  constexpr Index panel = 128;
+  const Index size = square.rows();
+  const Eigen::PartialPivLU<MatrixXd> factors(square);
+  MatrixXd result(size, size);
+  for (Index first = 0; first < size; first += panel) {
+    if (size > panel) checkpoint();
+    const Index count = std::min(panel, size - first);
+    result.middleCols(first, count) = factors.solve(MatrixXd::Identity(size, size).middleCols(first, count));
+  }
+  return result;
+}
 
 MatrixXd nearest_orthogonal(In square) {
   const Eigen::JacobiSVD<MatrixXd, Eigen::NoQRPreconditioner> svd(square,

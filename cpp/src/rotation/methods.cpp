@@ -59,6 +59,20 @@ bool is_normalized(const Rotation& rotation, Convention convention) {
                                      rotation::is_orthomax(rotation.method));
 }
 
+bool is_underdetermined(const Rotation& rotation) {
+  if (!rotation::has_target(rotation.method)) return false;
+  const Index m = rotation.target.cols();
+  Eigen::Array<Index, Eigen::Dynamic, 1> counts =
+      map(rotation.target).array().isFinite().colwise().count().transpose();
+  if (is_oblique(rotation.method)) return (counts < m - 1).any();
+  // Any k factors can turn among themselves in k (k - 1) / 2 ways.
+  std::sort(counts.begin(), counts.end());
+  for (Index k = 2; k <= m; ++k) {
+    if (counts.head(k).sum() < k * (k - 1) / 2) return true;
+  }
+  return false;
+}
+
 void validate(const Rotation& rotation) {
   require(rotation.n_starts >= 0, "n_starts", "automatic or 1 or more", rotation.n_starts);
   require(rotation.power >= 1 && rotation.power < infinity, "Promax's power", "1 or more", rotation.power);

@@ -28,4 +28,15 @@ Index max_components(const Sample& sample) {
   return std::max<Index>(static_cast<Index>(std::ceil(sample.summary().n_rows.value_or(0))) - 1, 1);
 }
 
+bool has_survey_weights(const Sample& sample) {
+  return std::ranges::any_of(sample.options().weights,
+                             [](double weight) { return weight != std::floor(weight); });
+}
+
+double design_effect(const Sample& sample) {
+  if (!has_survey_weights(sample)) return 1;
+  const Vector weights = sample.row_weights();
+  return map(weights).squaredNorm() / map(weights).sum();
+}
+
 }  // namespace efakit

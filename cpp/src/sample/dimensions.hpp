@@ -1,4 +1,4 @@
-// The units and the rank of the matrix that is analysed.
+// The units, the rank and the effective size of a sample.
 #pragma once
 
 #include "efakit/sample.hpp"
@@ -12,5 +12,12 @@ namespace efakit {
 
 /// How many components the sample has: p, or one less than its rows if that is fewer.
 [[nodiscard]] Index max_components(const Sample& sample);
+
+/// Whether some weights are fractional, and so cannot count copies of a row.
+[[nodiscard]] bool has_survey_weights(const Sample& sample);
+
+/// The sum of survey weights over the number of unweighted rows that would be as precise (Kish 1965).
+/// For any other sample, 1.
+[[nodiscard]] double design_effect(const Sample& sample);
 
 }  // namespace efakit

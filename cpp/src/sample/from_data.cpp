@@ -84,6 +84,14 @@ void summarize_rows(Sample::State& state) {
   }
 }
 
+void list_perfect_pairs(Sample::State& state) {
+  for (Index j = 0; j < state.corr.cols(); ++j) {
+    for (Index i = j + 1; i < state.corr.rows(); ++i) {
+      if (std::abs(state.corr(i, j)) == 1) state.perfect_pairs.emplace_back(j, i);
+    }
+  }
+}
+
 }  // namespace
 
 void adopt_moments(Sample::State& state, Moments moments) {
@@ -106,6 +114,7 @@ void summarize_data(Sample::State& state) {
     const bool counts_all_once = state.rows.positions.empty() && state.options.weights.empty();
     const Vector weights = counts_all_once ? Vector() : row_weights(state);
     state.corr = rank_or_ordinal_correlations(*state.data, weights, state.options.method);
+    if (state.options.method != Correlation::spearman) list_perfect_pairs(state);
   }
   smooth_on_request(state);
 }

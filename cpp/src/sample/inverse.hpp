@@ -16,6 +16,8 @@ struct CorrelationInverse {
   double log_determinant = 0;
 
   [[nodiscard]] MatrixXd matrix() const;
+  /// The usual mark: the other variables explain over nine tenths of one.
+  [[nodiscard]] bool is_collinear() const { return diagonal.maxCoeff() > 10; }
 };
 
 /// A variable that the others predict to within this share of its variance depends on them. A total that

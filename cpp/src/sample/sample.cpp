@@ -97,14 +97,18 @@ std::optional<DataView> Sample::data() const { return state_->data; }
 bool Sample::is_wide() const { return has_too_few_rows(summary()); }
 bool Sample::is_deferred() const { return state_->deferred; }
 
+const std::vector<std::pair<Index, Index>>& Sample::perfect_pairs() const { return state_->perfect_pairs; }
+
 bool Sample::has_normal_theory() const {
   return summary().method == Correlation::pearson && !summary().incomplete && !summary().smoothed;
 }
 
 const Matrix& Sample::corr() const {
   if (state_->deferred && !state_->formed) {
+    // Formed outside the lock, which a child that was forked meanwhile could never take.
+    Matrix corr = correlations_of(standardized(*state_));
     const std::scoped_lock lock(state_->forming);
-    if (!state_->formed) state_->corr = correlations_of(standardized(*state_));
+    if (!state_->formed) state_->corr = std::move(corr);
     state_->formed = true;
   }
   return state_->corr;

@@ -4,6 +4,8 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "efakit/sample.hpp"
 #include "sample/rows.hpp"
@@ -18,6 +20,7 @@ struct Sample::State {
   /// Null if no gap was ever seen in the data. Reweighted samples share it.
   std::shared_ptr<const RowKinds> kinds;
   bool deferred = false;
+  std::vector<std::pair<Index, Index>> perfect_pairs;
 
   /// If deferred, written once under `forming`, before `formed` is set.
   mutable Matrix corr;

@@ -1,6 +1,6 @@
 #include "scoring/model.hpp"
 
-#include "linalg/cholesky.hpp"
+#include "linalg/woodbury.hpp"
 #include "model/fit.hpp"
 
 namespace efakit {
@@ -34,14 +34,8 @@ MatrixXd ScoringModel::times_fitted(const In& block) const {
   return multiply(loadings_, cross(loadings_, block)) + uniquenesses_.asDiagonal() * block;
 }
 
-// Woodbury: (A A' + Psi)^-1 = Psi^-1 - Psi^-1 A (I + A'Psi^-1 A)^-1 A'Psi^-1
 MatrixXd ScoringModel::solve_fitted(const In& block) const {
-  MatrixXd inner = cross(loadings_, weighted_);
-  inner.diagonal().array() += 1;
-  (void)invert_definite(inner);
-  MatrixXd result = block.array().colwise() / uniquenesses_.array();
-  multiply(weighted_, multiply(inner, cross(weighted_, block)), result, Into::subtract);
-  return result;
+  return solve_model(loadings_, uniquenesses_, block);
 }
 
 }  // namespace efakit

@@ -11,8 +11,6 @@ namespace {
 
 // Sound scores vary less than their factors. At twice as much, they err more than a guess of 0 does.
 constexpr double largest_score_variance = 2;
-// The usual mark of collinearity: the other variables explain nine tenths of one.
-constexpr double largest_inflation = 10;
 
 /// B (B'R B)^-1/2: the nearest weights whose scores are uncorrelated, with unit variance.
 MatrixXd whitened(const MatrixXd& weights, const ScoringModel& model) {
@@ -24,7 +22,7 @@ MatrixXd regression_weights(const Fit& fit, const ScoringModel& model) {
   if (const std::optional<CorrelationInverse>& inverse = model.inverse()) {
     MatrixXd weights = cross(inverse->factor, multiply(inverse->factor, model.loadings()));
     const bool is_blown_up =
-        inverse->diagonal.maxCoeff() > largest_inflation &&
+        inverse->is_collinear() &&
         eigenvalues_of(cross(weights, model.times_fitted(weights)))[0] > largest_score_variance;
     if (!is_blown_up || fit.options.convention == Convention::spss) return weights;
   }

@@ -249,6 +249,7 @@ CORE_NOTES = {
     "The chi-square test holds only": (
         "卡方检验只适用于完整个案的 Pearson 相关。请用 SRMR 判断拟合，用自助法估计不确定性。"
     ),
+    "The test takes the weights": "此检验把权重视为频数。若为抽样权重，检验会过于容易拒绝模型。",
     "The model has no degrees": "模型没有自由度，因此无法检验。",
     "Bartlett's test is left out, because it needs the number": "巴特利特检验需要个案数 n_obs。",
     "Bartlett's test is left out": "此样本不满足巴特利特检验的前提，因此略去该检验。",

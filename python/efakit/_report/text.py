@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from unicodedata import category, east_asian_width
 
-from .grid import Grid, grid_of, one_line
+from .grid import Cell, Grid, grid_of, one_line
 
 if TYPE_CHECKING:
     from .document import Page
 
 _LINE = 100
+_LONGEST_LABEL = 50
 _GAP = "  "
 # A line may break after a space, or after a Chinese character that no punctuation follows.
 _PIECE = re.compile(r"[\u3400-\u9fff][，。；：、）]*|[^ \u3400-\u9fff]+ *| +")
@@ -40,12 +41,21 @@ def _table(grid: Grid) -> list[str]:
     notes = [line for note in grid.notes for line in _wrapped(note)]
     if not grid.rows:
         return [grid.title, *notes]
-    rows = [grid.headings, *([one_line(cell.text) for cell in row] for row in grid.rows)]
+    rows = [grid.headings, *(line for row in grid.rows for line in _lines_of(row))]
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     groups = [_GAP.join(_group_headings(grid, widths))] if grid.groups else []
     heading, *body = (_aligned(row, widths) for row in rows)
     rule = "-" * width(heading)
     return [grid.title, rule, *groups, heading, rule, *body, rule, *notes]
+
+
+def _lines_of(row: list[Cell]) -> list[list[str]]:
+    """A long label, such as the wording of a question, runs on below its numbers."""
+    label, *cells = (one_line(cell.text) for cell in row)
+    if width(label) <= _LONGEST_LABEL:
+        return [[label, *cells]]
+    first, *rest = (line.rstrip() for line in _wrapped(label, limit=_LONGEST_LABEL))
+    return [[first, *cells], *([_GAP + line, *[""] * len(cells)] for line in rest)]
 
 
 def _group_headings(grid: Grid, widths: list[int]) -> Iterator[str]:
@@ -63,11 +73,11 @@ def _aligned(row: list[str], widths: list[int]) -> str:
     return _GAP.join([row[0] + pads[0], *(pad + cell for pad, cell in zip(pads[1:], row[1:], strict=True))])
 
 
-def _wrapped(sentence: str, bullet: str = "") -> list[str]:
+def _wrapped(sentence: str, bullet: str = "", limit: int = _LINE) -> list[str]:
     lines, used = [bullet], len(bullet)
     for piece in _PIECE.findall(one_line(sentence)):
         size = width(piece)
-        if used + size > _LINE and used > len(bullet):
+        if used + size > limit and used > len(bullet):
             lines.append(" " * len(bullet))
             used = len(bullet)
         lines[-1] += piece

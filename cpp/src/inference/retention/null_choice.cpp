@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "efakit/retention.hpp"
-#include "inference/retention/null_model.hpp"
+#include "sample/dimensions.hpp"
 #include "sample/state.hpp"
 
 namespace efakit {
@@ -34,13 +34,6 @@ bool has_heavy_tails(const Sample& sample, DataView data) {
 }
 
 }  // namespace
-
-double design_effect(const Sample& sample) {
-  const auto is_whole = [](double weight) { return weight == std::floor(weight); };
-  if (std::ranges::all_of(sample.options().weights, is_whole)) return 1;
-  const Vector weights = sample.row_weights();
-  return map(weights).squaredNorm() / map(weights).sum();
-}
 
 // Incomplete rows that were not kept, as from a stream, leave the normal model as the best there is.
 bool needs_permutations(const Sample& sample) {

@@ -9,10 +9,6 @@
 
 namespace efakit {
 
-/// The sum of the weights over the number of unweighted rows that would be as precise (Kish 1965). Whole
-/// weights count copies of a row, so for them it is 1.
-[[nodiscard]] double design_effect(const Sample& sample);
-
 struct NullModel {
   /// p, or fewer where a smaller matrix has the same nonzero eigenvalues.
   Index size = 0;

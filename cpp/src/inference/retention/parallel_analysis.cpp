@@ -13,6 +13,7 @@
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
+#include "sample/dimensions.hpp"
 #include "sample/inverse.hpp"
 #include "sample/smoothing.hpp"
 

@@ -3,8 +3,8 @@
 #include <type_traits>
 
 #include "efakit/fit.hpp"
-#include "inference/retention/null_model.hpp"
 #include "inference/retention/parallel_analysis.hpp"
+#include "sample/dimensions.hpp"
 
 namespace efakit {
 namespace {
@@ -26,6 +26,11 @@ Index empirical_kaiser_of(const Sample& sample, const Vector& eigenvalues) {
   if (method == Correlation::polychoric || method == Correlation::mixed) {
     throw InputError("The empirical Kaiser limits are too low for " + std::string(name_of(method)) +
                      " correlations, which vary more than Pearson's. Use parallel analysis.");
+  }
+  if (sample.summary().incomplete && sample.summary().missing == Missing::fiml) {
+    throw InputError(
+        "The empirical Kaiser limits are too low under FIML, where they would count incomplete rows as whole "
+        "ones. Use parallel analysis.");
   }
   return empirical_kaiser(eigenvalues, *n_obs / design_effect(sample));
 }

@@ -28,6 +28,8 @@ struct CodedSample {
   std::vector<CodedColumn> columns;
   Vector weights;
   Scoring scoring = Scoring::values;
+  /// Whether to keep an empty cell from making a polychoric correlation 1 or -1.
+  bool stays_inside = false;
 };
 
 /// Throws InputError, naming the columns, if `method` is polychoric and some are not ordinal.

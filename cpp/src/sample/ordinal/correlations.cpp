@@ -27,7 +27,7 @@ double correlation_of(const CodedColumn& x, const CodedColumn& y, const CodedSam
   } else {
     table.count(x.coding, x.planes, y.coding, y.planes);
   }
-  if (x.latent && y.latent) return polychoric(table, *x.latent, *y.latent);
+  if (x.latent && y.latent) return polychoric(table, *x.latent, *y.latent, sample.stays_inside);
   return product_moment(x.coding, y.coding, table, sample.scoring);
 }
 

@@ -61,13 +61,11 @@ bool is_monotone(const In& counts, int direction) {
 
 }  // namespace
 
-double polychoric(const Table& table, const LatentScale& x, const LatentScale& y) {
+double polychoric(const Table& table, const LatentScale& x, const LatentScale& y, bool stays_inside) {
   const In counts = table.counts();
   const bool rising = is_monotone(counts, 1);
   const bool falling = is_monotone(counts, -1);
   if (rising && falling) return not_a_number;
-  if (rising && slopes_by_corners(counts, x, y, nearly_one).first >= 0) return 1;
-  if (falling && slopes_by_corners(counts, x, y, -nearly_one).first <= 0) return -1;
 
   double total = 0;
   double products = 0;
@@ -75,13 +73,17 @@ double polychoric(const Table& table, const LatentScale& x, const LatentScale& y
     total += counts.col(b).sum();
     products += counts.col(b).dot(x.scores) * y.scores[b];
   }
+  const double guess = products / total;
+  if (rising && slopes_by_corners(counts, x, y, nearly_one).first >= 0) return stays_inside ? guess : 1;
+  if (falling && slopes_by_corners(counts, x, y, -nearly_one).first <= 0) return stays_inside ? guess : -1;
+
   const auto slopes_at = [&](double rho) {
     if (std::abs(rho) <= LatentScale::series_limit) {
       if (const auto slopes = slopes_by_series(counts, total, x, y, rho)) return *slopes;
     }
     return slopes_by_corners(counts, x, y, rho);
   };
-  return maximize_over_correlation(slopes_at, products / total);
+  return maximize_over_correlation(slopes_at, guess);
 }
 
 }  // namespace efakit
