@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.metadata import packages_distributions
 from importlib.resources import files
 from pathlib import Path
 
@@ -49,6 +50,16 @@ def test_every_public_name_exists():
 def test_the_versions_agree():
     assert f'\nversion = "{ek.__version__}"\n' in (CHECKOUT / "pyproject.toml").read_text(encoding="utf-8")
     assert f"project(efakit VERSION {ek.__version__} " in (CHECKOUT / "CMakeLists.txt").read_text()
+
+
+def test_each_extra_installs_what_the_messages_promise():
+    source = "".join(path.read_text(encoding="utf-8") for path in (CHECKOUT / "python").rglob("*.py"))
+    project = (CHECKOUT / "pyproject.toml").read_text(encoding="utf-8")
+    promises = set(re.findall(r'require\("(\w+)[\w.]*", "(\w+)"\)', source))
+    assert ("pandas", "frames") in promises
+    distributions = packages_distributions()
+    for package, extra in promises:
+        assert re.search(rf'\n{extra} = .*"{distributions[package][0]}\b', project), package
 
 
 def test_the_umbrella_header_includes_every_public_header():
