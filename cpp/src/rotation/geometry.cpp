@@ -29,10 +29,8 @@ bool Geometry::restore(MatrixXd& turn) {
     turn.swap(work_);
     return true;
   }
-  cross(turn, turn, work_);
-  if (!cholesky(work_)) return false;
-  invert_lower(work_);
-  cross(work_, work_, correlations_);
+  cross(turn, turn, correlations_);
+  if (std::isnan(invert_definite(correlations_))) return false;
   auto deviations = work_.col(0);
   deviations = correlations_.diagonal().cwiseSqrt();
   for (Index j = 0; j < turn.cols(); ++j) turn.col(j) *= deviations[j];
