@@ -18,7 +18,8 @@ add_library(efakit_bindings OBJECT ${topics})
 target_compile_features(efakit_bindings PUBLIC cxx_std_20)
 target_include_directories(efakit_bindings PUBLIC ${efakit_SOURCE_DIR}/cpp/include)
 target_link_libraries(efakit_bindings PUBLIC pybind11::module)
-target_compile_options(efakit_bindings PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)
+# -O3 only lengthens their build, and at -O1 GCC keeps an empty loop over the values of each Matrix it frees.
+target_compile_options(efakit_bindings PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O2>)
 set_target_properties(efakit_bindings PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
 if(SKBUILD)
