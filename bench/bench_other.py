@@ -7,9 +7,9 @@ import numpy as np
 import objectives
 import pytest
 from calls import correlate, fit_matrix, read
-from peers import in_python, in_r, psych_fa
+from peers import factanal, in_python, in_r, psych_fa
 from results import OTHER
-from workloads import MEDIUM, SMALL, SURVEY, Size, bfi, by_width
+from workloads import LARGE, MEDIUM, SMALL, SURVEY, Size, bfi, by_width
 
 import efakit as ek
 
@@ -47,6 +47,14 @@ def test_spearman(compare):
     data = SURVEY.data()
     ours, peer = correlate(data, method="spearman"), by_pandas(data, "spearman")
     compare("Spearman correlations, 5,000 x 100", ours, peer, objective=objectives.size_of_correlations)
+
+
+@pytest.mark.parametrize("size", [SMALL, MEDIUM, LARGE], ids=by_width)
+def test_search_when_over_factored(compare, size):
+    corr, fitted = size.corr(), Size(size.n, size.p, size.m + 2)
+    ours, peer = fit_matrix(corr, fitted, n_starts="auto"), factanal(fitted, covmat=corr)
+    work = f"ML over-factored, {size} with {fitted.m} fitted, defaults"
+    compare(work, ours, peer, objective=partial(objectives.ml, corr))
 
 
 def test_gls(compare):
