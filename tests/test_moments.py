@@ -94,3 +94,20 @@ def test_a_counter_is_seen_across_blocks():
 def test_refusals(chunks, options, message):
     with pytest.raises(ek.InputError, match=message):
         ek.Sample.from_chunks(chunks, **options)
+
+
+def test_survey_weights_count_as_kishs_rows_however_the_sample_is_made():
+    data = factor_data(600, 5, 1)
+    weights = np.random.default_rng(0).lognormal(0, 1, 600)
+    weights[:200] = 2  # whole in one block, and fractional in the other
+    parts = (ek.Moments(data[rows], weights=weights[rows]) for rows in (np.s_[:200], np.s_[200:]))
+    streamed = ek.Sample.from_moments(sum(pickle.loads(pickle.dumps(part)) for part in parts))
+    in_memory = ek.Sample(data, weights=weights)
+    stored = ek.Fit.from_dict(ek.fit(in_memory, 1).to_dict()).sample
+    kish = ek.Sample.from_matrix(in_memory.corr, weights.sum() ** 2 / (weights**2).sum())
+    for sample in (in_memory, streamed, stored):
+        assert_allclose(ek.parallel_analysis(sample).threshold, ek.parallel_analysis(kish).threshold)
+        assert "survey weights" in ek.fit(sample, 1).statistics.note
+    expected = ek.bootstrap(kish, 1, n_replications=50).standard_errors
+    for sample in (streamed, stored):
+        assert_allclose(ek.bootstrap(sample, 1, n_replications=50).standard_errors, expected, rtol=1e-5)

@@ -17,7 +17,8 @@ void register_moments(py::module_& module) {
   py::class_<Moments>(module, "Moments", py::module_local())
       .def(py::init<>())
       .def(py::init([](double weight, Index n_complete, Index n_incomplete, Vector n_missing, Vector origin,
-                       Vector offset, Vector spread, Matrix corr) {
+                       Vector offset, Vector spread, Matrix corr, double mean_weight,
+                       bool fractional_weights) {
              return Moments{weight,
                             n_complete,
                             n_incomplete,
@@ -25,10 +26,11 @@ void register_moments(py::module_& module) {
                             std::move(origin),
                             std::move(offset),
                             std::move(spread),
-                            std::move(corr)};
+                            std::move(corr),
+                            {mean_weight, fractional_weights}};
            }),
            "weight"_a, "n_complete"_a, "n_incomplete"_a, "n_missing"_a, "origin"_a, "offset"_a, "spread"_a,
-           "corr"_a)
+           "corr"_a, "mean_weight"_a, "fractional_weights"_a)
       .def_readonly("weight", &Moments::weight)
       .def_readonly("n_complete", &Moments::n_complete)
       .def_readonly("n_incomplete", &Moments::n_incomplete)
@@ -36,7 +38,11 @@ void register_moments(py::module_& module) {
       .def_readonly("origin", &Moments::origin)
       .def_readonly("offset", &Moments::offset)
       .def_readonly("spread", &Moments::spread)
-      .def_readonly("corr", &Moments::corr);
+      .def_readonly("corr", &Moments::corr)
+      .def_property_readonly("mean_weight",
+                             [](const Moments& moments) { return moments.weights.weighted_mean; })
+      .def_property_readonly("fractional_weights",
+                             [](const Moments& moments) { return moments.weights.is_fractional; });
   module.def(
       "moments_of",
       [](DataView block, Weights weights, Threads n_threads) {
@@ -73,13 +79,21 @@ void register_constructors(py::module_& module) {
   module.def(
       "sample_from_summary",
       [](Vector mean, Vector std_dev, std::optional<double> n_obs, std::optional<double> n_rows,
-         Correlation method, Missing missing, bool incomplete, bool smoothed, Matrix corr) {
-        return Sample::from_summary(
-            {std::move(mean), std::move(std_dev), n_obs, n_rows, method, missing, incomplete, smoothed},
-            std::move(corr));
+         Correlation method, Missing missing, bool incomplete, bool smoothed, double mean_weight,
+         bool fractional_weights, Matrix corr) {
+        return Sample::from_summary({std::move(mean),
+                                     std::move(std_dev),
+                                     n_obs,
+                                     n_rows,
+                                     method,
+                                     missing,
+                                     incomplete,
+                                     smoothed,
+                                     {mean_weight, fractional_weights}},
+                                    std::move(corr));
       },
       "mean"_a, "std_dev"_a, "n_obs"_a, "n_rows"_a, "method"_a, "missing"_a, "incomplete"_a, "smoothed"_a,
-      "corr"_a);
+      "mean_weight"_a, "fractional_weights"_a, "corr"_a);
 }
 
 }  // namespace
@@ -89,6 +103,10 @@ void register_sample(py::module_& module) {
       .def_property_readonly("n_variables", &Sample::n_variables)
       .def_property_readonly("n_obs", &Sample::n_obs)
       .def_property_readonly("n_rows", [](const Sample& sample) { return sample.summary().n_rows; })
+      .def_property_readonly("mean_weight",
+                             [](const Sample& sample) { return sample.summary().weights.weighted_mean; })
+      .def_property_readonly("fractional_weights",
+                             [](const Sample& sample) { return sample.summary().weights.is_fractional; })
       .def_property_readonly("mean", &Sample::mean)
       .def_property_readonly("std_dev", &Sample::std_dev)
       .def_property_readonly("method", [](const Sample& sample) { return sample.summary().method; })

@@ -15,7 +15,18 @@ from ._names import Names, default_names
 from ._optional import require
 from ._types import Data
 
-_PARTS = ("weight", "n_complete", "n_incomplete", "n_missing", "origin", "offset", "spread", "corr")
+_PARTS = (
+    "weight",
+    "n_complete",
+    "n_incomplete",
+    "n_missing",
+    "origin",
+    "offset",
+    "spread",
+    "corr",
+    "mean_weight",
+    "fractional_weights",
+)
 
 
 class Moments:

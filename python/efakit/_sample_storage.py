@@ -28,6 +28,8 @@ def store(
         "missing": core.missing,
         "incomplete": core.incomplete,
         "smoothed": core.smoothed,
+        "mean_weight": core.mean_weight,
+        "fractional_weights": core.fractional_weights,
         "mean": core.mean.tolist(),
         "std": core.std_dev.tolist(),
         "corr": None if core.is_wide and core.is_deferred else core.corr().tolist(),
@@ -47,6 +49,8 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
         stored_field(stored, "missing", str),
         stored_field(stored, "incomplete", bool),
         stored_field(stored, "smoothed", bool),
+        float(stored_numbers(stored, "mean_weight", 0)),
+        stored_field(stored, "fractional_weights", bool),
         np.empty((0, 0))
         if stored_field(stored, "corr", list, type(None)) is None
         else stored_numbers(stored, "corr", 2),

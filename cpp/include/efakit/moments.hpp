@@ -4,6 +4,14 @@
 
 namespace efakit {
 
+/// What the precision of a sample depends on in its weights, beside their sum.
+struct WeightSummary {
+  /// sum(w^2) / sum(w)
+  double weighted_mean = 1;
+  /// Fractional weights cannot count copies of a row, so they are taken for a survey's.
+  bool is_fractional = false;
+};
+
 /// What a Pearson sample needs to know of some rows, in O(p^2) memory. Measure blocks of rows
 /// anywhere, merge the results in any grouping, and pass the total to Sample::from_moments.
 /// Only complete rows are measured; the others are counted. A default Moments has no rows.
@@ -22,6 +30,7 @@ struct Moments {
   Vector spread;
   /// Correlations, with zeros in the row and column of a constant.
   Matrix corr;
+  WeightSummary weights;
 };
 
 /// `block` has observations in rows. `weights` are frequencies, one for each row, or empty.

@@ -51,6 +51,8 @@ struct SampleSummary {
   bool incomplete = false;
   /// Whether smoothing changed the matrix.
   bool smoothed = false;
+  /// Of the rows used.
+  WeightSummary weights;
 };
 
 /// The input of every analysis: observations, or their correlation or covariance matrix.

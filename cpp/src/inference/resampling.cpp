@@ -54,9 +54,10 @@ void Resampler::prepare_rows() {
 }
 
 void Resampler::prepare_matrix(bool keep_units) {
-  n_draws_ = sample_.n_obs().value_or(0);
+  n_draws_ = sample_.n_obs().value_or(0) / design_effect(sample_);
   if (n_draws_ == 0) throw InputError("The bootstrap needs the rows of the data, or n_obs with a matrix.");
-  if (!sample_.has_normal_theory() || sample_.is_wide() || sample_.is_indefinite()) {
+  const bool has_too_few = sample_.is_wide() || n_draws_ <= static_cast<double>(sample_.n_variables());
+  if (!sample_.has_normal_theory() || has_too_few || sample_.is_indefinite()) {
     throw InputError(
         "The bootstrap needs the rows of the data here. It can redraw a matrix only if that is an ordinary "
         "Pearson one, from more observations than variables.");

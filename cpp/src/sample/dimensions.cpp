@@ -28,15 +28,14 @@ Index max_components(const Sample& sample) {
   return std::max<Index>(static_cast<Index>(std::ceil(sample.summary().n_rows.value_or(0))) - 1, 1);
 }
 
-bool has_survey_weights(const Sample& sample) {
-  return std::ranges::any_of(sample.options().weights,
-                             [](double weight) { return weight != std::floor(weight); });
+bool is_valid(const WeightSummary& weights) {
+  return weights.weighted_mean > 0 && std::isfinite(weights.weighted_mean);
 }
 
+bool has_survey_weights(const Sample& sample) { return sample.summary().weights.is_fractional; }
+
 double design_effect(const Sample& sample) {
-  if (!has_survey_weights(sample)) return 1;
-  const Vector weights = sample.row_weights();
-  return map(weights).squaredNorm() / map(weights).sum();
+  return has_survey_weights(sample) ? sample.summary().weights.weighted_mean : 1;
 }
 
 }  // namespace efakit

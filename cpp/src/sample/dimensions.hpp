@@ -13,6 +13,8 @@ namespace efakit {
 /// How many components the sample has: p, or one less than its rows if that is fewer.
 [[nodiscard]] Index max_components(const Sample& sample);
 
+[[nodiscard]] bool is_valid(const WeightSummary& weights);
+
 /// Whether some weights are fractional, and so cannot count copies of a row.
 [[nodiscard]] bool has_survey_weights(const Sample& sample);
 

@@ -35,6 +35,7 @@ void use_rows(Sample::State& state, UsedRows rows) {
   const DataView data = *state.data;
   state.rows = std::move(rows);
   state.summary.n_rows = static_cast<double>(state.rows.count);
+  state.summary.weights = state.rows.weights;
   state.deferred = is_pearson(state) && (data.rows() <= data.cols() || data.cols() > most_eager_variables) &&
                    (!state.summary.incomplete || state.options.missing == Missing::mean);
 }

@@ -109,7 +109,8 @@ std::optional<Moments> measure(DataView data, const UsedRows& rows, const Pass& 
       .origin = to_vector(z.centre),
       .offset = to_vector(mean / z.scale.array()),
       .spread = to_vector((sums.second.array() / weight - mean.square()).max(0.0).sqrt() / z.scale.array()),
-      .corr = {}};
+      .corr = {},
+      .weights = rows.weights};
 }
 
 }  // namespace

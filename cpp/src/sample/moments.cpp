@@ -6,6 +6,7 @@
 
 #include "efakit/errors.hpp"
 #include "runtime/checks.hpp"
+#include "sample/dimensions.hpp"
 #include "sample/measure.hpp"
 #include "sample/refusals.hpp"
 #include "sample/state.hpp"
@@ -22,7 +23,7 @@ void check_consistent(const Moments& moments) {
   const bool values = fits(moments.origin) && fits(moments.offset) && fits(moments.spread) &&
                       (map(moments.spread).array() >= 0).all() && std::cmp_equal(moments.corr.rows(), p) &&
                       std::cmp_equal(moments.corr.cols(), p);
-  if (!counts || (has_rows && !values))
+  if (!counts || (has_rows && !values) || !is_valid(moments.weights))
     throw InputError("These moments are damaged: their parts do not agree.");
 }
 
@@ -51,6 +52,8 @@ void pool(Moments& first, const Moments& second) {
   }
   map(first.offset).array() += share * shift;
   first.weight = weight;
+  first.weights.weighted_mean += share * (second.weights.weighted_mean - first.weights.weighted_mean);
+  first.weights.is_fractional |= second.weights.is_fractional;
 }
 
 }  // namespace
@@ -105,6 +108,7 @@ Sample Sample::from_moments(Moments moments, Missing missing) {
   auto state = std::make_shared<State>();
   state->options.missing = state->summary.missing = missing;
   state->summary.n_rows = static_cast<double>(moments.n_complete);
+  state->summary.weights = moments.weights;
   adopt_moments(*state, std::move(moments));
   return Sample(std::move(state));
 }

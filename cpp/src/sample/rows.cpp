@@ -93,7 +93,11 @@ RowKinds classify_rows(DataView data) {
 
 UsedRows select_rows(Index n_rows, const Vector& weights, const RowKinds& kinds, RowKind worst) {
   check_weights(n_rows, weights);
-  UsedRows rows{.count = n_rows, .weight = static_cast<double>(n_rows), .positions = {}, .root_weights = {}};
+  UsedRows rows{.count = n_rows,
+                .weight = static_cast<double>(n_rows),
+                .weights = {},
+                .positions = {},
+                .root_weights = {}};
   if (weights.empty() && kinds.empty()) return rows;
   require_memory(2.0 * static_cast<double>(n_rows), "the list of rows");
   rows.positions.resize(static_cast<std::size_t>(n_rows));
@@ -114,6 +118,10 @@ UsedRows select_rows(Index n_rows, const Vector& weights, const RowKinds& kinds,
     auto roots = map(rows.root_weights);
     for (Index k = 0; k < count; ++k) roots[k] = weight[positions[k]];
     rows.weight = roots.sum();
+    if (count > 0) {
+      rows.weights = {.weighted_mean = roots.dot(roots / rows.weight),
+                      .is_fractional = (roots.array() - roots.array().floor()).maxCoeff() > 0};
+    }
     roots = roots.cwiseSqrt();
   }
   rows.positions.resize(static_cast<std::size_t>(count == n_rows ? 0 : count));

@@ -11,6 +11,7 @@ struct UsedRows {
   Index count = 0;
   /// The sum of the weights.
   double weight = 0;
+  WeightSummary weights;
   /// The rows' positions in the data, ascending. Empty if every row is used.
   std::vector<Index> positions;
   /// The square root of each used row's weight. Empty if every row counts once.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/checks.hpp"
+#include "sample/dimensions.hpp"
 #include "sample/given_matrix.hpp"
 #include "sample/measure.hpp"
 #include "sample/refusals.hpp"
@@ -36,6 +37,9 @@ void check_stored(const SampleSummary& summary, const Matrix& corr) {
   check_n_obs(summary.n_obs);
   if (summary.n_rows && !(*summary.n_rows >= 2)) {
     throw InputError("The stored sample is damaged: it needs at least 2 rows.");
+  }
+  if (!is_valid(summary.weights)) {
+    throw InputError("The stored sample is damaged: its mean weight must be positive and finite.");
   }
   if (corr.rows() == 0 && corr.cols() == 0 && has_too_few_rows(summary)) return;
   const auto values = map(corr).array();
