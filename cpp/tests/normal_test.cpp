@@ -1,4 +1,4 @@
-#include "sample/ordinal/normal.hpp"
+#include "correlation/ordinal/normal.hpp"
 
 #include <doctest/doctest.h>
 

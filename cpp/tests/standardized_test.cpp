@@ -1,4 +1,4 @@
-#include "sample/standardized.hpp"
+#include "correlation/pearson/standardized.hpp"
 
 #include <doctest/doctest.h>
 

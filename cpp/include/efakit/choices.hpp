@@ -31,9 +31,26 @@ Enum parse(std::string_view name) {
   }
   std::string valid;
   for (const std::string_view each : names) valid.append(valid.empty() ? "" : ", ").append(each);
-  throw InputError("Unknown " + std::string(Choices<Enum>::option) + " '" + std::string(name) +
-                   "'. Choose one of: " + valid + ".");
+  throw InputError(Kind::option, "Unknown " + std::string(Choices<Enum>::option) + " '" + std::string(name) +
+                                     "'. Choose one of: " + valid + ".");
 }
+
+template <>
+struct Choices<Kind> {
+  static constexpr auto option = "kind";
+  static constexpr std::array names{"note",           "caution",     "fallback",     "data",
+                                    "heywood",        "convergence", "option",       "input",
+                                    "missing_values", "constant",    "too_few_rows", "too_few_variables",
+                                    "singular",       "indefinite",  "scale",        "too_many_factors",
+                                    "no_factors",     "needs_n_obs", "needs_rows",   "undefined",
+                                    "mismatch",       "memory",      "damaged"};
+};
+
+template <>
+struct Choices<Language> {
+  static constexpr auto option = "language";
+  static constexpr std::array names{"en", "zh"};
+};
 
 /// Whose stopping rules, normalisation, promax and factor order to follow.
 enum class Convention : unsigned char { efakit, spss };

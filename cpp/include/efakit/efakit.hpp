@@ -8,6 +8,7 @@
 #include "efakit/description.hpp"
 #include "efakit/errors.hpp"
 #include "efakit/execution.hpp"
+#include "efakit/findings.hpp"
 #include "efakit/fit.hpp"
 #include "efakit/likelihood.hpp"
 #include "efakit/matrix.hpp"

@@ -4,23 +4,27 @@
 #include <string>
 #include <vector>
 
-#include "efakit/matrix.hpp"
+#include "efakit/findings.hpp"
 
 namespace efakit {
 
 /// The input or the options cannot be analysed. The message names the cause and the columns.
 class InputError : public std::invalid_argument {
  public:
+  explicit InputError(Finding finding);
   /// "{columns}" in `pattern` becomes "column 2" or "columns 2, 5" (counted from 0) in what().
-  explicit InputError(std::string pattern, std::vector<Index> columns = {});
+  InputError(Kind kind, const std::string& pattern, std::vector<Index> columns = {});
+  /// Of Kind::input.
+  explicit InputError(const std::string& pattern, std::vector<Index> columns = {});
 
-  /// The message before the columns were put in, for callers that have names for them.
-  [[nodiscard]] const std::string& pattern() const { return pattern_; }
-  [[nodiscard]] const std::vector<Index>& columns() const { return columns_; }
+  [[nodiscard]] const Finding& finding() const { return finding_; }
+  [[nodiscard]] Kind kind() const { return finding_.kind; }
+  [[nodiscard]] const std::vector<Index>& columns() const { return finding_.variables; }
+  /// The English message before the columns were put in.
+  [[nodiscard]] const std::string& pattern() const { return finding_.patterns[0]; }
 
  private:
-  std::string pattern_;
-  std::vector<Index> columns_;
+  Finding finding_;
 };
 
 }  // namespace efakit

@@ -1,7 +1,7 @@
 #include "extraction/correlations.hpp"
 
-#include "linalg/strips.hpp"
-#include "sample/standardized.hpp"
+#include "correlation/pearson/standardized.hpp"
+#include "kernels/strips.hpp"
 
 namespace efakit {
 

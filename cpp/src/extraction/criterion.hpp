@@ -4,8 +4,8 @@
 
 #include <memory>
 
+#include "correlation/inverse.hpp"
 #include "extraction/correlations.hpp"
-#include "sample/inverse.hpp"
 
 namespace efakit {
 

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "efakit/fit.hpp"
+#include "kernels/strips.hpp"
 #include "linalg/cholesky.hpp"
-#include "linalg/strips.hpp"
 
 namespace efakit {
 namespace {

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <string>
 
+#include "correlation/dimensions.hpp"
 #include "efakit/errors.hpp"
 #include "extraction/methods.hpp"
-#include "sample/dimensions.hpp"
 
 namespace efakit {
 namespace {
@@ -26,24 +26,27 @@ Index most_within(Index n_dimensions, const FitOptions& options) {
 }
 
 [[noreturn]] void refuse_count(Index n_factors, Index most, const std::string& reason) {
-  throw InputError("n_factors=" + std::to_string(n_factors) + " is too many: " + reason +
-                   " The largest possible is " + std::to_string(most) + ".");
+  throw InputError(Kind::too_many_factors, "n_factors=" + std::to_string(n_factors) +
+                                               " is too many: " + reason + " The largest possible is " +
+                                               std::to_string(most) + ".");
 }
 
 void check_start(const FitOptions& options, Index n_variables, Index n_factors) {
   if (options.start.empty() && options.start_loadings.empty()) return;
   if (is_direct(options.method)) {
-    throw InputError("start has no meaning for method '" + std::string(name_of(options.method)) +
-                     "', which does not iterate.");
+    throw InputError(Kind::option, "start has no meaning for method '" +
+                                       std::string(name_of(options.method)) + "', which does not iterate.");
   }
   if (std::ssize(options.start) != n_variables) {
-    throw InputError("start needs one uniqueness for each of the " + std::to_string(n_variables) +
-                     " variables, not " + std::to_string(options.start.size()) + ".");
+    throw InputError(Kind::option, "start needs one uniqueness for each of the " +
+                                       std::to_string(n_variables) + " variables, not " +
+                                       std::to_string(options.start.size()) + ".");
   }
   const Matrix& loadings = options.start_loadings;
   if (!loadings.empty() &&
       (loadings.rows() != n_variables || loadings.cols() != n_factors || !map(loadings).allFinite())) {
     throw InputError(
+        Kind::option,
         "start_loadings must be finite, with a row for each variable and a column for each factor.");
   }
 }
@@ -76,10 +79,12 @@ Index max_factors(const Sample& sample, const FitOptions& options) {
 }
 
 void validate(const FitOptions& options, Index n_variables, Index n_factors) {
-  if (!(options.tol > 0) || !std::isfinite(options.tol)) throw InputError("tol must be a positive number.");
-  if (options.max_iter < 1) throw InputError("max_iter must be 1 or more.");
-  if (options.n_starts < 0) throw InputError("n_starts must be 'auto', or 1 or more.");
-  if (n_factors < 1) throw InputError("n_factors must be 1 or more, not " + std::to_string(n_factors) + ".");
+  if (!(options.tol > 0) || !std::isfinite(options.tol))
+    throw InputError(Kind::option, "tol must be a positive number.");
+  if (options.max_iter < 1) throw InputError(Kind::option, "max_iter must be 1 or more.");
+  if (options.n_starts < 0) throw InputError(Kind::option, "n_starts must be 'auto', or 1 or more.");
+  if (n_factors < 1)
+    throw InputError(Kind::option, "n_factors must be 1 or more, not " + std::to_string(n_factors) + ".");
   if (!needs_degrees_of_freedom(options)) {
     const Index most = most_within(n_variables, options);
     if (n_factors > most)
@@ -104,6 +109,7 @@ VectorXd Task::given_start() const {
   }
   if (!outside.empty()) {
     throw InputError(
+        Kind::option,
         "start holds uniquenesses, which lie between 0 and the variable's variance. It does not for "
         "{columns}.",
         outside);

@@ -52,6 +52,7 @@ double smallest_unit(const VectorXd& units) {
   const double ratio = units.maxCoeff(&largest) / units.minCoeff(&smallest);
   if (ratio > 1000) {
     throw InputError(
+        Kind::scale,
         "The standard deviations of {columns} differ by a factor of " + text(ratio) +
             ", and least squares on covariances cannot resolve more than 1000. Use standardize=True, "
             "rescale the variables, or use method 'ml', which does not depend on units.",

@@ -1,7 +1,7 @@
 // Maximum likelihood (Lawley and Maxwell 1971), with K = Sigma^-1 by Woodbury's identity.
 #include "extraction/criterion.hpp"
+#include "kernels/strips.hpp"
 #include "linalg/cholesky.hpp"
-#include "linalg/strips.hpp"
 
 namespace efakit {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "efakit/fit.hpp"
-#include "linalg/strips.hpp"
+#include "kernels/strips.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
 

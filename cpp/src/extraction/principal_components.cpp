@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "correlation/dimensions.hpp"
+#include "correlation/pearson/standardized.hpp"
 #include "efakit/errors.hpp"
 #include "efakit/fit.hpp"
 #include "extraction/correlations.hpp"
@@ -12,8 +14,6 @@
 #include "linalg/top_eigenpairs.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/crew.hpp"
-#include "sample/dimensions.hpp"
-#include "sample/standardized.hpp"
 
 namespace efakit {
 namespace {

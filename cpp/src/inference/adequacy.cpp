@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "correlation/inverse.hpp"
 #include "inference/distributions.hpp"
 #include "runtime/checks.hpp"
-#include "sample/inverse.hpp"
 
 namespace efakit {
 namespace {

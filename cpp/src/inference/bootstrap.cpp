@@ -59,7 +59,7 @@ class Refitter {
 };
 
 Replicates room_for(Index n_replications, Index p, Index m) {
-  if (n_replications < 2) throw InputError("n_replications must be 2 or more.");
+  if (n_replications < 2) throw InputError(Kind::option, "n_replications must be 2 or more.");
   require_memory(2.0 * static_cast<double>(n_replications) * static_cast<double>((p * m) + (m * m) + p + 4),
                  "the replicates");
   return {.loadings = Matrix(p * m, n_replications),
@@ -106,7 +106,7 @@ Bootstrap bootstrap(const Fit& fit, Index n_replications, std::uint64_t seed) {
   const Resampler resampler(fit.sample, !fit.options.standardize);
   const Refitter refitter(fit);
   std::vector<Outcome> outcomes(static_cast<std::size_t>(n_replications), Outcome::failed);
-  InputError first_refusal("It did not converge.");
+  InputError first_refusal(Kind::undefined, "It did not converge.");
   const auto replicate = [&](Index index, int /*worker*/) {
     Random random(seed, static_cast<std::uint64_t>(index));
     try {
@@ -121,6 +121,7 @@ Bootstrap bootstrap(const Fit& fit, Index n_replications, std::uint64_t seed) {
   const Index n_failed = std::ranges::count(outcomes, Outcome::failed);
   if (n_replications - n_failed < 2) {
     throw InputError(
+        Kind::undefined,
         "The bootstrap failed in " + std::to_string(n_failed) + " of " + std::to_string(n_replications) +
             " resamples. A resample repeats some rows and leaves out about a third. The first failure: " +
             first_refusal.pattern(),

@@ -25,7 +25,7 @@ double quantile(std::vector<double>& values, double share) {
 template <class Limits>
 Interval row_by_row(DataView replicates, double level, const Limits& limits) {
   if (!(level > 0 && level < 1))
-    throw InputError("level must be between 0 and 1, such as 0.95, not " + text(level) + ".");
+    throw InputError(Kind::option, "level must be between 0 and 1, such as 0.95, not " + text(level) + ".");
   if (replicates.cols() == 0) throw InputError("An interval needs replicates.");
   Interval interval;
   std::vector<double> values(static_cast<std::size_t>(replicates.cols()));

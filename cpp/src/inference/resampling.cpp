@@ -7,11 +7,11 @@
 #include <random>
 #include <utility>
 
+#include "correlation/dimensions.hpp"
 #include "inference/wishart.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
-#include "sample/dimensions.hpp"
 
 namespace efakit {
 namespace {
@@ -47,7 +47,8 @@ void Resampler::prepare_rows() {
   }
   n_draws_ = std::round(map(weights_).sum());
   if (n_draws_ > 1e15)
-    throw InputError("The weights sum to " + text(n_draws_) + ": too many observations to resample.");
+    throw InputError(Kind::memory,
+                     "The weights sum to " + text(n_draws_) + ": too many observations to resample.");
   if ((map(weights_).array() == 1).all()) return;
   totals_.resize(weights_.size());
   std::partial_sum(weights_.begin(), weights_.end(), totals_.begin());
@@ -55,10 +56,12 @@ void Resampler::prepare_rows() {
 
 void Resampler::prepare_matrix(bool keep_units) {
   n_draws_ = sample_.n_obs().value_or(0) / design_effect(sample_);
-  if (n_draws_ == 0) throw InputError("The bootstrap needs the rows of the data, or n_obs with a matrix.");
+  if (n_draws_ == 0)
+    throw InputError(Kind::needs_n_obs, "The bootstrap needs the rows of the data, or n_obs with a matrix.");
   const bool has_too_few = sample_.is_wide() || n_draws_ <= static_cast<double>(sample_.n_variables());
   if (!sample_.has_normal_theory() || has_too_few || sample_.is_indefinite()) {
     throw InputError(
+        Kind::needs_rows,
         "The bootstrap needs the rows of the data here. It can redraw a matrix only if that is an ordinary "
         "Pearson one, from more observations than variables.");
   }

@@ -18,6 +18,7 @@ Problem problem_of(const Estimates& estimates, const FitOptions& options) {
 void require_determined(bool holds) {
   if (holds) return;
   throw InputError(
+      Kind::undefined,
       "The rotation is not determined: other rotations nearby are just as good, so the loadings have no "
       "standard errors. Choose another rotation, or specify more of the target.");
 }

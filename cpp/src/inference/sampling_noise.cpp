@@ -24,6 +24,7 @@ namespace {
 void require_identified(bool holds) {
   if (holds) return;
   throw InputError(
+      Kind::undefined,
       "The model is not identified, as when a factor has fewer than three variables, so it has no standard "
       "errors. Fit fewer factors.");
 }

@@ -23,13 +23,15 @@ constexpr double step_length = 1e-7;
 constexpr Index n_blocks = 16;
 
 [[noreturn]] void refuse(const std::string& reason, std::vector<Index> columns = {}) {
-  throw InputError("There are no analytic standard errors " + reason + ". Use the bootstrap instead.",
+  throw InputError(Kind::undefined,
+                   "There are no analytic standard errors " + reason + ". Use the bootstrap instead.",
                    std::move(columns));
 }
 
 void check(const Fit& fit) {
   const Sample& sample = fit.sample;
-  if (!sample.n_obs()) throw InputError("Standard errors need the sample size: give n_obs with the matrix.");
+  if (!sample.n_obs())
+    throw InputError(Kind::needs_n_obs, "Standard errors need the sample size: give n_obs with the matrix.");
   if (fit.options.method != Method::ml) {
     refuse("for the method '" + std::string(name_of(fit.options.method)) + "', only for 'ml'");
   }
@@ -40,7 +42,8 @@ void check(const Fit& fit) {
   if (!fit.extraction.heywood.empty()) {
     refuse("in a Heywood case: the uniqueness of {columns} is on its bound", fit.extraction.heywood);
   }
-  if (!fit.converged()) throw InputError("The fit did not converge, so it has no standard errors.");
+  if (!fit.converged())
+    throw InputError(Kind::undefined, "The fit did not converge, so it has no standard errors.");
   const auto p = static_cast<double>(sample.n_variables());
   const auto m = static_cast<double>(fit.n_factors());
   require_memory((2 * p * p) + (4 * m * m * m * m) + (2 * n_blocks * p * m), "the standard errors");

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "correlation/dimensions.hpp"
 #include "extraction/start.hpp"
 #include "inference/chi_square.hpp"
 #include "inference/distributions.hpp"
 #include "linalg/cholesky.hpp"
 #include "model/fit.hpp"
-#include "sample/dimensions.hpp"
 
 namespace efakit {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/tiles.hpp"
 #include "linalg/products.hpp"
-#include "linalg/tiles.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "kernels/packet.hpp"
 #include "linalg/dense.hpp"
-#include "linalg/packet.hpp"
 
 namespace efakit {
 

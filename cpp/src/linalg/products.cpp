@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/tiles.hpp"
 #include "linalg/operator.hpp"
-#include "linalg/tiles.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {

@@ -1,9 +1,9 @@
 #include "efakit/description.hpp"
 
+#include "correlation/dimensions.hpp"
+#include "correlation/inverse.hpp"
+#include "data/blocks.hpp"
 #include "runtime/parallel.hpp"
-#include "sample/blocks.hpp"
-#include "sample/dimensions.hpp"
-#include "sample/inverse.hpp"
 
 namespace efakit {
 

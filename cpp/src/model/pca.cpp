@@ -2,17 +2,17 @@
 
 #include <string>
 
+#include "correlation/dimensions.hpp"
 #include "extraction/principal_components.hpp"
 #include "rotation/rotate.hpp"
-#include "sample/dimensions.hpp"
 
 namespace efakit {
 
 Pca pca(const Sample& sample, std::optional<Index> n_components, bool standardize) {
   const auto refuse = [&](Index most) {
-    return InputError("n_components must be from 1 to " + std::to_string(most) +
-                      ", the number of components that this sample has, not " +
-                      std::to_string(n_components.value_or(0)) + ".");
+    return InputError(Kind::too_many_factors, "n_components must be from 1 to " + std::to_string(most) +
+                                                  ", the number of components that this sample has, not " +
+                                                  std::to_string(n_components.value_or(0)) + ".");
   };
   const Index most = max_components(sample);
   const Index asked = n_components.value_or(most);

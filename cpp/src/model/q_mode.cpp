@@ -4,11 +4,11 @@
 #include <cmath>
 #include <string>
 
+#include "data/blocks.hpp"
 #include "linalg/top_eigenpairs.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
-#include "sample/blocks.hpp"
 
 namespace efakit {
 namespace {
@@ -35,8 +35,9 @@ class Profiles {
       const double largest = profile.cwiseAbs().maxCoeff();
       scale_[i] = 1 / (largest * (profile / largest).norm());
       if (!std::isfinite(scale_[i]) || scale_[i] == 0) {
-        throw InputError("Row " + std::to_string(row) + (centres ? " is constant" : " is all zeros") +
-                         ", so its similarity to other rows is undefined. Drop it.");
+        throw InputError(Kind::constant, "Row " + std::to_string(row) +
+                                             (centres ? " is constant" : " is all zeros") +
+                                             ", so its similarity to other rows is undefined. Drop it.");
       }
     }
   }
@@ -66,7 +67,8 @@ class Profiles {
     for (Index j = 0; j < profile.size(); ++j) {
       if (!std::isfinite(profile[j])) columns.push_back(j);
     }
-    throw InputError("Q mode needs complete, finite rows, but row " + std::to_string(row) +
+    throw InputError(Kind::missing_values,
+                     "Q mode needs complete, finite rows, but row " + std::to_string(row) +
                          " is missing or infinite in {columns}.",
                      columns);
   }
@@ -90,10 +92,12 @@ Eigenpairs smaller_problem(const Profiles& profiles, Index order, Index n_factor
 
 QMode q_mode(DataView data, Index n_factors, const QModeOptions& options) {
   const auto refuse = [&](Index most) {
-    return InputError("n_factors must be from 1 to " + std::to_string(most) +
-                      ", the rank of the similarity matrix, not " + std::to_string(n_factors) + ".");
+    return InputError(Kind::too_many_factors, "n_factors must be from 1 to " + std::to_string(most) +
+                                                  ", the rank of the similarity matrix, not " +
+                                                  std::to_string(n_factors) + ".");
   };
-  if (data.rows() < 3 || data.cols() < 2) throw InputError("Q mode needs at least 3 rows and 2 columns.");
+  if (data.rows() < 3 || data.cols() < 2)
+    throw InputError(Kind::too_few_rows, "Q mode needs at least 3 rows and 2 columns.");
   const Index order = std::min(data.rows(), data.cols());
   if (n_factors < 1 || n_factors > order) throw refuse(order);
   validate(options.rotation, data.rows(), n_factors);

@@ -4,15 +4,15 @@
 #include <numeric>
 #include <string>
 
+#include "correlation/dimensions.hpp"
 #include "model/fit.hpp"
 #include "runtime/checks.hpp"
-#include "sample/dimensions.hpp"
 
 namespace efakit {
 namespace {
 
 void require(bool holds, const char* what) {
-  if (!holds) throw InputError(std::string("The fit is damaged: ") + what + ".");
+  if (!holds) throw InputError(Kind::damaged, std::string("The fit is damaged: ") + what + ".");
 }
 
 bool is_finite(const Matrix& matrix, Index rows, Index cols) {

@@ -23,8 +23,9 @@ MatrixXd unit_columns(const Matrix& loadings) {
 
 Matrix congruence(const Matrix& first, const Matrix& second) {
   if (first.rows() != second.rows()) {
-    throw InputError("Congruence compares loadings of the same variables, but these have " +
-                     std::to_string(first.rows()) + " and " + std::to_string(second.rows()) + " rows.");
+    throw InputError(Kind::mismatch, "Congruence compares loadings of the same variables, but these have " +
+                                         std::to_string(first.rows()) + " and " +
+                                         std::to_string(second.rows()) + " rows.");
   }
   require_memory(2.0 * static_cast<double>(first.cols()) * static_cast<double>(second.cols()),
                  "the congruences");

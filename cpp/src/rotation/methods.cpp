@@ -14,15 +14,18 @@ using enum RotationMethod;
 namespace {
 
 void require(bool holds, const char* name, const char* range, double value) {
-  if (!holds) throw InputError(std::string(name) + " must be " + range + ", not " + text(value) + ".");
+  if (!holds)
+    throw InputError(Kind::option, std::string(name) + " must be " + range + ", not " + text(value) + ".");
 }
 
 void validate_target(const Matrix& target) {
   if (target.empty()) {
-    throw InputError("A target rotation needs a target: a p x m matrix, with NaN for the free loadings.");
+    throw InputError(Kind::option,
+                     "A target rotation needs a target: a p x m matrix, with NaN for the free loadings.");
   }
-  if (map(target).array().isInf().any()) throw InputError("The target has an infinite value.");
-  if (map(target).array().isNaN().all()) throw InputError("The target specifies nothing: it is all NaN.");
+  if (map(target).array().isInf().any()) throw InputError(Kind::option, "The target has an infinite value.");
+  if (map(target).array().isNaN().all())
+    throw InputError(Kind::option, "The target specifies nothing: it is all NaN.");
 }
 
 std::string shape(Index rows, Index cols) { return std::to_string(rows) + " x " + std::to_string(cols); }
@@ -89,8 +92,9 @@ void validate(const Rotation& rotation, Index n_variables, Index n_factors) {
   validate(rotation);
   const Matrix& goal = rotation.target;
   if (rotation::has_target(rotation.method) && (goal.rows() != n_variables || goal.cols() != n_factors)) {
-    throw InputError("The target is " + shape(goal.rows(), goal.cols()) + ", but the loadings are " +
-                     shape(n_variables, n_factors) + " (variables x factors).");
+    throw InputError(Kind::option, "The target is " + shape(goal.rows(), goal.cols()) +
+                                       ", but the loadings are " + shape(n_variables, n_factors) +
+                                       " (variables x factors).");
   }
 }
 

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
+#include "kernels/packet.hpp"
 #include "linalg/dense.hpp"
-#include "linalg/packet.hpp"
 
 namespace efakit::rotation {
 

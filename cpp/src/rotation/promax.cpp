@@ -33,8 +33,10 @@ MatrixXd promax(const Problem& problem, const MatrixXd& varimax_turn) {
   const bool is_regular = !std::isnan(invert_definite(inverse_gram));
   MatrixXd turn = multiply(inverse_gram, cross(unrotated, target));
   if (!is_regular || !Geometry(turn.cols(), true).restore(turn)) {
-    throw InputError("Promax with power " + text(power) +
-                     " merges two factors into one. Use a lower power, fewer factors or another rotation.");
+    throw InputError(
+        Kind::option,
+        "Promax with power " + text(power) +
+            " merges two factors into one. Use a lower power, fewer factors or another rotation.");
   }
   return turn;
 }

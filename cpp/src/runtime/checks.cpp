@@ -4,7 +4,6 @@
 #include <cmath>
 #include <fstream>
 #include <limits>
-#include <sstream>
 
 #if __has_include(<unistd.h>)
 #include <sys/resource.h>
@@ -12,9 +11,15 @@
 #endif
 
 #include "efakit/errors.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
+
+constexpr Message out_of_memory{
+    "out_of_memory", Kind::memory,
+    "Not enough memory for {purpose}: it needs {needed} GB, and this process is limited to {limit} GB.",
+    "内存不足：需要 {needed} GB，而此进程最多可用 {limit} GB。"};
 
 // Below this, asking the system would cost more than the work.
 constexpr double unchecked_bytes = 64e6;
@@ -35,45 +40,18 @@ double memory_limit() {
   return limit;
 }
 
-std::string gigabytes(double bytes) { return text(std::round(bytes / 1e8) / 10) + " GB"; }
-
-std::string with_columns(std::string pattern, const std::vector<Index>& columns) {
-  constexpr std::string_view marker = "{columns}";
-  constexpr std::size_t most_listed = 12;
-  const std::size_t position = pattern.find(marker);
-  if (position == std::string::npos) return pattern;
-  std::string list = columns.size() == 1 ? "column " : "columns ";
-  for (std::size_t i = 0; i < std::min(columns.size(), most_listed); ++i) {
-    list += (i > 0 ? ", " : "") + std::to_string(columns[i]);
-  }
-  if (columns.size() > most_listed) list += " and " + std::to_string(columns.size() - most_listed) + " more";
-  return pattern.replace(position, marker.size(), list);
-}
+double gigabytes(double bytes) { return std::round(bytes / 1e8) / 10; }
 
 }  // namespace
-
-InputError::InputError(std::string pattern, std::vector<Index> columns)
-    : std::invalid_argument(with_columns(pattern, columns)),
-      pattern_(std::move(pattern)),
-      columns_(std::move(columns)) {}
 
 void require_memory(double n_values, std::string_view purpose) {
   const double bytes = n_values * sizeof(double);
   if (bytes < unchecked_bytes) return;
   const double limit = memory_limit();
   if (bytes > limit) {
-    throw InputError("Not enough memory for " + std::string(purpose) + ": it needs " + gigabytes(bytes) +
-                     ", and this process is limited to " + gigabytes(limit) + ".");
+    throw InputError(
+        out_of_memory({{"purpose", purpose}, {"needed", gigabytes(bytes)}, {"limit", gigabytes(limit)}}));
   }
-}
-
-std::string text(double value) {
-  std::ostringstream stream;
-  stream.imbue(std::locale::classic());
-  const bool is_count = value == std::floor(value) && std::abs(value) < 1e15;
-  stream.precision(is_count ? 15 : 6);
-  stream << value;
-  return stream.str();
 }
 
 }  // namespace efakit

@@ -69,7 +69,7 @@ void report(Index done, Index total) {
 }
 
 ExecutionScope::State* new_state(Execution execution) {
-  if (execution.n_threads < 0) throw InputError("n_threads must be 1 or more.");
+  if (execution.n_threads < 0) throw InputError(Kind::option, "n_threads must be 1 or more.");
   if (execution.n_threads == 0 && active_scope != nullptr)
     execution.n_threads = active_scope->execution.n_threads;
   return new ExecutionScope::State{std::move(execution), Clock::now(), active_scope};

@@ -17,8 +17,8 @@ VectorXd directions(Index n_variables, const std::vector<Index>& less_is_better)
   VectorXd signs = VectorXd::Ones(n_variables);
   for (const Index indicator : less_is_better) {
     if (indicator < 0 || indicator >= n_variables) {
-      throw InputError("less_is_better names column " + std::to_string(indicator) + ", but there are " +
-                       std::to_string(n_variables) + " variables.");
+      throw InputError(Kind::option, "less_is_better names column " + std::to_string(indicator) +
+                                         ", but there are " + std::to_string(n_variables) + " variables.");
     }
     signs[indicator] = -1;
   }
@@ -42,6 +42,7 @@ void require_one_sign(const VectorXd& weights) {
   }
   if (against.empty()) return;
   throw InputError(
+      Kind::undefined,
       "The first component cannot rank the rows alone, because its weights differ in sign: doing better on "
       "{columns} "
       "would lower the score. Check which indicators belong in less_is_better, or weight by variance.",
@@ -61,13 +62,13 @@ VectorXd factor_weights(const Matrix& loadings, const Vector& variance, const Co
   }
   if (options.weights.empty()) {
     if (!(map(variance).sum() > 0))
-      throw InputError("The factors explain no variance, so there is nothing to rank by.");
+      throw InputError(Kind::undefined, "The factors explain no variance, so there is nothing to rank by.");
     return signs.cwiseProduct(map(variance)) / map(variance).sum();
   }
   if (std::ssize(options.weights) != signs.size() || !map(options.weights).allFinite() ||
       map(options.weights).isZero(0)) {
-    throw InputError("weights must be " + std::to_string(signs.size()) +
-                     " finite numbers, one for each factor, and not all 0.");
+    throw InputError(Kind::option, "weights must be " + std::to_string(signs.size()) +
+                                       " finite numbers, one for each factor, and not all 0.");
   }
   return signs.cwiseProduct(map(options.weights));
 }

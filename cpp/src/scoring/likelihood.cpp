@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "correlation/dimensions.hpp"
+#include "data/blocks.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/indexing.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
-#include "sample/blocks.hpp"
-#include "sample/dimensions.hpp"
 #include "scoring/model.hpp"
 
 namespace efakit {
@@ -82,10 +82,10 @@ class Density {
 Vector log_likelihoods(const Fit& fit, DataView data) {
   const Index p = fit.sample.n_variables();
   if (fit.sample.mean().empty())
-    throw InputError("A sample made from a matrix has no means, so no likelihood.");
+    throw InputError(Kind::needs_rows, "A sample made from a matrix has no means, so no likelihood.");
   if (data.cols() != p) {
-    throw InputError("The data have " + std::to_string(data.cols()) + " columns, but " + std::to_string(p) +
-                     " variables were analysed.");
+    throw InputError(Kind::mismatch, "The data have " + std::to_string(data.cols()) + " columns, but " +
+                                         std::to_string(p) + " variables were analysed.");
   }
   const Density density(fit);
   Vector result(static_cast<std::size_t>(data.rows()));

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "correlation/inverse.hpp"
 #include "efakit/scores.hpp"
-#include "sample/inverse.hpp"
 
 namespace efakit {
 

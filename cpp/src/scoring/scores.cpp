@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "correlation/dimensions.hpp"
+#include "data/blocks.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
-#include "sample/blocks.hpp"
-#include "sample/dimensions.hpp"
 #include "scoring/completion.hpp"
 
 namespace efakit {
@@ -32,6 +32,7 @@ Standardization standardization(const Sample& sample, DataView data) {
     return {map(own.mean()), (deviations.isOnes(1e-6) ? map(own.std_dev()) : deviations).cwiseInverse()};
   } catch (const InputError& error) {
     throw InputError(
+        Kind::needs_rows,
         "A sample made from a matrix has no means, so the rows to score must supply them. " + error.pattern(),
         error.columns());
   }
@@ -86,8 +87,8 @@ void rescore_incomplete(DataView data, const Standardization& by, const MatrixXd
 
 Matrix apply_weights(DataView data, const MatrixXd& weights, const ScoringModel& model, bool unbiased) {
   if (data.cols() != weights.rows()) {
-    throw InputError("The data have " + std::to_string(data.cols()) + " columns, but " +
-                     std::to_string(weights.rows()) + " variables were analysed.");
+    throw InputError(Kind::mismatch, "The data have " + std::to_string(data.cols()) + " columns, but " +
+                                         std::to_string(weights.rows()) + " variables were analysed.");
   }
   const double n_scores = static_cast<double>(data.rows()) * static_cast<double>(weights.cols());
   require_memory(n_scores, "the scores");

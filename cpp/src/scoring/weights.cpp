@@ -1,9 +1,9 @@
 // Score weights (Grice 2001), with L the pattern, S the structure and Psi the uniquenesses.
+#include "correlation/dimensions.hpp"
 #include "efakit/scores.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "model/fit.hpp"
-#include "sample/dimensions.hpp"
 #include "scoring/model.hpp"
 
 namespace efakit {
@@ -60,7 +60,7 @@ MatrixXd standardized_weights(const Fit& fit, const ScoringModel& model, ScoreMe
     case ScoreMethod::ten_berge:  // R^-1 A, whitened and turned, so that the scores correlate as Phi
       return turned(whitened(regression_weights(fit, model), model), fit);
   }
-  throw InputError("Unknown score method.");
+  throw InputError(Kind::option, "Unknown score method.");
 }
 
 Matrix score_weights(const Fit& fit, ScoreMethod method) {

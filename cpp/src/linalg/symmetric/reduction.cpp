@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "linalg/tiles.hpp"
+#include "kernels/tiles.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {

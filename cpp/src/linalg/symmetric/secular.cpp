@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "linalg/packet.hpp"
+#include "kernels/packet.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {

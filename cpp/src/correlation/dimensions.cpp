@@ -1,0 +1,42 @@
+#include "correlation/dimensions.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "efakit/errors.hpp"
+
+namespace efakit {
+
+VectorXd units_of(const Sample& sample, bool standardize) {
+  if (standardize) return VectorXd::Ones(sample.n_variables());
+  VectorXd units = map(sample.std_dev());
+  std::vector<Index> extreme;
+  for (Index i = 0; i < units.size(); ++i) {
+    if (units[i] < 1e-70 || units[i] > 1e70) extreme.push_back(i);
+  }
+  if (!extreme.empty()) {
+    throw InputError(
+        Kind::scale,
+        "With standardize=False, standard deviations must lie between 1e-70 and 1e70. Rescale {columns}.",
+        extreme);
+  }
+  return units;
+}
+
+Index max_components(const Sample& sample) {
+  if (!sample.is_wide()) return sample.n_variables();
+  return std::max<Index>(static_cast<Index>(std::ceil(sample.summary().n_rows.value_or(0))) - 1, 1);
+}
+
+bool is_valid(const WeightSummary& weights) {
+  return weights.weighted_mean > 0 && std::isfinite(weights.weighted_mean);
+}
+
+bool has_survey_weights(const Sample& sample) { return sample.summary().weights.is_fractional; }
+
+double design_effect(const Sample& sample) {
+  return has_survey_weights(sample) ? sample.summary().weights.weighted_mean : 1;
+}
+
+}  // namespace efakit

@@ -1,0 +1,124 @@
+// From rows of observations to a sample: choose the rows, measure them, and apply the policy for gaps.
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "correlation/incomplete/incomplete.hpp"
+#include "correlation/ordinal/correlations.hpp"
+#include "correlation/pearson/measure.hpp"
+#include "correlation/state.hpp"
+#include "data/refusals.hpp"
+#include "runtime/crew.hpp"
+
+namespace efakit {
+namespace {
+
+// Beyond this, the few products that a fit needs cost less than forming the matrix.
+constexpr Index most_eager_variables = 600;
+
+bool keeps_incomplete_rows(Missing missing) {
+  return missing != Missing::raise && missing != Missing::listwise;
+}
+
+bool is_pearson(const Sample::State& state) { return state.options.method == Correlation::pearson; }
+
+void check_options(const SampleOptions& options) {
+  if (options.method == Correlation::pearson) return;
+  if (options.missing != Missing::mean && options.missing != Missing::fiml) return;
+  throw InputError(Kind::option, "missing=\"" + std::string(name_of(options.missing)) +
+                                     "\" treats the values as continuous, so it goes with Pearson "
+                                     "correlations only. With method=\"" +
+                                     std::string(name_of(options.method)) +
+                                     R"(", choose "pairwise" or "listwise".)");
+}
+
+void use_rows(Sample::State& state, UsedRows rows) {
+  const DataView data = *state.data;
+  state.rows = std::move(rows);
+  state.summary.n_rows = static_cast<double>(state.rows.count);
+  state.summary.weights = state.rows.weights;
+  state.deferred = is_pearson(state) && (data.rows() <= data.cols() || data.cols() > most_eager_variables) &&
+                   (!state.summary.incomplete || state.options.missing == Missing::mean);
+}
+
+// False, with nothing adopted, if the rows hold NaN or infinity.
+bool try_complete_rows(Sample::State& state) {
+  const bool with_matrix = is_pearson(state) && !state.deferred;
+  auto moments = (with_matrix ? measure_matrix : measure_columns)(*state.data, state.rows);
+  if (!moments || (map(moments->n_missing).array() > 0).any()) return false;
+  adopt_moments(state, *std::move(moments));
+  return true;
+}
+
+void choose_rows(Sample::State& state) {
+  const DataView data = *state.data;
+  const Vector& weights = state.options.weights;
+  const Missing missing = state.options.missing;
+  const bool keeps = keeps_incomplete_rows(missing);
+  UsedRows complete = select_rows(data.rows(), weights, *state.kinds);
+  UsedRows answered = select_rows(data.rows(), weights, *state.kinds, RowKind::incomplete);
+  check_finite(data, weights, *state.kinds);
+  const Index n_incomplete = answered.count - complete.count;
+  if (n_incomplete > 0 && (missing == Missing::raise || complete.count == 0)) {
+    Moments gaps;
+    gaps.n_complete = complete.count;
+    count_gaps(data, weights, *state.kinds, gaps);
+    check_gaps(gaps, missing);
+  }
+  state.summary.incomplete = keeps && n_incomplete > 0;
+  use_rows(state, std::move(keeps ? answered : complete));
+  check_size(state.rows.weight, state.rows.count, keeps ? 0 : n_incomplete);
+}
+
+void summarize_rows(Sample::State& state) {
+  // Where no gaps are expected, the pass that measures the data is also the one that finds any.
+  if (!state.kinds && state.options.missing == Missing::raise) {
+    use_rows(state, select_rows(state.data->rows(), state.options.weights));
+    check_size(state.rows.weight, state.rows.count);
+    if (try_complete_rows(state)) return;
+  }
+  if (!state.kinds) state.kinds = std::make_shared<const RowKinds>(classify_rows(*state.data));
+  choose_rows(state);
+  if (state.summary.incomplete) {
+    summarize_incomplete_rows(state);
+  } else if (!try_complete_rows(state)) {
+    refuse_magnitude(*state.data);
+  }
+}
+
+void list_perfect_pairs(Sample::State& state) {
+  for (Index j = 0; j < state.corr.cols(); ++j) {
+    for (Index i = j + 1; i < state.corr.rows(); ++i) {
+      if (std::abs(state.corr(i, j)) == 1) state.perfect_pairs.emplace_back(j, i);
+    }
+  }
+}
+
+}  // namespace
+
+void adopt_moments(Sample::State& state, Moments moments) {
+  check_spread(moments.spread);
+  map(moments.origin) += map(moments.offset);
+  map(moments.spread) *= std::sqrt(moments.weight / (moments.weight - 1));
+  state.summary.mean = std::move(moments.origin);
+  state.summary.std_dev = std::move(moments.spread);
+  state.summary.n_obs = moments.weight;
+  state.corr = std::move(moments.corr);
+}
+
+void summarize_data(Sample::State& state) {
+  check_options(state.options);
+  const Crew crew;
+  state.summary.method = state.options.method;
+  state.summary.missing = state.options.missing;
+  summarize_rows(state);
+  if (!is_pearson(state)) {
+    const bool counts_all_once = state.rows.positions.empty() && state.options.weights.empty();
+    const Vector weights = counts_all_once ? Vector() : row_weights(state);
+    state.corr = rank_or_ordinal_correlations(*state.data, weights, state.options.method);
+    if (state.options.method != Correlation::spearman) list_perfect_pairs(state);
+  }
+  smooth_on_request(state);
+}
+
+}  // namespace efakit

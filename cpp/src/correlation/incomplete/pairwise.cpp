@@ -1,0 +1,171 @@
+// A pair's sums are its columns' totals less the terms of the rows that lack the other column. So the
+// cost is one Gram matrix of the zero-filled data and one row of additions for each gap.
+#include "correlation/incomplete/pairwise.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "data/segments.hpp"
+#include "kernels/packet.hpp"
+#include "linalg/products.hpp"
+#include "runtime/checks.hpp"
+
+namespace efakit {
+namespace {
+
+constexpr Index block_rows = 128;
+constexpr Index n_terms = 3;
+constexpr Index packets_at_once = 2 * n_terms;
+// A pair whose scatter is a smaller share of its column's would lose digits in the subtraction.
+constexpr double least_scatter_share = 1e-3;
+
+// Of one variable in some rows: the weight, the weighted sum and the weighted sum of squares.
+struct Terms {
+  double weight;
+  double first;
+  double second;
+
+  [[nodiscard]] double scatter() const { return second - (first * first / weight); }
+};
+
+Index padded(Index p) { return (p + (2 * simd::width) - 1) / (2 * simd::width) * (2 * simd::width); }
+
+void add_listed(const MatrixXd& terms, const Index* listed, Index count, double* sum) {
+  for (Index top = 0; count > 0 && top < terms.rows(); top += packets_at_once * simd::width) {
+    simd::Packet packets[packets_at_once];
+    for (Index t = 0; t < packets_at_once; ++t)
+      packets[t] = simd::ploadu<simd::Packet>(sum + top + (t * simd::width));
+    for (Index k = 0; k < count; ++k) {
+      const double* column = &terms(top, listed[k]);
+      for (Index t = 0; t < packets_at_once; ++t) {
+        packets[t] = simd::padd(packets[t], simd::ploadu<simd::Packet>(column + (t * simd::width)));
+      }
+    }
+    for (Index t = 0; t < packets_at_once; ++t) simd::pstoreu(sum + top + (t * simd::width), packets[t]);
+  }
+}
+
+// Replaces an observation's gaps with zeros, and writes its three kinds of terms one below another.
+void expand(double* values, Index size, double root_weight, double* terms) {
+  const auto root = simd::pset1<simd::Packet>(root_weight);
+  for (Index j = 0; j < size; j += simd::width) {
+    const auto raw = simd::ploadu<simd::Packet>(values + j);
+    const auto present = Eigen::internal::pcmp_eq(raw, raw);
+    const auto value = Eigen::internal::pand(raw, present);
+    simd::pstoreu(values + j, value);
+    simd::pstoreu(terms + j, Eigen::internal::pand(simd::pmul(root, root), present));
+    simd::pstoreu(terms + size + j, simd::pmul(value, root));
+    simd::pstoreu(terms + (2 * size) + j, simd::pmul(value, value));
+  }
+}
+
+// Column j of `sums` holds the terms of the rows that lack variable j, and then column j of the Gram
+// matrix. Its last column holds the terms of all rows.
+void add_rows(const ScaledData& z, Span segment, Out sums) {
+  const Index p = z.n_cols();
+  const Index size = padded(p);
+  MatrixXd values = MatrixXd::Zero(size, block_rows);
+  MatrixXd terms(n_terms * size, block_rows);
+  std::array<Index, block_rows> listed{};
+  for_each_piece(segment, block_rows, [&](Span rows) {
+    checkpoint();
+    z.pack_transposed(rows, {.first = 0, .size = p}, values);
+    for (Index k = 0; k < rows.size; ++k) {
+      expand(&values(0, k), size, z.rows->root_weight(rows.first + k), &terms(0, k));
+    }
+    outer_lower(values.topLeftCorner(p, rows.size), sums.bottomLeftCorner(p, p), Into::add);
+    for (Index j = 0; j <= p; ++j) {
+      Index count = 0;
+      for (Index k = 0; k < rows.size; ++k) {
+        listed.data()[count] = k;
+        count += static_cast<Index>(j == p || !(terms(j, k) > 0));
+      }
+      add_listed(terms, listed.data(), count, &sums(0, j));
+    }
+  });
+}
+
+// One pair's weight and correlation straight from the data, in two passes.
+std::pair<double, double> measure_directly(const ScaledData& z, Index i, Index j) {
+  using Point = Eigen::Array2d;
+  const auto for_common_rows = [&](const auto& use) {
+    for (Index k = 0; k < z.n_rows(); ++k) {
+      const Point point(z.data(z.rows->position(k), i), z.data(z.rows->position(k), j));
+      if (!point.hasNaN()) use(point, z.rows->root_weight(k) * z.rows->root_weight(k));
+    }
+  };
+  checkpoint();
+  const Point scale(z.scale[i], z.scale[j]);
+  double weight = 0;
+  Point origin = Point::Zero();
+  Point sum = Point::Zero();
+  for_common_rows([&](const Point& point, double row_weight) {
+    if (weight == 0) origin = point;
+    weight += row_weight;
+    sum += row_weight * ((point - origin) * scale);
+  });
+  Point scatter = Point::Zero();
+  double product = 0;
+  for_common_rows([&](const Point& point, double row_weight) {
+    const Point deviation = ((point - origin) * scale) - (sum / weight);
+    scatter += row_weight * deviation.square();
+    product += row_weight * deviation.prod();
+  });
+  return {weight, (scatter > 0).all() ? product / scatter.sqrt().prod() : not_a_number};
+}
+
+std::pair<double, double> measure_pair(const ScaledData& z, const MatrixXd& sums, Index i, Index j) {
+  const Index p = z.n_cols();
+  const Index size = padded(p);
+  const auto total = [&](Index own, Index term) { return sums((term * size) + own, p); };
+  const auto shared = [&](Index own, Index other) {
+    const auto kept = [&](Index term) { return total(own, term) - sums((term * size) + own, other); };
+    return Terms{.weight = kept(0), .first = kept(1), .second = kept(2)};
+  };
+  const Terms a = shared(i, j);
+  const Terms b = shared(j, i);
+  const bool accurate = a.weight > least_scatter_share * std::max(total(i, 0), total(j, 0)) &&
+                        a.scatter() > least_scatter_share * total(i, 2) &&
+                        b.scatter() > least_scatter_share * total(j, 2);
+  if (!accurate) return measure_directly(z, i, j);
+  const double product = sums((n_terms * size) + i, j) - (a.first * b.first / a.weight);
+  return {a.weight, product / std::sqrt(a.scatter() * b.scatter())};
+}
+
+// Weights pass through their roots, which leaves whole counts a little off.
+double tidy_count(double weight) {
+  return std::abs(weight - std::round(weight)) < 1e-10 * weight ? std::round(weight) : weight;
+}
+
+}  // namespace
+
+Pairs measure_pairs(const ScaledData& z) {
+  const Index p = z.n_cols();
+  const double n_pairs = static_cast<double>(p) * static_cast<double>(p);
+  require_memory(5 * n_pairs, "the pairwise correlations of " + std::to_string(p) + " variables");
+  const double flops = static_cast<double>(z.n_rows()) * ((2 * n_pairs) + (60 * static_cast<double>(p)));
+  const MatrixXd sums = sum_segments(z.n_rows(), flops, (n_terms * padded(p)) + p, p + 1,
+                                     [&](Span segment, Out sum) { add_rows(z, segment, sum); });
+  Pairs pairs{.corr = Matrix(p, p, 1), .n_obs = infinity};
+  for (Index j = 0; j < p; ++j) {
+    for (Index i = j + 1; i < p; ++i) {
+      const auto [weight, correlation] = measure_pair(z, sums, i, j);
+      if (weight < 3 && tidy_count(weight) < 3) {
+        throw InputError(Kind::too_few_rows,
+                         "Only " + text(tidy_count(weight)) +
+                             " rows have values in both of {columns}, and their "
+                             "correlation needs at least 3. Drop one of the two.",
+                         {j, i});
+      }
+      pairs.n_obs = std::min(pairs.n_obs, weight);
+      pairs.corr(i, j) = pairs.corr(j, i) = std::clamp(correlation, -1.0, 1.0);
+    }
+  }
+  pairs.n_obs = tidy_count(pairs.n_obs);
+  return pairs;
+}
+
+}  // namespace efakit

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "correlation/ordinal/coding.hpp"
+#include "correlation/ordinal/latent.hpp"
+#include "correlation/ordinal/product_moment.hpp"
+#include "correlation/ordinal/table.hpp"
+#include "efakit/sample.hpp"
+
+namespace efakit {
+
+/// About the cost of a correlation, once its table is counted.
+inline constexpr double flops_per_pair = 4e4;
+
+/// A column with all that its pairs share. Reordering its rows changes `coding.codes` and `planes` only.
+struct CodedColumn {
+  Coding coding;
+  /// Empty under weights, or if there are many levels.
+  BitPlanes planes;
+  /// An ordinal item has a latent scale, any other column standard scores, and a constant one neither.
+  std::optional<LatentScale> latent;
+  Vector scores;
+};
+
+struct CodedSample {
+  std::vector<CodedColumn> columns;
+  Vector weights;
+  Scoring scoring = Scoring::values;
+  /// Whether to keep an empty cell from making a polychoric correlation 1 or -1.
+  bool stays_inside = false;
+};
+
+/// Throws InputError, naming the columns, if `method` is polychoric and some are not ordinal.
+[[nodiscard]] CodedSample code_sample(DataView data, const RowSelection& selection, Correlation method);
+
+}  // namespace efakit

@@ -1,0 +1,89 @@
+#include "correlation/ordinal/polychoric.hpp"
+
+#include <cmath>
+#include <optional>
+
+#include "correlation/ordinal/corners.hpp"
+#include "correlation/ordinal/maximize.hpp"
+
+namespace efakit {
+namespace {
+
+using Cells = Eigen::Array<double, Table::padding, 1>;
+
+/// Under this size of correlation, no cell's series cancels.
+constexpr double weak_correlation = 0.1;
+/// The series has an absolute error, which each cell magnifies by its share over its probability.
+constexpr double most_magnification = 1e4;
+constexpr double nearly_one = 1 - 1e-12;
+
+/// Sums every cell's series and its two derivatives by Horner's rule. Empty if that is not accurate.
+std::optional<Slopes> slopes_by_series(const In& counts, double total, const LatentScale& x,
+                                       const LatentScale& y, double rho) {
+  const Index length = LatentScale::series_length(rho);
+  Cells first = Cells::Zero();
+  Cells second = Cells::Zero();
+  Cells magnification = Cells::Zero();
+  for (Index b = 0; b < counts.cols(); ++b) {
+    for (Index a = 0; a < counts.rows(); a += Table::padding) {
+      Cells value = Cells::Zero();
+      Cells slope = Cells::Zero();
+      Cells half_curvature = Cells::Zero();
+      for (Index k = length - 1; k >= 0; --k) {
+        half_curvature = (rho * half_curvature) + slope;
+        slope = (rho * slope) + value;
+        value = (rho * value) + (y.hermite(b, k) * Cells::Map(&x.hermite(a, k)));
+      }
+      const Cells inverse = value.max(1e-100).inverse();
+      const Cells ratio = Cells::Map(counts.col(b).data() + a) * inverse;
+      first += ratio * slope;
+      second += ratio * ((2 * half_curvature) - (slope.square() * inverse));
+      magnification += ratio;
+    }
+  }
+  if (std::abs(rho) > weak_correlation && magnification.sum() > most_magnification * total) return {};
+  return Slopes{.first = first.sum(), .second = second.sum()};
+}
+
+/// Whether no two observations are ordered one way by x and the other way by `direction` times y.
+bool is_monotone(const In& counts, int direction) {
+  Index reached = 0;
+  for (Index step = 0; step < counts.cols(); ++step) {
+    const Index b = direction > 0 ? step : counts.cols() - 1 - step;
+    for (Index a = 0; a < counts.rows(); ++a) {
+      if (counts(a, b) == 0) continue;
+      if (a < reached) return false;
+      reached = a;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+double polychoric(const Table& table, const LatentScale& x, const LatentScale& y, bool stays_inside) {
+  const In counts = table.counts();
+  const bool rising = is_monotone(counts, 1);
+  const bool falling = is_monotone(counts, -1);
+  if (rising && falling) return not_a_number;
+
+  double total = 0;
+  double products = 0;
+  for (Index b = 0; b < counts.cols(); ++b) {
+    total += counts.col(b).sum();
+    products += counts.col(b).dot(x.scores) * y.scores[b];
+  }
+  const double guess = products / total;
+  if (rising && slopes_by_corners(counts, x, y, nearly_one).first >= 0) return stays_inside ? guess : 1;
+  if (falling && slopes_by_corners(counts, x, y, -nearly_one).first <= 0) return stays_inside ? guess : -1;
+
+  const auto slopes_at = [&](double rho) {
+    if (std::abs(rho) <= LatentScale::series_limit) {
+      if (const auto slopes = slopes_by_series(counts, total, x, y, rho)) return *slopes;
+    }
+    return slopes_by_corners(counts, x, y, rho);
+  };
+  return maximize_over_correlation(slopes_at, guess);
+}
+
+}  // namespace efakit

@@ -1,0 +1,162 @@
+#include "efakit/sample.hpp"
+
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "correlation/dimensions.hpp"
+#include "correlation/pearson/measure.hpp"
+#include "correlation/scaled.hpp"
+#include "correlation/state.hpp"
+#include "data/given_matrix.hpp"
+#include "data/refusals.hpp"
+#include "runtime/checks.hpp"
+
+namespace efakit {
+namespace {
+
+void check_n_obs(std::optional<double> n_obs) {
+  if (n_obs && (*n_obs < 3 || !std::isfinite(*n_obs))) {
+    throw InputError(Kind::option,
+                     "n_obs counts the observations and must be 3 or more, not " + text(*n_obs) + ".");
+  }
+}
+
+bool has_too_few_rows(const SampleSummary& summary) {
+  return summary.n_rows && *summary.n_rows <= static_cast<double>(summary.std_dev.size());
+}
+
+void check_stored(const SampleSummary& summary, const Matrix& corr) {
+  const Index p = std::ssize(summary.std_dev);
+  const auto std_dev = map(summary.std_dev).array();
+  if (p == 0 || !std_dev.allFinite() || !(std_dev > 0).all() || !std_dev.inverse().allFinite()) {
+    throw InputError(Kind::damaged,
+                     "The stored sample is damaged: its standard deviations must be positive and finite.");
+  }
+  if (!summary.mean.empty() && (std::ssize(summary.mean) != p || !map(summary.mean).allFinite())) {
+    throw InputError(Kind::damaged,
+                     "The stored sample is damaged: it needs one finite mean for each variable.");
+  }
+  check_n_obs(summary.n_obs);
+  if (summary.n_rows && !(*summary.n_rows >= 2)) {
+    throw InputError(Kind::damaged, "The stored sample is damaged: it needs at least 2 rows.");
+  }
+  if (!is_valid(summary.weights)) {
+    throw InputError(Kind::damaged,
+                     "The stored sample is damaged: its mean weight must be positive and finite.");
+  }
+  if (corr.rows() == 0 && corr.cols() == 0 && has_too_few_rows(summary)) return;
+  const auto values = map(corr).array();
+  if (corr.rows() != p || corr.cols() != p || !(values.abs() <= 1).all() ||
+      !(map(corr).diagonal().array() == 1).all() || !((values - values.transpose()).abs() < 1e-12).all()) {
+    throw InputError(Kind::damaged,
+                     "The stored sample is damaged: it lacks a valid correlation matrix of its variables.");
+  }
+}
+
+}  // namespace
+
+Sample::Sample(DataView data, SampleOptions options) {
+  check_shape(data);
+  auto state = std::make_shared<State>();
+  state->data = data;
+  state->options = std::move(options);
+  summarize_data(*state);
+  state_ = std::move(state);
+}
+
+Sample Sample::from_matrix(DataView matrix, std::optional<double> n_obs, bool smooth) {
+  check_n_obs(n_obs);
+  auto state = std::make_shared<State>();
+  state->corr = read_matrix(matrix, state->summary.std_dev);
+  state->summary.n_obs = state->summary.n_rows = n_obs;
+  state->options.smooth = smooth;
+  smooth_on_request(*state);
+  return Sample(std::move(state));
+}
+
+Sample Sample::from_summary(SampleSummary summary, Matrix corr) {
+  check_stored(summary, corr);
+  auto state = std::make_shared<State>();
+  state->options.method = summary.method;
+  state->options.missing = summary.missing;
+  state->options.smooth = summary.smoothed;
+  state->deferred = corr.empty();
+  state->summary = std::move(summary);
+  state->corr = std::move(corr);
+  return Sample(std::move(state));
+}
+
+Sample Sample::reweighted(Vector weights) const {
+  if (!state_->data)
+    throw InputError(Kind::needs_rows,
+                     "This sample holds no rows to reweight: it was not made from data in memory.");
+  auto state = std::make_shared<State>();
+  const SampleOptions& own = options();
+  state->data = state_->data;
+  state->kinds = state_->kinds;
+  state->options = {
+      .method = own.method, .missing = own.missing, .weights = std::move(weights), .smooth = own.smooth};
+  summarize_data(*state);
+  return Sample(std::move(state));
+}
+
+const SampleSummary& Sample::summary() const { return state_->summary; }
+const SampleOptions& Sample::options() const { return state_->options; }
+std::optional<DataView> Sample::data() const { return state_->data; }
+bool Sample::is_wide() const { return has_too_few_rows(summary()); }
+bool Sample::is_deferred() const { return state_->deferred; }
+
+const std::vector<std::pair<Index, Index>>& Sample::perfect_pairs() const { return state_->perfect_pairs; }
+
+bool Sample::has_normal_theory() const {
+  return summary().method == Correlation::pearson && !summary().incomplete && !summary().smoothed;
+}
+
+const Matrix& Sample::corr() const {
+  if (state_->deferred && !state_->formed) {
+    // Formed outside the lock, which a child that was forked meanwhile could never take.
+    Matrix corr = correlations_of(standardized(*state_));
+    const std::scoped_lock lock(state_->forming);
+    if (!state_->formed) state_->corr = std::move(corr);
+    state_->formed = true;
+  }
+  return state_->corr;
+}
+
+Vector Sample::row_weights() const { return efakit::row_weights(*state_); }
+
+Vector row_weights(const Sample::State& state) {
+  if (!state.data) return {};
+  const Vector& given = state.options.weights;
+  Vector weights(static_cast<std::size_t>(state.data->rows()));
+  for (Index k = 0; k < state.rows.count; ++k) {
+    const auto row = static_cast<std::size_t>(state.rows.position(k));
+    weights[row] = given.empty() ? 1 : given[row];
+  }
+  return weights;
+}
+
+Matrix Sample::cov() const {
+  const auto p = static_cast<double>(n_variables());
+  require_memory(2 * p * p, "the covariance matrix");
+  Matrix cov = corr();
+  const auto deviations = map(std_dev()).array();
+  for (Index j = 0; j < n_variables(); ++j) map(cov).col(j).array() *= deviations * deviations[j];
+  return cov;
+}
+
+ScaledData standardized(const Sample::State& state) {
+  if (!state.data) {
+    throw InputError(
+        "This needs the data or their correlation matrix, and a stored sample of wide data keeps neither. "
+        "Analyse the data again.");
+  }
+  return {.data = *state.data,
+          .rows = &state.rows,
+          .centre = map(state.summary.mean),
+          .scale = map(state.summary.std_dev).cwiseInverse() / std::sqrt(state.rows.weight - 1),
+          .fill_gaps = state.summary.incomplete};
+}
+
+}  // namespace efakit

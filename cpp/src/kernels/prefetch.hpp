@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+
+#include "data/blocks.hpp"
+
+namespace efakit {
+
+inline void prefetch([[maybe_unused]] const void* address) {
+#if defined(__GNUC__)
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
+/// Asks for a block of the data a few cache lines at a time, so that it arrives from memory while the
+/// block before it is being multiplied. It changes no result.
+class Prefetcher {
+ public:
+  Prefetcher() = default;
+
+  /// Does nothing for a block whose values are scattered.
+  Prefetcher(const ScaledData& z, Span rows, Span cols) {
+    rows.size = std::min(rows.size, z.n_rows() - rows.first);
+    cols.size = std::min(cols.size, z.n_cols() - cols.first);
+    if (rows.size <= 0 || cols.size <= 0) return;
+    const Index top = z.rows->position(rows.first);
+    const Index height = z.rows->position(rows.first + rows.size - 1) + 1 - top;
+    DataView block = z.data.block(top, cols.first, height, cols.size);
+    if (is_row_major(block)) block = block.transposed();
+    if (block.row_stride() != 1 || height > 2 * rows.size) return;
+    block.visit([&](const auto* values) {
+      constexpr auto size = static_cast<Index>(sizeof(*values));
+      start_ = reinterpret_cast<const char*>(values);
+      const bool contiguous = block.col_stride() == block.rows();
+      run_bytes_ = block.rows() * size * (contiguous ? block.cols() : 1);
+      n_runs_ = contiguous ? 1 : block.cols();
+      stride_bytes_ = block.col_stride() * size;
+    });
+  }
+
+  [[nodiscard]] Index n_lines() const { return n_runs_ * ((run_bytes_ + line_bytes - 1) / line_bytes); }
+
+  void advance(Index n_lines) {
+    while (n_lines > 0 && run_ < n_runs_) {
+      const char* const run = start_ + (run_ * stride_bytes_);
+      for (; n_lines > 0 && done_ < run_bytes_; --n_lines, done_ += line_bytes) prefetch(run + done_);
+      if (done_ < run_bytes_) return;
+      done_ = 0;
+      ++run_;
+    }
+  }
+
+ private:
+  static constexpr Index line_bytes = 64;
+
+  const char* start_ = nullptr;
+  Index run_bytes_ = 0;
+  Index stride_bytes_ = 0;
+  Index n_runs_ = 0;
+  Index run_ = 0;
+  Index done_ = 0;
+};
+
+}  // namespace efakit

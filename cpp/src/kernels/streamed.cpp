@@ -1,0 +1,149 @@
+#include "kernels/streamed.hpp"
+
+#include <algorithm>
+
+#include "kernels/tiles.hpp"
+
+namespace efakit {
+namespace {
+
+using simd::Packet;
+
+// The height of the next tile when `left` rows remain, such that the last has no less than `unit`.
+Index tile_height(Index left, Index unit) {
+  const Index full = tiles::tall * unit;
+  if (left <= full) return left;
+  return left <= full + unit ? full - unit : full;
+}
+
+template <bool Inner>
+void add_lower(const In& a, Out& sum, Prefetcher& next) {
+  constexpr Index unit = Inner ? 1 : simd::width;
+  const Index order = sum.rows();
+  const Index stride = a.outerStride();
+  const Index across = Inner ? stride : 1;
+  const Index n_tiles = 1 + (order * (order + (tiles::tall * unit)) / (2 * tiles::tall * unit * tiles::wide));
+  const Index lines_per_tile = 1 + (next.n_lines() / n_tiles);
+  tiles::Operands tile{.a = nullptr,
+                       .b = nullptr,
+                       .out = nullptr,
+                       .a_stride = stride,
+                       .b_step = Inner ? 1 : stride,
+                       .b_stride = across,
+                       .out_stride = sum.outerStride(),
+                       .depth = Inner ? a.rows() : a.cols(),
+                       .into = Into::add};
+  for (Index j = 0; j < order; j += tiles::wide) {
+    tile.b = a.data() + (j * across);
+    for (Index i = std::min(j, order - unit), height = 0; i < order; i += height) {
+      height = Inner ? std::min(tiles::tall, order - i) : tile_height(order - i, unit);
+      tile.a = a.data() + (i * across);
+      tile.out = &sum(i, j);
+      next.advance(lines_per_tile);
+      tiles::kernel<Packet, Inner>((height + unit - 1) / unit, std::min(tiles::wide, order - j))(
+          tile, height - unit);
+    }
+  }
+}
+
+bool is_streamed(const In& a, const Out& sum) {
+  return a.rows() >= simd::width && sum.rows() <= most_streamed_columns;
+}
+
+// The block's values are broadcast one by one, so neither its layout nor its alignment matters.
+template <Index Tall, Index Wide>
+void thin_tile(const double* thin, Index thin_stride, const StridedBlock& block, Index col, double* out,
+               Index out_stride) {
+  const Index down = block.row_stride;
+  const Index across = block.col_stride;
+  const Index ahead = block.ahead;
+  const double* values = block.values + (col * across);
+  Packet sums[Wide][Tall];
+  EFAKIT_UNROLL
+  for (Index j = 0; j < Wide; ++j) {
+    EFAKIT_UNROLL
+    for (Index i = 0; i < Tall; ++i)
+      sums[j][i] = simd::ploadu<Packet>(out + (i * simd::width) + (j * out_stride));
+  }
+  for (Index k = block.rows; k > 0; --k, thin += thin_stride, values += down) {
+    prefetch(values + ahead + ((k & (Wide - 1)) * across));
+    Packet column[Tall];
+    EFAKIT_UNROLL
+    for (Index i = 0; i < Tall; ++i) column[i] = simd::ploadu<Packet>(thin + (i * simd::width));
+    EFAKIT_UNROLL
+    for (Index j = 0; j < Wide; ++j) {
+      const auto value = simd::pset1<Packet>(values[j * across]);
+      EFAKIT_UNROLL
+      for (Index i = 0; i < Tall; ++i) sums[j][i] = simd::pmadd(column[i], value, sums[j][i]);
+    }
+  }
+  EFAKIT_UNROLL
+  for (Index j = 0; j < Wide; ++j) {
+    EFAKIT_UNROLL
+    for (Index i = 0; i < Tall; ++i) simd::pstoreu(out + (i * simd::width) + (j * out_stride), sums[j][i]);
+  }
+}
+
+template <Index Tall>
+void thin_strip(const In& thin, const StridedBlock& block, Index row, Out& out) {
+  const double* const top = thin.data() + row;
+  Index j = 0;
+  for (; j + tiles::wide <= block.cols; j += tiles::wide) {
+    thin_tile<Tall, tiles::wide>(top, thin.outerStride(), block, j, &out(row, j), out.outerStride());
+  }
+  for (; j < block.cols; ++j)
+    thin_tile<Tall, 1>(top, thin.outerStride(), block, j, &out(row, j), out.outerStride());
+}
+
+}  // namespace
+
+void add_cross_lower(In a, Out sum, Prefetcher next) {
+  is_streamed(a, sum) ? add_lower<true>(a, sum, next) : cross_lower(a, sum, Into::add);
+}
+
+void add_outer_lower(In a, Out sum, Prefetcher next) {
+  is_streamed(a, sum) ? add_lower<false>(a, sum, next) : outer_lower(a, sum, Into::add);
+}
+
+void add_panel_gram(const MatrixXd& panels, Index depth, Out sum, Prefetcher next) {
+  const Index n_panels = panels.cols();
+  const Index lines_per_tile = 1 + (2 * tiles::wide * next.n_lines() / (n_panels * n_panels * panel_height));
+  tiles::Operands tile{.a = nullptr,
+                       .b = nullptr,
+                       .out = nullptr,
+                       .a_stride = panel_height,
+                       .b_step = panel_height,
+                       .b_stride = 1,
+                       .out_stride = sum.outerStride(),
+                       .depth = depth,
+                       .into = Into::add};
+  for (Index across = 0; across < n_panels; ++across) {
+    const Index left = across * panel_height;
+    const Index right = std::min(left + panel_height, sum.cols());
+    for (Index down = across; down < n_panels; ++down) {
+      const Index top = down * panel_height;
+      for (Index j = left; j < right; j += tiles::wide) {
+        const Index i = std::max(top, j / simd::width * simd::width);
+        const Index height = std::min(top + panel_height, sum.rows()) - i;
+        tile.a = &panels(i - top, down);
+        tile.b = &panels(j - left, across);
+        tile.out = &sum(i, j);
+        next.advance(lines_per_tile);
+        tiles::kernel<Packet, false>(height / simd::width, std::min(tiles::wide, right - j))(
+            tile, height - simd::width);
+      }
+    }
+  }
+}
+
+Index whole_packets(Index size) { return (size + simd::width - 1) / simd::width * simd::width; }
+
+void add_thin_product(In thin, const StridedBlock& block, Out out) {
+  constexpr std::array strips{thin_strip<1>, thin_strip<2>, thin_strip<3>};
+  for (Index row = 0, height = 0; row < thin.rows(); row += height) {
+    height = tile_height(thin.rows() - row, simd::width);
+    strips.data()[(height / simd::width) - 1](thin, block, row, out);
+  }
+}
+
+}  // namespace efakit

@@ -1,0 +1,90 @@
+#include "efakit/reliability.hpp"
+
+#include <cmath>
+
+#include "correlation/inverse.hpp"
+#include "reliability/keys.hpp"
+
+namespace efakit {
+namespace {
+
+double cronbach(Index n_items, double item_variances, double total_variance) {
+  const auto count = static_cast<double>(n_items);
+  return count / (count - 1) * (1 - (item_variances / total_variance));
+}
+
+/// The items' standard deviations, up to a common factor. Ordinal and rank correlations do not go with them.
+VectorXd item_scales(const Sample& sample) {
+  if (sample.summary().method != Correlation::pearson) return VectorXd::Ones(sample.n_variables());
+  return map(sample.std_dev()) / map(sample.std_dev()).maxCoeff();
+}
+
+/// The weighted sum of all the items but one.
+struct Rest {
+  double covariance_with_item;
+  double variance;
+  double item_variances;
+};
+
+/// From scratch, for an item in far larger units than the rest: subtracting it would leave few digits.
+Rest rest_without(const Sample& sample, VectorXd weights, Index item) {
+  weights[item] = 0;
+  weights /= weights.cwiseAbs().maxCoeff();
+  const VectorXd covariances = covariances_with_sum(sample, weights);
+  return {covariances[item], covariances.dot(weights), weights.squaredNorm()};
+}
+
+void add_item_statistics(const Sample& sample, const VectorXd& weights, Reliability& result) {
+  const Index p = weights.size();
+  const VectorXd with_total = covariances_with_sum(sample, weights);
+  const double variance = with_total.dot(weights);
+  const double item_variances = weights.squaredNorm();
+  for (Index item = 0; item < p; ++item) {
+    const double own = weights[item];
+    Rest rest{with_total[item] - own, variance - (own * ((2 * with_total[item]) - own)),
+              item_variances - (own * own)};
+    if (rest.item_variances < 0.01 * item_variances) rest = rest_without(sample, weights, item);
+    if (!(rest.variance > 1e-10 * rest.item_variances)) {
+      throw InputError(Kind::undefined,
+                       "Without {columns} the items cancel out: reverse those that are keyed in reverse.",
+                       {item});
+    }
+    result.item_total.push_back(std::copysign(1, own) * rest.covariance_with_item / std::sqrt(rest.variance));
+    if (p > 2) result.alpha_if_dropped.push_back(cronbach(p - 1, rest.item_variances, rest.variance));
+  }
+}
+
+Fit one_factor(const Sample& sample, Method method) {
+  FitOptions options;
+  options.method = method;
+  options.rotation.method = RotationMethod::none;
+  return fit(sample, 1, options);
+}
+
+}  // namespace
+
+Reliability reliability(const Sample& sample, const std::vector<Index>& reversed) {
+  const Index p = sample.n_variables();
+  if (p < 2) throw InputError(Kind::too_few_variables, "Reliability needs two or more items.");
+  const VectorXd keys = keys_of(p, reversed);
+  const VectorXd weights = keys.cwiseProduct(item_scales(sample));
+  const double standardized_variance = variance_of_sum(sample, keys);
+  const auto count = static_cast<double>(p);
+
+  Reliability result;
+  result.alpha = cronbach(p, weights.squaredNorm(), variance_of_sum(sample, weights));
+  result.alpha_standardized = cronbach(p, count, standardized_variance);
+  result.mean_correlation = (standardized_variance - count) / (count * (count - 1));
+  add_item_statistics(sample, weights, result);
+  const Fit component = one_factor(sample, Method::pc);
+  result.opposed = opposed_items(keys.cwiseProduct(map(component.loadings()).col(0)));
+  if (p > 2) {
+    // Reversing items leaves the uniquenesses alone. Least squares needs no inverse.
+    const Fit model = one_factor(sample, try_invert(sample) ? Method::ml : Method::uls);
+    result.omega_total = 1 - (map(model.uniquenesses()).sum() / standardized_variance);
+    result.heywood = model.extraction.heywood;
+  }
+  return result;
+}
+
+}  // namespace efakit

@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <cmath>
+
+#include "inference/wishart.hpp"
+#include "linalg/products.hpp"
+#include "retention/null_model.hpp"
+#include "runtime/draws.hpp"
+#include "runtime/parallel.hpp"
+
+namespace efakit {
+namespace {
+
+constexpr double flops_per_normal = 100;
+
+double wishart_flops(Index size) {
+  const auto p = static_cast<double>(size);
+  return p * p * (p + (flops_per_normal / 2));
+}
+
+NullModel tall_null(Index p, double df) {
+  auto draw = [df, factor = MatrixXd(p, p), scale = ArrayXd(p)](Random& random, MatrixXd& corr) mutable {
+    draw_wishart_factor(random, df, factor);
+    outer_lower(factor, corr);
+    scale = corr.diagonal().array().sqrt().inverse();
+    for (Index j = 0; j < corr.cols(); ++j) {
+      const Index length = corr.rows() - j;
+      corr.col(j).tail(length).array() *= scale[j] * scale.tail(length);
+    }
+  };
+  return {.size = p, .flops = wishart_flops(p), .draw = std::move(draw)};
+}
+
+/// A standardised column is a uniform direction u in the df = n - 1 dimensions left by centring, and the
+/// sum of u u' over the columns has the nonzero eigenvalues of R.
+NullModel wide_null(Index p, Index df) {
+  constexpr Index block_columns = 256;
+  auto draw = [p, buffer = MatrixXd(df, block_columns)](Random& random, MatrixXd& gram) mutable {
+    gram.setZero();
+    for (Index left = p; left > 0; left -= buffer.cols()) {
+      checkpoint();
+      auto block = buffer.leftCols(std::min(left, buffer.cols()));
+      draw_normals(random, {block.data(), block.data() + block.size()});
+      for (auto column : block.colwise()) column *= 1 / column.norm();
+      outer_lower(block, gram, Into::add);
+    }
+  };
+  const auto n = static_cast<double>(df);
+  return {.size = df, .flops = static_cast<double>(p) * n * (n + flops_per_normal), .draw = std::move(draw)};
+}
+
+/// The sum of very many u u' as p I / d + c (W / tr W - I / d), with W Wishart on v degrees of freedom.
+/// Both are invariant under rotation, so their elements have the same first three joint moments when
+/// c^2 (d + 2) = p (v d + 2) and c (d + 4) = v d + 4.
+NullModel very_wide_null(Index p, Index df) {
+  const auto trace = static_cast<double>(p);
+  const auto d = static_cast<double>(df);
+  const double half_sum = trace * (d + 4) / (2 * (d + 2));
+  const double c = half_sum + std::sqrt((half_sum * half_sum) - (2 * trace / (d + 2)));
+  auto draw = [=, factor = MatrixXd(df, df)](Random& random, MatrixXd& gram) mutable {
+    draw_wishart_factor(random, ((c * (d + 4)) - 4) / d, factor);
+    factor *= std::sqrt(c / factor.squaredNorm());
+    outer_lower(factor, gram);
+    gram.diagonal().array() += (trace - c) / d;
+  };
+  return {.size = df, .flops = wishart_flops(df), .draw = std::move(draw)};
+}
+
+}  // namespace
+
+NullModel normal_null(Index n_variables, double n_obs) {
+  const auto p = static_cast<double>(n_variables);
+  if (n_obs - 1 >= p) return tall_null(n_variables, n_obs - 1);
+  const Index df = std::max<Index>(std::lround(n_obs - 1), 1);
+  const bool very_wide = n_variables >= 20 * df && n_variables * df >= 200'000;
+  return very_wide ? very_wide_null(n_variables, df) : wide_null(n_variables, df);
+}
+
+}  // namespace efakit

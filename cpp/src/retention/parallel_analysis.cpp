@@ -1,0 +1,131 @@
+#include "retention/parallel_analysis.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "correlation/dimensions.hpp"
+#include "correlation/inverse.hpp"
+#include "correlation/smoothing.hpp"
+#include "efakit/fit.hpp"
+#include "linalg/cholesky.hpp"
+#include "linalg/decompositions.hpp"
+#include "linalg/eigenvalue_batch.hpp"
+#include "linalg/products.hpp"
+#include "retention/null_model.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/parallel.hpp"
+
+namespace efakit {
+namespace {
+
+Vector observed_eigenvalues(const Sample& sample, ParallelKind kind) {
+  if (kind == ParallelKind::components) return eigenvalues(sample);
+  if (sample.summary().smoothed) {
+    throw InputError(
+        "A smoothed matrix is nearly singular, so its squared multiple correlations are near 1 and mean "
+        "nothing. Use kind=\"components\".");
+  }
+  const CorrelationInverse inverse = invert(sample, "Parallel analysis of factors");
+  MatrixXd reduced = map(sample.corr());
+  reduced.diagonal() -= inverse.diagonal.cwiseInverse();
+  return to_vector(eigenvalues_of(reduced));
+}
+
+/// Puts squared multiple correlations on the diagonal, after smoothing a draw that has none.
+void reduce(MatrixXd& corr, MatrixXd& factor) {
+  factor = corr;
+  if (!cholesky(factor)) {
+    mirror_lower(corr);
+    factor = corr = map(nearest_correlation(to_matrix(corr)));
+    if (!cholesky(factor)) throw InputError("A simulated correlation matrix has no inverse.");
+  }
+  invert_lower(factor);
+  corr.diagonal() -= factor.colwise().squaredNorm().cwiseInverse().transpose();
+}
+
+struct Workspace {
+  explicit Workspace(const NullModel& shared)
+      : model(shared), matrix(MatrixXd::Zero(shared.size, shared.size)), batch(shared.size) {}
+
+  NullModel model;
+  MatrixXd matrix;
+  MatrixXd factor;
+  EigenvalueBatch batch;
+};
+
+/// A row of descending eigenvalues for each replicate.
+MatrixXd null_eigenvalues(const NullModel& model, const ParallelOptions& options) {
+  const auto size = static_cast<double>(model.size);
+  const auto count = static_cast<double>(options.n_replications);
+  const Index capacity = EigenvalueBatch::capacity(model.size);
+  const Index n_batches = ((options.n_replications - 1) / capacity) + 1;
+  const int n_workers = worker_count(n_batches, count * (model.flops + (size * size * (size + 200))));
+  require_memory((count * size) + (8 * n_workers * size * size), "parallel analysis");
+
+  MatrixXd values(options.n_replications, model.size);
+  std::vector<std::optional<Workspace>> workspaces(n_workers);
+  const auto run_batch = [&](Index item, int worker) {
+    std::optional<Workspace>& slot = workspaces[worker];
+    Workspace& work = slot ? *slot : slot.emplace(model);
+    const Index first = item * capacity;
+    const Index last = std::min(first + capacity, options.n_replications);
+    for (Index replicate = first; replicate < last; ++replicate) {
+      checkpoint();
+      Random random(options.seed, replicate);
+      work.model.draw(random, work.matrix);
+      if (options.kind == ParallelKind::factors) reduce(work.matrix, work.factor);
+      work.batch.add(work.matrix);
+    }
+    values.middleRows(first, last - first) = work.batch.solve().transpose();
+  };
+  parallel_for(n_batches, n_workers, run_batch, Progress::counted);
+  return values;
+}
+
+/// Linear interpolation between order statistics. Reorders the values.
+double quantile_of(double* values, Index count, double quantile) {
+  const double position = quantile * static_cast<double>(count - 1);
+  double* below = values + static_cast<Index>(position);
+  double* end = values + count;
+  std::nth_element(values, below, end);
+  if (below + 1 == end) return *below;
+  return std::lerp(*below, *std::min_element(below + 1, end), position - std::floor(position));
+}
+
+}  // namespace
+
+void validate(const ParallelOptions& options) {
+  if (options.n_replications < 1) throw InputError(Kind::option, "n_replications must be 1 or more.");
+  if (std::isnan(options.quantile) || options.quantile <= 0 || options.quantile > 1) {
+    throw InputError(Kind::option, "quantile must be above 0 and at most 1, such as 0.95, but it is " +
+                                       text(options.quantile) + ".");
+  }
+}
+
+ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& options) {
+  validate(options);
+  const std::optional<double> n_obs = sample.n_obs();
+  if (!n_obs) throw InputError("Parallel analysis needs the number of observations: give n_obs.");
+  const Index p = sample.n_variables();
+  ParallelAnalysis result;
+  result.permuted = needs_permutations(sample);
+  result.observed = observed_eigenvalues(sample, options.kind);
+  MatrixXd values = null_eigenvalues(
+      result.permuted ? permutation_null(sample) : normal_null(p, *n_obs / design_effect(sample)), options);
+
+  const Index rank = std::min(p, values.cols());
+  result.threshold = result.null_mean = Vector(p);
+  for (Index j = 0; j < rank; ++j) {
+    result.null_mean[j] = values.col(j).mean();
+    result.threshold[j] = quantile_of(values.col(j).data(), values.rows(), options.quantile);
+  }
+  // An eigenvalue that is zero to rounding, or negative, is no factor whatever its threshold.
+  constexpr double rounding = 1e-10;
+  Index& kept = result.n_factors;
+  while (kept < rank && result.observed[kept] > std::max(result.threshold[kept], 0.0) + rounding) ++kept;
+  return result;
+}
+
+}  // namespace efakit
