@@ -29,7 +29,7 @@ function(efakit_use_internals target)
   # program that uses Eigen under other instruction-set or alignment flags.
   target_compile_definitions(${target} PRIVATE Eigen=efakit_eigen EIGEN_DONT_PARALLELIZE)
   if(NOT MSVC)
-    target_compile_options(${target} PRIVATE -Wall -Wextra -fno-math-errno)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -fno-math-errno)
   endif()
 endfunction()
 
