@@ -48,7 +48,7 @@ function(efakit_add_core target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # GCC would copy a view's pointer and sizes as one vector just after they were stored one by one,
     # which stalls the processor on each of a small fit's hundreds of products.
-    list(FILTER sources INCLUDE REGEX "/cpp/src/(extraction/.*|linalg/products\\.cpp)$")
+    list(FILTER sources INCLUDE REGEX "/cpp/src/(extraction/.*|(kernels|linalg)/products\\.cpp)$")
     set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
   endif()
 endfunction()

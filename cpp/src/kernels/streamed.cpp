@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/products.hpp"
 #include "kernels/tiles.hpp"
 
 namespace efakit {

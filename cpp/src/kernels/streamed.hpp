@@ -35,9 +35,6 @@ struct StridedBlock {
   }
 };
 
-/// The least number of rows, from `size` up, that add_thin_product takes.
-[[nodiscard]] Index whole_packets(Index size);
-
 /// out += thin block, where `thin` has few rows.
 void add_thin_product(In thin, const StridedBlock& block, Out out);
 

@@ -1,7 +1,7 @@
 // Row-wise formulas over several thin matrices, in one vectorised pass.
 #pragma once
 
-#include "linalg/dense.hpp"
+#include "kernels/views.hpp"
 
 namespace efakit {
 

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "kernels/packet.hpp"
-#include "linalg/products.hpp"
+#include "kernels/views.hpp"
 
 #if defined(__GNUC__)
 #define EFAKIT_UNROLL _Pragma("GCC unroll 12")

@@ -18,8 +18,6 @@ constexpr int patience = 12;
 constexpr double crawl = 0.6;
 constexpr Index costly_size = 4096;
 
-Index padded(Index length) { return (length + simd::width - 1) / simd::width * simd::width; }
-
 }  // namespace
 
 Orthomax::Orthomax(const MatrixXd& unrotated, RotationMethod method)
@@ -27,8 +25,8 @@ Orthomax::Orthomax(const MatrixXd& unrotated, RotationMethod method)
       method_(method),
       kappa_(orthomax_weight(method, unrotated.rows(), unrotated.cols()) /
              static_cast<double>(unrotated.rows())),
-      padded_rows_(padded(unrotated.rows())),
-      stacked_(padded_rows_ + padded(unrotated.cols()), unrotated.cols()) {
+      padded_rows_(whole_packets(unrotated.rows())),
+      stacked_(padded_rows_ + whole_packets(unrotated.cols()), unrotated.cols()) {
   stacked_.bottomRows(stacked_.rows() - unrotated.rows()).setZero();
 }
 
@@ -98,7 +96,7 @@ double Orthomax::sweep(double negligible) {
       double* second = stacked_.col(k).data();
       const Angle angle = best_angle(first, second, padded_rows_, kappa_);
       largest = std::max(largest, std::abs(angle.sine));
-      if (std::abs(angle.sine) > negligible) turn_plane(first, second, height, angle);
+      if (std::abs(angle.sine) > negligible) rotate_plane(first, second, height, angle);
     }
   }
   return largest;

@@ -78,7 +78,7 @@ inline Angle best_angle(const double* first, const double* second, Index length,
   return quarter_angle(real, imaginary);
 }
 
-inline void turn_plane(double* first, double* second, Index length, Angle angle) {
+inline void rotate_plane(double* first, double* second, Index length, Angle angle) {
   using namespace simd;
   const auto cosine = pset1<Packet>(angle.cosine);
   const auto sine = pset1<Packet>(angle.sine);

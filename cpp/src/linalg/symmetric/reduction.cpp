@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/tiles.hpp"
+#include "linalg/products.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {
