@@ -1,0 +1,43 @@
+#include "correlation/influence.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "correlation/pearson/influence.hpp"
+#include "correlation/state.hpp"
+#include "linalg/products.hpp"
+#include "runtime/parallel.hpp"
+
+namespace efakit {
+
+MatrixXd Influences::sums_of_squares(const Vector& multipliers) const {
+  const UsedRows& used = sample_.state().rows;
+  const Index p = sample_.n_variables();
+  VectorXd factors = map(multipliers);
+  if (multipliers.empty()) {
+    factors = VectorXd::NullaryExpr(used.count, [&](Index row) { return used.root_weight(row); }).cwiseAbs2();
+  }
+  MatrixXd sums = MatrixXd::Zero(p, p);
+  MatrixXd buffer(most_influence_rows, p);
+  const std::unique_ptr<InfluenceReader> source = reader();
+  for (Index first = 0; first < used.count; first += most_influence_rows) {
+    checkpoint();
+    const Index size = std::min(most_influence_rows, used.count - first);
+    source->load({.first = first, .size = size});
+    for (Index j = 0; j + 1 < p; ++j) {
+      auto slab = buffer.topLeftCorner(size, p - 1 - j);
+      source->correlations(j, slab);
+      slab = slab.cwiseAbs2();
+      cross(slab, factors.segment(first, size), sums.col(j).tail(p - 1 - j), Into::add);
+    }
+  }
+  mirror_lower(sums);
+  return sums;
+}
+
+std::unique_ptr<Influences> influences_of(const Sample& sample, InfluenceForm /*form*/) {
+  if (is_complete_pearson(sample)) return pearson_influences(sample);
+  throw InputError(Kind::undefined, "The rows' influences on these correlations are not known.");
+}
+
+}  // namespace efakit
