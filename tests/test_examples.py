@@ -1,13 +1,12 @@
 """The examples and the code in the manual run as they are written."""
 
-import ast
-import builtins
 import re
 import runpy
 from pathlib import Path
 
 import numpy as np
 import pytest
+from support import factor_data
 
 import efakit as ek
 
@@ -23,6 +22,20 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     yield
     pytest.importorskip("matplotlib.pyplot").close("all")
+
+
+@pytest.fixture
+def _without_chinese_fonts(monkeypatch):
+    from matplotlib.font_manager import fontManager
+
+    from efakit.plot._canvas import _cjk_font
+
+    monkeypatch.setattr(
+        fontManager, "ttflist", [font for font in fontManager.ttflist if "DejaVu" in font.name]
+    )
+    _cjk_font.cache_clear()
+    yield
+    _cjk_font.cache_clear()
 
 
 def run(example):
@@ -47,32 +60,39 @@ def test_regions_rank_murder_against_a_state():
     assert "综合得分" in Path("regions_zh.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.usefixtures("_without_chinese_fonts")
+def test_plots_are_labelled_in_english_if_no_font_has_chinese():
+    # A missing glyph is a warning, and so an error here.
+    run("regions")
+    assert "data:image/png" in Path("regions_zh.html").read_text(encoding="utf-8")
+    report = ek.analyze(ek.datasets.holzinger_swineford(), language="zh")
+    for plot in ek.plot.scree, ek.plot.loadings, ek.plot.factor_plane, ek.plot.biplot, ek.plot.diagram:
+        plot(report).figure.draw_without_rendering()
+    assert ek.plot.scree(report).get_ylabel() == "Eigenvalue"
+
+
 def test_simulation_recovers_strong_factors(capsys):
     assert run("simulation")["recovered"].all()
     assert len(capsys.readouterr().out.splitlines()) == 10
 
 
-def undefined_names(code, namespace):
-    used, bound = set(), set()
-    for node in ast.walk(ast.parse(code)):
-        if isinstance(node, ast.Name):
-            (used if isinstance(node.ctx, ast.Load) else bound).add(node.id)
-        elif isinstance(node, ast.alias):
-            bound.add(node.asname or node.name.partition(".")[0])
-        elif isinstance(node, ast.arg | ast.FunctionDef | ast.ExceptHandler):
-            bound.add(node.arg if isinstance(node, ast.arg) else node.name)
-    return used - bound - namespace.keys() - vars(builtins).keys()
+def readers_own(page):
+    """The variables and files that a page leaves to its reader."""
+    if page.name == "correlations.md":
+        return {"items": np.digitize(factor_data(500, 12, 3), [-1, -0.3, 0.3, 1])}
+    if page.name == "scale.md":
+        pd, dd = pytest.importorskip("pandas"), pytest.importorskip("dask.dataframe")
+        answers = pd.DataFrame(factor_data(1000, 25, 5)).add_prefix("item")
+        np.save("answers.npy", answers)
+        answers.to_csv("answers.csv", index=False)
+        dd.from_pandas(answers, npartitions=2).to_parquet("answers")
+        return {"pd": pd, "dd": dd}
+    return {}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_manual(page):
-    """A page's blocks run in order. Those that need the reader's own variables or files are only parsed."""
-    namespace = {"ek": ek, "np": np}
+    """Every block of a page runs, in order."""
+    namespace = {"ek": ek, "np": np, **readers_own(page)}
     for code in BLOCK.findall(page.read_text(encoding="utf-8")):
-        if undefined_names(code, namespace) and "import efakit" not in code:
-            continue
-        try:
-            exec(compile(code, page.name, "exec"), namespace)
-        except FileNotFoundError as error:
-            if f'"{Path(error.filename).name}"' not in code:
-                raise
+        exec(compile(code, page.name, "exec"), namespace)

@@ -48,6 +48,7 @@ def test_chinese_has_glyphs():
     if not _cjk_font():
         pytest.skip("needs a CJK font")
     report = ek.analyze(SAMPLE.data, names=list("甲乙丙丁戊己庚辛壬"), language="zh")
+    assert ek.plot.scree(report).get_ylabel() == "特征值"
     for plot in [ek.plot.scree, *OF_VARIABLES]:
         # A missing glyph is a warning, and so an error here.
         plot(report).figure.draw_without_rendering()

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from .._optional import require
 from .._report.grid import one_line
 from .._report.text import width
+from .._report.words import Words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,6 +49,18 @@ def plain(**properties: Any) -> dict[str, Any]:
     """Text properties under which a dollar sign is not mathematics, and Chinese has a font."""
     families = [*require("matplotlib", "plot").rcParams["font.family"], *_cjk_font()]
     return {"parse_math": False, "usetex": False, "fontfamily": families, **properties}
+
+
+def drawable(say: Words) -> Words:
+    """`say`, or its English form if no font has its script, which matplotlib would draw as empty boxes."""
+    fonts = require("matplotlib.font_manager", "plot")
+    letter = ord(say("eigenvalue")[0])
+    for family in plain()["fontfamily"]:
+        if fonts.get_font(fonts.findfont(fonts.FontProperties(family=[family]))).get_char_index(letter):
+            return say
+    english = copy(say)
+    english.language = "en"
+    return english
 
 
 def short(label: str) -> str:

@@ -16,7 +16,7 @@ from .._report.ordering import by_main_factor, markers_first
 from .._report.report import Report
 from .._report.words import Words
 from .._types import Array, Integers
-from ._canvas import short
+from ._canvas import drawable, short
 
 Model: TypeAlias = Fit | Pca | Report
 
@@ -36,7 +36,7 @@ def words_for(source: object, language: str | None) -> Words:
     own = source._page().words.language if isinstance(source, Report) else "en"
     model = source.fit if isinstance(source, Report) else source
     is_components = isinstance(model, Pca) or (isinstance(model, Fit) and model.method == "pc")
-    return Words(own if language is None else language, is_components)
+    return drawable(Words(own if language is None else language, is_components))
 
 
 def shown_rows(model: Fit | Pca, max_variables: int | None, sort: bool) -> Integers:

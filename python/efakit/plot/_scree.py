@@ -17,7 +17,7 @@ from .._report.words import Words
 from .._retention import ParallelAnalysis, Retention
 from .._sample import Sample, as_sample
 from .._types import Array, Data
-from ._canvas import BLUE, GREY, VERMILION, axes, finish, plain
+from ._canvas import BLUE, GREY, VERMILION, axes, drawable, finish, plain
 from ._model import words_for
 
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ def draw_scree(
     say: Words,
     length: int | None = None,
 ) -> Axes:
+    say = drawable(say)
     shown = eigenvalues[: length or max(_USUAL_LENGTH, kept + 5)]
     numbers = np.arange(1, len(shown) + 1)
     ax.plot(
