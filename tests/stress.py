@@ -31,9 +31,12 @@ KINDS = (
     *("plain", "nearly singular", "singular", "indefinite", "Heywood", "noise", "tied", "exact"),
     *("extreme scales", "mixed scales", "tiny n", "wide", "odd strides"),
 )
+MATRICES = ("indefinite", "tied", "exact")
+N_OF_MATRICES = 200
 
 
-def awkward_sample(kind, rng):
+def awkward_input(kind, rng):
+    """Rows of data, or for the kinds in MATRICES a correlation matrix."""
     p = int(rng.integers(3, 70 if rng.random() < 0.05 else 20))
     true = int(rng.integers(1, max(2, p // 3 + 1)))
     loadings = model_loadings(p, true, rng)
@@ -49,20 +52,20 @@ def awkward_sample(kind, rng):
         data[:, -1] = data[:, : rng.integers(1, p)].sum(1) + noise
     elif kind == "indefinite":
         error = np.triu(rng.normal(0, 0.3, (p, p)), 1)
-        return ek.Sample.from_matrix(np.clip(np.corrcoef(data.T) + error + error.T, -1, 1), 200)
+        return np.clip(np.corrcoef(data.T) + error + error.T, -1, 1)
     elif kind == "tied":
         blocks = np.arange(p) % true
         within = rng.choice([0, 0.3, 0.5, 0.9])
-        return ek.Sample.from_matrix(implied(np.sqrt(within) * np.eye(true)[blocks]), 200)
+        return implied(np.sqrt(within) * np.eye(true)[blocks])
     elif kind == "exact":
-        return ek.Sample.from_matrix(implied(loadings), 200)
+        return implied(loadings)
     elif kind == "extreme scales":
         data *= 10.0 ** rng.choice([-170, -30, 0, 30, 170], p)
     elif kind == "mixed scales":
         data *= 10 ** rng.uniform(-2, 2, p)
     elif kind == "odd strides":
         data = np.repeat(data.astype(rng.choice(["f4", "f8"])), 3, axis=1)[::-1, ::-3]
-    return ek.Sample(data)
+    return data
 
 
 def random_options(p, rng):
@@ -113,15 +116,63 @@ def check(fit, categories):
         assert distance < 1e-4, f"converged, but {distance:.2g} from a minimum"
 
 
+def described(values, is_matrix):
+    """The correlations, the deviations and the number of rows, without efakit."""
+    if is_matrix:
+        return values, np.ones(len(values)), N_OF_MATRICES
+    largest = np.abs(values).max(0).astype(float)
+    return np.corrcoef((values / largest).T), (values / largest).std(0, ddof=1) * largest, len(values)
+
+
+def causes(corr, std, n, options):
+    """The kinds of refusal that a problem deserves, by the limits that the core states."""
+    p, m, method = len(corr), options["n_factors"], options["method"]
+    in_units = not options["standardize"]
+    inverts = method in ("gls", "image") or (method == "ml" and n > p)
+    values, vectors = np.linalg.eigh(corr)
+    # The least share of a variable's variance that the others leave, 1 / max(diag(R^-1)).
+    unexplained = 1 / (vectors**2 / np.maximum(values, 1e-300)).sum(1).max()
+    is_indefinite = values[0] < -1e-8
+    holds = {
+        "too_many_factors": m > min(n - 1, p) - (method != "pc")
+        or (method not in ("pc", "image") and (p - m) ** 2 < p + m),
+        "too_few_rows": inverts and n <= p,
+        "indefinite": inverts and is_indefinite,
+        "singular": inverts and not is_indefinite and unexplained < (1e-6 if method == "gls" else 1e-11),
+        "scale": in_units
+        and (np.abs(np.log10(std)).max() > 70 or (method in ("uls", "paf") and std.max() > 1000 * std.min())),
+    }
+    return {kind for kind, is_so in holds.items() if is_so}
+
+
+def promax_merges_factors(sample, options):
+    fit = ek.fit(sample, **options | {"rotation": "varimax"})
+    varimax = fit.loadings / (1 if fit.standardize else sample.std[:, None])
+    varimax = varimax[:, varimax.any(0)]
+    transformation = np.linalg.lstsq(varimax, varimax * np.abs(varimax) ** 3, rcond=None)[0]
+    # The trace of the inverse of the factor correlations, which sums their variance inflation factors.
+    return (transformation**2).sum(0) @ (np.linalg.inv(transformation) ** 2).sum(1) > 1e7
+
+
+def check_refusal(error, sample, description, options):
+    deserved = causes(*description, options)
+    if not deserved and options["rotation"] == "promax" and promax_merges_factors(sample, options):
+        deserved = {"option"}
+    assert deserved, f"refused without cause: {error}"
+
+
 def run(seed):
     """The outcome of one problem. Raises AssertionError if it is not an acceptable one."""
-    rng = np.random.default_rng(seed)
+    rng, kind = np.random.default_rng(seed), KINDS[seed % len(KINDS)]
+    values, is_matrix = awkward_input(kind, rng), kind in MATRICES
+    options = random_options(values.shape[1], rng)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
+        sample = ek.Sample.from_matrix(values, N_OF_MATRICES) if is_matrix else ek.Sample(values)
         try:
-            sample = awkward_sample(KINDS[seed % len(KINDS)], rng)
-            fit = ek.fit(sample, **random_options(sample.n_variables, rng))
-        except ek.InputError:
+            fit = ek.fit(sample, **options)
+        except ek.InputError as error:
+            check_refusal(error, sample, described(values, is_matrix), options)
             return "refused"
     check(fit, {warning.category for warning in caught})
     if fit.converged:

@@ -137,7 +137,10 @@ def test_scale_free_methods_in_own_units_are_the_standardised_solution_rescaled(
         aligned(own.loadings / std[:, None], plain.loadings), plain.loadings, atol=1e-7
     )
     np.testing.assert_allclose(own.uniquenesses, plain.uniquenesses * std**2)
-    np.testing.assert_allclose(own.reproduced + own.residuals, own.sample.cov)
+    sigma = own.loadings @ own.factor_correlations @ own.loadings.T + np.diag(own.uniquenesses)
+    units = np.outer(std, std)
+    np.testing.assert_allclose(own.reproduced / units, sigma / units, atol=1e-10)
+    np.testing.assert_allclose(own.residuals / units, (np.cov(data.T) - sigma) / units, atol=1e-10)
     np.testing.assert_allclose(own.proportion, own.variance / (std**2).sum())
 
 

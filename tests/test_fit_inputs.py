@@ -29,8 +29,7 @@ def test_oblimin_recovers_correlated_factors_in_order():
     np.testing.assert_allclose(fit.loadings, pattern, atol=1e-6)
     np.testing.assert_allclose(fit.factor_correlations, phi, atol=1e-6)
     np.testing.assert_array_equal(fit.groups, np.repeat([0, 1, 2], 4))
-    for rotation in (None, "varimax", "promax"):
-        assert fit.rotate(rotation).statistics.chi2 == pytest.approx(0, abs=1e-8)
+    assert fit.statistics.chi2 == pytest.approx(0, abs=1e-8)
 
 
 @pytest.mark.parametrize("method", ["ml", "paf", "uls", "gls", "alpha", "pc", "image"])

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from stress import ROTATIONS
 from support import factor_data
 
 import efakit as ek
@@ -17,6 +18,22 @@ def test_the_test_and_the_rmsea_interval_agree_with_scipy(n, p, true, m):
         below = stats.ncx2.cdf(found.chi2, found.df, bound**2 * found.df * (n - 1))
         assert below == pytest.approx(probability, abs=1e-6) if bound > 0 else below <= probability
     assert found.aic == pytest.approx(found.chi2 - 2 * found.df)
+
+
+@pytest.mark.parametrize("rotation", ROTATIONS)
+def test_the_rotated_model_has_the_reported_matrix_and_chi_square(rotation):
+    data = factor_data(300, 12, 3)
+    if rotation is not None and rotation.startswith("target"):
+        rotation = ek.Rotation(rotation, target=np.tile(0.6 * np.eye(3), (4, 1)))
+    corr = np.corrcoef(data.T)
+    for fit in ek.fit(data, 3, rotation=rotation), ek.fit(data, 3, rotation="promax").rotate(rotation):
+        # The core computes all three from the unrotated loadings, so only this side sees the rotation.
+        sigma = fit.loadings @ fit.factor_correlations @ fit.loadings.T + np.diag(fit.uniquenesses)
+        np.testing.assert_allclose(fit.reproduced, sigma, atol=1e-10)
+        np.testing.assert_allclose(fit.residuals, corr - sigma, atol=1e-10)
+        ratio = np.linalg.solve(sigma, corr)
+        discrepancy = np.trace(ratio) - np.linalg.slogdet(ratio)[1] - 12
+        assert fit.statistics.chi2 == pytest.approx((299 - 29 / 6 - 2) * discrepancy, rel=1e-9)
 
 
 @pytest.mark.parametrize("method", ["ml", "gls"])

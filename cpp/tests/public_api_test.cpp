@@ -112,7 +112,19 @@ TEST_CASE("every rotation keeps the reproduced matrix") {
     if (name_of(method).starts_with("target")) rotation.target = varimax.loadings();
     const Fit rotated = rotate(varimax, rotation);
     CHECK(rotated.converged());
-    CHECK(distance(reproduced(rotated), reproduced(varimax)) < 1e-10);
+    // `reproduced` reads the unrotated loadings, so L Phi L' + Psi is formed here from the rotated ones.
+    const Matrix& pattern = rotated.loadings();
+    Matrix sigma(13, 13);
+    for (Index i = 0; i < 13; ++i) {
+      for (Index j = 0; j < 13; ++j) {
+        sigma(i, j) = i == j ? rotated.uniquenesses()[static_cast<std::size_t>(i)] : 0;
+        for (Index k = 0; k < 3; ++k) {
+          for (Index l = 0; l < 3; ++l)
+            sigma(i, j) += pattern(i, k) * rotated.rotated.factor_correlations(k, l) * pattern(j, l);
+        }
+      }
+    }
+    CHECK(distance(sigma, reproduced(varimax)) < 1e-10);
   }
 }
 
