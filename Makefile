@@ -10,7 +10,7 @@ DEV := .venv-dev/bin
 # The environment's own CMake and Ninja come first.
 tools = PATH="$(CURDIR)/.venv-$(1)/bin:$$PATH"
 
-.PHONY: help demo test bench bench-docs dev stubs lint tidy clean
+.PHONY: help demo test test-cpp bench bench-docs dev stubs lint tidy clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -23,6 +23,15 @@ demo: .venv-demo/installed ## Analyse the Holzinger-Swineford tests and print th
 test: .venv-test/installed ## Test the installed wheel, on each module that this processor can run
 	set -e; levels=$$(.venv-test/bin/python -c 'from efakit._cpu import has_avx2; print("avx2 " * has_avx2 + "baseline")'); \
 	for level in $$levels; do echo "The $$level module:"; EFAKIT_ISA=$$level .venv-test/bin/pytest -q $(ARGS); done
+
+test-cpp: build/dev/build.ninja ## Run the C++ tests; ARGS="-tc=*rotation*" selects
+	@$(DEV)/cmake build/dev >/dev/null
+	@! grep -q doctest_DIR-NOTFOUND build/dev/CMakeCache.txt || { \
+		echo "The C++ tests need doctest, which is not on PyPI. Install it with one of:"; \
+		echo "  apt install doctest-dev | dnf install doctest-devel | brew install doctest"; \
+		exit 1; } >&2
+	$(DEV)/cmake --build build/dev --target efakit_tests
+	set -f; build/dev/efakit_tests $(ARGS)
 
 bench: .venv-bench/installed ## Time efakit beside its peers; ARGS="-k row03" selects
 	$(call tools,build) cmake --build build/wheel --target efakit_bench
