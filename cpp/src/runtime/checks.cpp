@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <limits>
 
-#if __has_include(<unistd.h>)
+#if __has_include(<sys/resource.h>)
 #include <sys/resource.h>
 #include <unistd.h>
 #endif
 
 #include "efakit/errors.hpp"
+#include "runtime/control_groups.hpp"
 #include "runtime/message.hpp"
 
 namespace efakit {
@@ -26,18 +26,14 @@ constexpr double unchecked_bytes = 64e6;
 
 double memory_limit() {
   auto limit = static_cast<double>(std::numeric_limits<Index>::max());
-#if __has_include(<unistd.h>)
+#if __has_include(<sys/resource.h>)
   limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit cap{};
     if (getrlimit(resource, &cap) == 0) limit = std::min(limit, static_cast<double>(cap.rlim_cur));
   }
-  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    double cap = 0;
-    if (std::ifstream(path) >> cap) limit = std::min(limit, cap);
-  }
 #endif
-  return limit;
+  return std::min(limit, group_limits().bytes);
 }
 
 double gigabytes(double bytes) { return std::round(bytes / 1e8) / 10; }

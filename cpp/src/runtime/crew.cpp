@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <condition_variable>
 #include <cstdlib>
+#include <exception>
 #include <mutex>
 #include <thread>
+
+#include "runtime/control_groups.hpp"
 
 #ifdef __linux__
 #include <sched.h>
@@ -101,7 +105,9 @@ int Crew::size() const { return static_cast<int>(helpers_.size()) + 1; }
 
 int Crew::default_size() {
   if (default_size_ > 0) return default_size_;
-  default_size_ = std::max(allowed_cores(), 1);
+  // A quota is rounded up, so that its last part of a core is used too.
+  default_size_ =
+      static_cast<int>(std::min<double>(std::max(allowed_cores(), 1), std::ceil(group_limits().cores)));
   if (const char* text = std::getenv("OMP_NUM_THREADS")) {
     const long limit = std::strtol(text, nullptr, 10);
     if (limit > 0 && limit < default_size_) default_size_ = static_cast<int>(limit);
@@ -114,8 +120,13 @@ void Crew::offer(int n_workers, const Job& job) {
   for (int worker = 1; worker < n_workers; ++worker) {
     if (worker < size()) {
       helpers_[static_cast<std::size_t>(worker) - 1]->offer(job);
-    } else {
-      helpers_.push_back(std::make_unique<Helper>(worker, job));
+    } else if (can_grow_) {
+      try {
+        helpers_.push_back(std::make_unique<Helper>(worker, job));
+      } catch (const std::exception&) {
+        // The system has no thread or no stack to spare. Those that run take all the items.
+        can_grow_ = false;
+      }
     }
   }
 }

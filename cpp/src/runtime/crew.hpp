@@ -25,10 +25,11 @@ class Crew {
 
   /// The workers that need no starting, the calling thread among them.
   [[nodiscard]] int size() const;
-  /// The cores that the process may use, or OMP_NUM_THREADS if that is fewer.
+  /// The cores that the process may use, within its CPU quota, or OMP_NUM_THREADS if that is fewer.
   [[nodiscard]] int default_size();
 
-  /// Lets workers 1 to n_workers - 1 run `job`, which must not throw. One that is slow to wake never does.
+  /// Lets workers 1 to n_workers - 1 run `job`, which must not throw. One that is slow to wake, or that the
+  /// system cannot start, never does.
   void offer(int n_workers, const Job& job);
   /// Takes the offer back. False if a worker is still running the job after `patience`.
   [[nodiscard]] bool withdraw(std::chrono::milliseconds patience);
@@ -38,6 +39,7 @@ class Crew {
 
   std::vector<std::unique_ptr<Helper>> helpers_;
   int default_size_ = 0;
+  bool can_grow_ = true;
 };
 
 }  // namespace efakit
