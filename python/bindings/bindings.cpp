@@ -1,7 +1,9 @@
 #include "bindings.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
+#include <thread>
 
 namespace efakit::bindings {
 namespace {
@@ -26,14 +28,72 @@ std::optional<DataView> typed_view(py::handle source) {
                   array.strides(0) / size, array.strides(1) / size);
 }
 
+/// Returns call(), a call of Python's C API that may wait for the GIL.
+///
+/// While the interpreter shuts down, Python before 3.14 ends a daemon thread that asks for the GIL, with
+/// pthread_exit. That unwinds the stack, which aborts the process at the first destructor or catch (...), and
+/// frees Python objects without the GIL. So the thread stops here for good, as Python 3.14 has it do.
+/// Inlined into a destructor, this would lose its clean-up to std::terminate.
+template <class Call>
+PYBIND11_NOINLINE auto or_sleep_at_exit(const Call& call) {
+  struct Sleeper {
+    bool has_returned = false;
+    ~Sleeper() {
+      while (!has_returned) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+  } sleeper;
+  const auto result = call();
+  sleeper.has_returned = true;
+  return result;
+}
+
+void take_gil(PyThreadState* thread) {
+  or_sleep_at_exit([thread] {
+    PyEval_RestoreThread(thread);
+    return true;
+  });
+}
+
+/// Null if `source` cannot be converted. NumPy gives up the GIL while it copies.
+py::array doubles_from(py::handle source) {
+  using Api = py::detail::npy_api;
+  constexpr int flags =
+      Api::NPY_ARRAY_ENSUREARRAY_ | Api::NPY_ARRAY_F_CONTIGUOUS_ | Api::NPY_ARRAY_FORCECAST_;
+  const Api& api = Api::get();
+  PyObject* type = py::dtype::of<double>().release().ptr();
+  PyObject* array =
+      or_sleep_at_exit([&] { return api.PyArray_FromAny_(source.ptr(), type, 0, 0, flags, nullptr); });
+  if (array == nullptr) PyErr_Clear();
+  return py::reinterpret_steal<py::array>(array);
+}
+
 }  // namespace
 
-Execution interruptible(Threads n_threads, py::handle bar) {
-  return {.n_threads = n_threads.count, .on_progress = [bar](Index done, Index total) {
-            const py::gil_scoped_acquire held;
-            if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-            if (total > 0 && bar && !bar.is_none()) bar(done, total);
-          }};
+py::object call_python(py::handle function, const py::tuple& arguments) {
+  PyObject* result = or_sleep_at_exit([&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); });
+  if (result == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(result);
+}
+
+Computation::Computation(Threads n_threads, py::handle bar)
+    : bar_(bar),
+      scope_({.n_threads = n_threads.count,
+              .on_progress = [this](Index done, Index total) { report(done, total); }}),
+      thread_(PyEval_SaveThread()) {}
+
+Computation::~Computation() { take_gil(thread_); }
+
+void Computation::report(Index done, Index total) const {
+  // Not py::gil_scoped_acquire, which looks the thread up in an interpreter that may be gone.
+  take_gil(thread_);
+  try {
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    if (total > 0 && bar_ && !bar_.is_none()) call_python(bar_, py::make_tuple(done, total));
+  } catch (...) {
+    PyEval_SaveThread();
+    throw;
+  }
+  PyEval_SaveThread();
 }
 
 py::array read_only(const Matrix& matrix, py::handle owner) {
@@ -50,7 +110,7 @@ std::optional<DataView> view_of(py::handle source) {
 }
 
 bool copy_from(py::handle source, Matrix& matrix) {
-  const auto array = Doubles::ensure(source);
+  const auto array = doubles_from(source);
   if (!array || array.ndim() != 2) return false;
   matrix = Matrix(array.shape(0), array.shape(1));
   std::copy_n(reinterpret_cast<const char*>(array.data()), array.nbytes(),
@@ -59,7 +119,7 @@ bool copy_from(py::handle source, Matrix& matrix) {
 }
 
 bool copy_from(py::handle source, Vector& vector) {
-  const auto array = Doubles::ensure(source);
+  const auto array = doubles_from(source);
   if (!array || array.ndim() != 1) return false;
   vector.resize(static_cast<std::size_t>(array.size()));
   std::copy_n(reinterpret_cast<const char*>(array.data()), array.nbytes(),

@@ -38,14 +38,31 @@ struct Threads {
 /// None, or a callable that takes (done, total).
 using ProgressBar = py::typing::Optional<py::typing::Callable<void(Index, Index)>>;
 
-/// Polls for Ctrl-C, and tells `bar` (which may be null or None) how far the work is.
-Execution interruptible(Threads n_threads, py::handle bar);
+/// function(*arguments). Use it for all that runs Python code, which may give up the GIL and, in a daemon
+/// thread at exit, never get it back.
+py::object call_python(py::handle function, const py::tuple& arguments);
+
+/// While it lives, the thread does without the GIL, but for moments in which it polls for Ctrl-C and tells
+/// `bar` (which may be null or None) how far the work is.
+class Computation {
+ public:
+  Computation(Threads n_threads, py::handle bar);
+  ~Computation();
+  Computation(const Computation&) = delete;
+  Computation& operator=(const Computation&) = delete;
+
+ private:
+  void report(Index done, Index total) const;
+
+  py::handle bar_;
+  ExecutionScope scope_;
+  PyThreadState* thread_;
+};
 
 /// Runs `work` without the GIL, on `n_threads`, interruptibly. `work` must not touch Python objects.
 template <class Work>
 decltype(auto) compute(const Work& work, Threads n_threads = {}, py::handle bar = {}) {
-  const ExecutionScope scope(interruptible(n_threads, bar));
-  const py::gil_scoped_release released;
+  const Computation computation(n_threads, bar);
   return work();
 }
 

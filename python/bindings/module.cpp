@@ -10,7 +10,8 @@ void translate_errors(std::exception_ptr thrown) {
     if (thrown) std::rethrow_exception(std::move(thrown));
   } catch (const efakit::InputError& error) {
     const py::object type = py::module_::import("efakit._errors").attr("InputError");
-    py::set_error(type, type(error.what(), error.columns(), error.pattern()));
+    py::set_error(type, efakit::bindings::call_python(
+                            type, py::make_tuple(error.what(), error.columns(), error.pattern())));
   }
 }
 
