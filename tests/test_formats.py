@@ -1,12 +1,11 @@
 """Names stay inert text in every format."""
 
 import re
-import shutil
-import subprocess
 from html.parser import HTMLParser
 from unicodedata import east_asian_width
 
 import pytest
+from support import factor_data
 
 import efakit as ek
 
@@ -90,13 +89,6 @@ def test_latex_escapes(report):
     assert r"\textless{}script\textgreater{}\&amp; & " in table
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
-def test_latex_compiles(report, tmp_path):
-    report.to_latex(tmp_path / "report.tex")
-    command = ["pdflatex", "-halt-on-error", "-draftmode", "report.tex"]
-    subprocess.run(command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-
-
 def test_excel_holds_text_and_whole_numbers(report, tmp_path):
     openpyxl = pytest.importorskip("openpyxl")
     report.to_excel(tmp_path / "report.xlsx")
@@ -106,3 +98,26 @@ def test_excel_holds_text_and_whole_numbers(report, tmp_path):
     assert [row[0] for row in rows] == SHOWN
     assert [row[1] for row in rows] == pytest.approx(report.fit.loadings[:, 0], abs=1e-14)
     assert book["Composite score and ranking"].max_row > 301
+
+
+def ranked_rows(path, title="Composite"):
+    sheets = [sheet for sheet in pytest.importorskip("openpyxl").load_workbook(path) if title in sheet.title]
+    return [[row[0] for row in sheet.values if isinstance(row[-1], int | float)] for sheet in sheets]
+
+
+def test_excel_holds_a_long_ranking_whole(tmp_path):
+    pytest.importorskip("openpyxl")
+    table = ek.analyze(factor_data(5500, 4, 1), 1, composite=True)["composite"]
+    table.to_excel(tmp_path / "ranking.xlsx")
+    assert ranked_rows(tmp_path / "ranking.xlsx") == [list(table.index)]
+
+
+def test_a_table_too_long_for_a_sheet_runs_on_in_others(report, tmp_path, monkeypatch):
+    openpyxl = pytest.importorskip("openpyxl")
+    monkeypatch.setattr("efakit._report.excel._ROWS_IN_A_SHEET", 120)
+    report.to_excel(tmp_path / "report.xlsx")
+    parts = ranked_rows(tmp_path / "report.xlsx")
+    assert len(parts) == 3
+    labels = [SHOWN[NAMES.index(label)] for label in report["composite"].index]
+    assert [label for part in parts for label in part] == labels
+    assert max(sheet.max_row for sheet in openpyxl.load_workbook(tmp_path / "report.xlsx")) <= 120

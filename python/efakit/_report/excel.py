@@ -2,85 +2,92 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, BinaryIO
 
 from .._optional import require
 from .document import File, Page
-from .grid import FORMATS, Grid, grid_of, one_line
+from .grid import FORMATS, Cell, Grid, grid_of, one_line
 from .text import width
 
-# A sheet is for looking things up, so only the longest tables are abbreviated.
-_ROOM = 5000
+# Excel's own limits. The rows of a longer table run on in further sheets.
+_ROWS_IN_A_SHEET = 1_048_576
 _LONGEST_SHEET_NAME = 31
 
 
 def write(content: Page, path: File | BinaryIO) -> None:
-    book = require("openpyxl", "excel").Workbook()
-    book.remove(book.active)
+    # In this mode openpyxl writes each row out at once, and keeps no cells.
+    book = require("openpyxl", "excel").Workbook(write_only=True)
     if content.title:
-        sheet = _sheet(book, content.title)
-        for row, line in enumerate([*content.overview, *content.problems], 3):
-            _put_text(sheet, row, 1, line)
+        sheet = _Sheet(book, content.title)
+        sheet.fill([[sheet.text(line)] for line in [*content.overview, *content.problems]])
     for table in content.tables:
-        _fill(_sheet(book, table.title), grid_of(table, _ROOM))
+        grid = grid_of(table, sys.maxsize)
+        # Above the rows are the title, a gap and two rows of headings; below, a gap and the notes.
+        room = _ROWS_IN_A_SHEET - 5 - len(grid.notes)
+        for part, first in enumerate(range(0, max(len(grid.rows), 1), room), 1):
+            _Sheet(book, grid.title, part).fill_with(grid._replace(rows=grid.rows[first : first + room]))
     book.save(path)
 
 
-def _styles() -> Any:
-    return require("openpyxl.styles", "excel")
+class _Sheet:
+    def __init__(self, book: Any, title: str, part: int = 1) -> None:
+        suffix = f" ({part})" if part > 1 else ""
+        self._sheet = book.create_sheet(title[: _LONGEST_SHEET_NAME - len(suffix)] + suffix)
+        self._title = title
+        self._styles = require("openpyxl.styles", "excel")
+        self._new_cell = require("openpyxl.cell", "excel").WriteOnlyCell
+        self._bold = self._styles.Font(bold=True)
 
+    def text(self, text: str, **style: Any) -> Any:
+        cell = self._new_cell(self._sheet, one_line(text))
+        if cell.data_type != "s":
+            # It would be a formula or an error code. The prefix keeps it text when the cell is edited, too.
+            cell.data_type, cell.quotePrefix = "s", True
+        for name, value in style.items():
+            setattr(cell, name, value)
+        return cell
 
-def _sheet(book: Any, title: str) -> Any:
-    sheet = book.create_sheet(title[:_LONGEST_SHEET_NAME])
-    _put_text(sheet, 1, 1, title).font = _styles().Font(bold=True, size=13)
-    return sheet
+    def fill(self, rows: Iterable[list[Any]]) -> None:
+        """`rows` begin at the third, under the title and a gap."""
+        title = self.text(self._title, font=self._styles.Font(bold=True, size=13))
+        for row in chain([[title], []], rows):
+            self._sheet.append(row)
+        self._sheet.close()
 
+    def fill_with(self, grid: Grid) -> None:
+        body = ([self._cell(cell) for cell in row] for row in grid.rows)
+        notes = ([self.text(note)] for note in grid.notes)
+        self.fill(chain(self._headings(grid), body, [[]], notes) if grid.rows else notes)
 
-def _put_text(sheet: Any, row: int, column: int, text: str) -> Any:
-    cell = sheet.cell(row, column, one_line(text))
-    if cell.data_type != "s":
-        # It would be a formula or an error code. The prefix keeps it text when the cell is edited, too.
-        cell.data_type, cell.quotePrefix = "s", True
-    return cell
+    def _cell(self, cell: Cell) -> Any:
+        if cell.value is None:
+            return self.text(cell.text) if cell.text else None
+        number = self._new_cell(self._sheet, cell.value)
+        number.number_format = FORMATS[cell.kind][1]
+        if cell.bold:
+            number.font = self._bold
+        return number
 
-
-def _fill(sheet: Any, grid: Grid) -> None:
-    last = _put_headings(sheet, grid) if grid.rows else 1
-    bold = _styles().Font(bold=True)
-    for row, cells in enumerate(grid.rows, last + 1):
-        for column, cell in enumerate(cells, 1):
-            if cell.value is not None:
-                placed = sheet.cell(row, column, cell.value)
-                placed.number_format = FORMATS[cell.kind][1]
-                if cell.bold:
-                    placed.font = bold
-            elif cell.text:
-                _put_text(sheet, row, column, cell.text)
-    for row, note in enumerate(grid.notes, last + len(grid.rows) + 2):
-        _put_text(sheet, row, 1, note)
-
-
-def _put_headings(sheet: Any, grid: Grid) -> int:
-    """Returns their last row."""
-    styles, row = _styles(), 4 if grid.groups else 3
-    first = 1
-    for group, span in grid.groups:
-        if group:
-            cell = _put_text(sheet, row - 1, first, group)
-            cell.font, cell.alignment = styles.Font(bold=True), styles.Alignment(horizontal="center")
-            sheet.merge_cells(
-                start_row=row - 1, start_column=first, end_row=row - 1, end_column=first + span - 1
-            )
-        first += span
-    for column, heading in enumerate(grid.headings, 1):
-        cell = _put_text(sheet, row, column, heading)
-        cell.font, cell.border = styles.Font(bold=True), styles.Border(bottom=styles.Side("thin"))
-        cell.alignment = styles.Alignment(horizontal="left" if column == 1 else "right")
-        labels = [cells[0].text for cells in grid.rows] if column == 1 else []
-        sheet.column_dimensions[cell.column_letter].width = _room([heading, *labels])
-    sheet.freeze_panes = f"B{row + 1}"
-    return row
+    def _headings(self, grid: Grid) -> list[list[Any]]:
+        """Their rows. Widths and panes are set here too, since they must precede the first row."""
+        styles, letter = self._styles, require("openpyxl.utils", "excel").get_column_letter
+        groups: list[Any] = []
+        for group, span in grid.groups:
+            if group:
+                self._sheet.merged_cells.add(f"{letter(len(groups) + 1)}3:{letter(len(groups) + span)}3")
+            cell = self.text(group, font=self._bold, alignment=styles.Alignment("center")) if group else None
+            groups += [cell, *[None] * (span - 1)]
+        headings, rule = [], styles.Border(bottom=styles.Side("thin"))
+        for column, heading in enumerate(grid.headings, 1):
+            side = styles.Alignment("left" if column == 1 else "right")
+            headings.append(self.text(heading, font=self._bold, border=rule, alignment=side))
+            labels = [cells[0].text for cells in grid.rows] if column == 1 else []
+            self._sheet.column_dimensions[letter(column)].width = _room([heading, *labels])
+        self._sheet.freeze_panes = "B5" if groups else "B4"
+        return [groups, headings] if groups else [headings]
 
 
 def _room(texts: Sequence[str]) -> int:
