@@ -6,23 +6,31 @@
 namespace efakit {
 namespace {
 
+// A segment is at least twice the work that repays the start of a thread.
 constexpr double least_flops = 8e6;
-constexpr double ample_flops = 1e8;
+// Small jobs are cut for up to `few_segments` threads. There are more segments only if each has
+// `ample_flops`, some milliseconds of work, so that one thread alone does not feel the cuts.
 constexpr double few_segments = 8;
+constexpr double ample_flops = 1e8;
+// Fewer rows or columns than this would not fill the tiles of a product.
+constexpr double least_length = 32;
 // Clearing a partial sum and adding it to the total must stay under a hundredth of the work.
 constexpr double flops_per_sum_value = 1200;
-// Above this, one copy of the sum is enough: the products that make it are threaded themselves.
+// 16 MB. Above this, one copy of the sum is enough: the products that make it are threaded themselves.
 constexpr double largest_partial_sum = 2e6;
+// The partial sums that wait to be added take 1 MB together, or else there is one for each thread.
 constexpr Index values_in_flight = 1 << 17;
 
+/// A power of two, which the usual numbers of threads share evenly.
 Index count_segments(Index length, double flops, double sum_size) {
   if (sum_size > largest_partial_sum) return 1;
   const double wanted = std::max(std::min(flops / least_flops, few_segments), flops / ample_flops);
-  const double count =
-      std::min({wanted, flops / (flops_per_sum_value * sum_size + 1), static_cast<double>(length) / 32});
+  const double count = std::min(
+      {wanted, flops / (flops_per_sum_value * sum_size + 1), static_cast<double>(length) / least_length});
   return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(std::max(count, 1.0))));
 }
 
+/// Segments start at multiples of 8, so no packet reaches from one into the next.
 Span segment(Index length, Index count, Index item) {
   const auto start = [&](Index k) { return k == count ? length : length / count * k / 8 * 8; };
   return {.first = start(item), .size = start(item + 1) - start(item)};

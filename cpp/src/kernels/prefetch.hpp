@@ -1,11 +1,10 @@
 #pragma once
 
-#include <algorithm>
-
-#include "data/blocks.hpp"
+#include "kernels/packing.hpp"
 
 namespace efakit {
 
+/// Asks for a cache line to be read into the second-level cache.
 inline void prefetch([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
   __builtin_prefetch(address, 0, 2);
@@ -18,16 +17,10 @@ class Prefetcher {
  public:
   Prefetcher() = default;
 
-  /// Does nothing for a block whose values are scattered.
-  Prefetcher(const ScaledData& z, Span rows, Span cols) {
-    rows.size = std::min(rows.size, z.n_rows() - rows.first);
-    cols.size = std::min(cols.size, z.n_cols() - cols.first);
-    if (rows.size <= 0 || cols.size <= 0) return;
-    const Index top = z.rows->position(rows.first);
-    const Index height = z.rows->position(rows.first + rows.size - 1) + 1 - top;
-    DataView block = z.data.block(top, cols.first, height, cols.size);
-    if (is_row_major(block)) block = block.transposed();
-    if (block.row_stride() != 1 || height > 2 * rows.size) return;
+  /// Does nothing for a block that is empty, or whose values are scattered.
+  explicit Prefetcher(const DataView& view) {
+    const DataView block = is_row_major(view) ? view.transposed() : view;
+    if (block.row_stride() != 1) return;
     block.visit([&](const auto* values) {
       constexpr auto size = static_cast<Index>(sizeof(*values));
       start_ = reinterpret_cast<const char*>(values);

@@ -1,6 +1,7 @@
 #include "kernels/streamed.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "kernels/products.hpp"
 #include "kernels/tiles.hpp"
@@ -17,6 +18,7 @@ Index tile_height(Index left, Index unit) {
   return left <= full + unit ? full - unit : full;
 }
 
+// Adds A'A if `Inner`, or else A A'. The requests for the next block are spread evenly over the tiles.
 template <bool Inner>
 void add_lower(const In& a, Out& sum, Prefetcher& next) {
   constexpr Index unit = Inner ? 1 : simd::width;
@@ -48,7 +50,7 @@ void add_lower(const In& a, Out& sum, Prefetcher& next) {
 }
 
 bool is_streamed(const In& a, const Out& sum) {
-  return a.rows() >= simd::width && sum.rows() <= most_streamed_columns;
+  return a.rows() >= simd::width && sum.rows() <= largest_streamed_order;
 }
 
 // The block's values are broadcast one by one, so neither its layout nor its alignment matters.
@@ -105,39 +107,6 @@ void add_cross_lower(In a, Out sum, Prefetcher next) {
 void add_outer_lower(In a, Out sum, Prefetcher next) {
   is_streamed(a, sum) ? add_lower<false>(a, sum, next) : outer_lower(a, sum, Into::add);
 }
-
-void add_panel_gram(const MatrixXd& panels, Index depth, Out sum, Prefetcher next) {
-  const Index n_panels = panels.cols();
-  const Index lines_per_tile = 1 + (2 * tiles::wide * next.n_lines() / (n_panels * n_panels * panel_height));
-  tiles::Operands tile{.a = nullptr,
-                       .b = nullptr,
-                       .out = nullptr,
-                       .a_stride = panel_height,
-                       .b_step = panel_height,
-                       .b_stride = 1,
-                       .out_stride = sum.outerStride(),
-                       .depth = depth,
-                       .into = Into::add};
-  for (Index across = 0; across < n_panels; ++across) {
-    const Index left = across * panel_height;
-    const Index right = std::min(left + panel_height, sum.cols());
-    for (Index down = across; down < n_panels; ++down) {
-      const Index top = down * panel_height;
-      for (Index j = left; j < right; j += tiles::wide) {
-        const Index i = std::max(top, j / simd::width * simd::width);
-        const Index height = std::min(top + panel_height, sum.rows()) - i;
-        tile.a = &panels(i - top, down);
-        tile.b = &panels(j - left, across);
-        tile.out = &sum(i, j);
-        next.advance(lines_per_tile);
-        tiles::kernel<Packet, false>(height / simd::width, std::min(tiles::wide, right - j))(
-            tile, height - simd::width);
-      }
-    }
-  }
-}
-
-Index whole_packets(Index size) { return (size + simd::width - 1) / simd::width * simd::width; }
 
 void add_thin_product(In thin, const StridedBlock& block, Out out) {
   constexpr std::array strips{thin_strip<1>, thin_strip<2>, thin_strip<3>};

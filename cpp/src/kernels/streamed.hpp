@@ -2,24 +2,18 @@
 // while they multiply, and the multipliers idle while the next block is read.
 #pragma once
 
-#include "kernels/packet.hpp"
 #include "kernels/prefetch.hpp"
+#include "kernels/views.hpp"
 
 namespace efakit {
 
-/// Beyond this order a block leaves the cache, and the next two functions take the general product.
-inline constexpr Index most_streamed_columns = 224;
+/// These products use one thread, and their callers share out the data. A sum of a larger order, 8 MB, is
+/// too dear to keep for each thread, so the next two functions then take the general, threaded product.
+inline constexpr Index largest_streamed_order = 1000;
 
 /// Add A'A or A A' to the lower triangle of `sum`. Elements above the diagonal may change.
 void add_cross_lower(In a, Out sum, Prefetcher next);
 void add_outer_lower(In a, Out sum, Prefetcher next);
-
-/// The rows of A that add_panel_gram takes together: three packets.
-inline constexpr Index panel_height = 3 * simd::width;
-
-/// add_outer_lower for a tall A of `depth` columns. Column k of `panels` holds its k-th panel_height rows,
-/// column by column, so that each tile reads consecutive memory. `sum` has whole packets of rows.
-void add_panel_gram(const MatrixXd& panels, Index depth, Out sum, Prefetcher next);
 
 /// A block of doubles in any layout. The next block to be used starts `ahead` elements further on.
 struct StridedBlock {
@@ -35,7 +29,7 @@ struct StridedBlock {
   }
 };
 
-/// out += thin block, where `thin` has few rows.
+/// out += thin block, where `thin` has few rows, in whole packets.
 void add_thin_product(In thin, const StridedBlock& block, Out out);
 
 }  // namespace efakit

@@ -3,15 +3,11 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <utility>
 
 #include "kernels/packet.hpp"
 #include "kernels/views.hpp"
-
-#if defined(__GNUC__)
-#define EFAKIT_UNROLL _Pragma("GCC unroll 12")
-#else
-#define EFAKIT_UNROLL
-#endif
 
 namespace efakit::tiles {
 
@@ -104,10 +100,7 @@ void by_inner_products(const Operands& task, Index /*last*/) {
     for (int i = 0; i < Tall; ++i) left[i] = simd::ploadu<Lanes>(a + k + (i * task.a_stride));
     EFAKIT_UNROLL
     for (int j = 0; j < Wide; ++j) {
-      auto right = simd::ploadu<Lanes>(b + k + (j * task.b_stride));
-#if defined(__GNUC__) && defined(__AVX__)
-      asm("" : "+x"(right));  // or GCC loads it again for each of its three uses
-#endif
+      const auto right = simd::load_once<Lanes>(b + k + (j * task.b_stride));
       EFAKIT_UNROLL
       for (int i = 0; i < Tall; ++i) sums[j][i] = simd::pmadd(left[i], right, sums[j][i]);
     }

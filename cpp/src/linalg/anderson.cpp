@@ -23,7 +23,9 @@ void Anderson::advance(VectorXd& point, const VectorXd& image) {
   const Index used = std::min(++n_steps_, image_changes_.cols());
   if (used == 0) return;
 
-  // The mix of past steps that leaves the least residual, by ridged normal equations.
+  // The mix of past steps that leaves the least residual, by ridged normal equations. Steps become
+  // dependent near the fixed point: the ridge bounds the scaled condition number by about 1e10, which
+  // leaves the mix six digits.
   const In changes = residual_changes_.leftCols(used);
   MatrixXd normal = cross(changes, changes);
   normal.diagonal() *= 1 + 1e-10;

@@ -3,18 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/tiles.hpp"
+#include "kernels/small_inverse.hpp"
 #include "linalg/products.hpp"
-#include "runtime/parallel.hpp"
 
 namespace efakit {
 namespace {
 
-// Up to this order, plain loops beat the recursion.
+// Up to the height of one register tile of a product, plain loops beat the recursion.
 constexpr Index small_order = 12;
-// Triangles up to this order are multiplied as squares.
+// Triangles up to this order are multiplied as squares. Such a square takes 18 kB, so it fits the stack
+// and the first-level cache.
 constexpr Index square_order = 48;
 
+/// About half, in whole tiles of four columns.
 Index half_of(Index order) { return ((order / 2) + 3) / 4 * 4; }
 
 /// Factors the leading square of a tall panel and solves the rows below it (Toledo 1997).
@@ -76,42 +77,6 @@ void invert_small_lower(Out& lower) {
   }
 }
 
-/// Gauss-Jordan elimination of a fixed order, which the compiler unrolls and vectorises.
-template <int Order>
-double invert_small_definite(Out& square) {
-  // Columns shorter than a packet are faster as scalars, which stay in registers.
-  constexpr int layout = Order > 1 && Order < 4 ? Eigen::RowMajor : Eigen::ColMajor;
-  Eigen::Matrix<double, Order, Order, layout> work;
-  for (int j = 0; j < Order; ++j) {
-    for (int i = 0; i < Order; ++i) work(i, j) = i >= j ? square(i, j) : square(j, i);
-  }
-  double pivots[Order];
-  EFAKIT_UNROLL
-  for (int k = 0; k < Order; ++k) {
-    pivots[k] = work(k, k);
-    if (!(pivots[k] > 0)) return not_a_number;
-    const double reciprocal = 1 / pivots[k];
-    const Eigen::Matrix<double, Order, 1> column = work.col(k) * reciprocal;
-    for (int j = 0; j < Order; ++j) {
-      const double weight = work(k, j);
-      work.col(j) -= weight * column;
-      work(k, j) = weight * reciprocal;
-    }
-    work.col(k) = -column;
-    work(k, k) = reciprocal;
-  }
-  square.topLeftCorner<Order, Order>() = work;
-  return sum_of_logs(pivots, Order);
-}
-
-template <int Order = 1>
-double invert_by_order(Out& square) {
-  if constexpr (Order < small_order) {
-    if (square.rows() > Order) return invert_by_order<Order + 1>(square);
-  }
-  return invert_small_definite<Order>(square);
-}
-
 }  // namespace
 
 bool cholesky(Out square) {
@@ -126,16 +91,8 @@ void invert_lower(Out lower) {
   const Index first = half_of(lower.rows());
   const Index second = lower.rows() - first;
   Out corner = lower.bottomLeftCorner(second, first);
-  const auto invert_half = [&](Index half, int /*worker*/) {
-    invert_lower(half == 0 ? lower.topLeftCorner(first, first) : lower.bottomRightCorner(second, second));
-  };
-  // Halves of middling size are too small for their products to be threaded, so each gets a thread.
-  if (lower.rows() > 300 && lower.rows() < 1000) {
-    parallel_for(2, worker_count(2, static_cast<double>(first * first * first)), invert_half);
-  } else {
-    invert_half(0, 0);
-    invert_half(1, 0);
-  }
+  invert_lower(lower.topLeftCorner(first, first));
+  invert_lower(lower.bottomRightCorner(second, second));
   double on_stack[square_order * square_order / 4];
   VectorXd on_heap(lower.rows() > square_order ? corner.size() : 0);
   const Out half_done(on_heap.size() > 0 ? on_heap.data() : on_stack, second, first, second);
@@ -161,7 +118,10 @@ void square_lower(In lower, Out out) {
 double invert_definite(Out square) {
   const Index order = square.rows();
   if (order == 0) return 0;
-  if (order <= small_order) return invert_by_order(square);
+  if (order <= largest_unrolled_order) {
+    double pivots[largest_unrolled_order];
+    return invert_small_definite(square, pivots) ? sum_of_logs(pivots, order) : not_a_number;
+  }
   double on_stack[square_order * square_order];
   VectorXd on_heap(order > square_order ? square.size() : 0);
   Out factor(on_heap.size() > 0 ? on_heap.data() : on_stack, order, order, order);
@@ -179,6 +139,7 @@ double sum_of_logs(const double* values, Index count, Index stride) {
   for (Index i = 0; i < count; ++i) {
     const double value = values[i * stride];
     const double next = product * value;
+    // Well inside the range of doubles, so that the product is never subnormal or infinite.
     if (next > 1e-200 && next < 1e200) {
       product = next;
     } else {

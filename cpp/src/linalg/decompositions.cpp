@@ -29,6 +29,7 @@ MatrixXd symmetric_power(In semidefinite, double exponent) {
   const auto [values, vectors] = eigenpairs(semidefinite);
   MatrixXd scaled = vectors;
   for (Index k = 0; k < values.size(); ++k) {
+    // The usual numerical rank, n epsilon times the largest eigenvalue, with a margin of 8.
     const bool is_zero = values[k] <= 8 * static_cast<double>(values.size()) * epsilon * values[0];
     scaled.col(k) *= is_zero ? 0 : std::pow(values[k], exponent);
   }
@@ -36,6 +37,7 @@ MatrixXd symmetric_power(In semidefinite, double exponent) {
 }
 
 MatrixXd inverse(In square) {
+  // Columns are solved in panels only so that a long inversion can be cancelled.
   constexpr Index panel = 128;
   const Index size = square.rows();
   const Eigen::PartialPivLU<MatrixXd> factors(square);

@@ -13,8 +13,15 @@
 namespace efakit {
 namespace {
 
+// Guard vectors are iterated beyond those wanted. The last wanted pair then converges at a rate set by its
+// gap to the eigenvalue after the guards, so a tie with its neighbour does not stall it.
 constexpr Index n_guards = 2;
+// Unit directions whose Gram matrix has an eigenvalue below this are dependent: its rounding error is a
+// few epsilon times their number, so this leaves a margin for some hundreds.
+constexpr double least_squared_length = 1e-13;
 
+/// A full decomposition costs the cube of the order, and an iteration its square times `count`, so they
+/// break even on a line. Its constants are tuning: either side gives the same pairs.
 bool prefers_full(const In& matrix, Index count) { return matrix.rows() < 48 + (13 * count); }
 /// An operator has to be formed first, and its callers bring guesses or ask for less accuracy.
 bool prefers_forming(Index size, Index count) { return size < 24 + (8 * count); }
@@ -65,10 +72,10 @@ class Subspace {
   /// directions to drop (Stathopoulos and Wu 2002).
   [[nodiscard]] MatrixXd orthonormal_remainder(MatrixXd directions) const {
     multiply(basis(), cross(basis(), directions), directions, Into::subtract);
-    auto [lengths, mixes] = eigenpairs(cross(directions, directions));
-    const Index rank = (lengths.array() > 1e-13).count();
-    for (Index k = 0; k < rank; ++k) mixes.col(k) /= std::sqrt(lengths[k]);
-    return multiply(directions, mixes.leftCols(rank));
+    auto [lengths, vectors] = eigenpairs(cross(directions, directions));
+    const Index rank = (lengths.array() > least_squared_length).count();
+    for (Index k = 0; k < rank; ++k) vectors.col(k) /= std::sqrt(lengths[k]);
+    return multiply(directions, vectors.leftCols(rank));
   }
 
   const SymmetricOperator& matrix_;
@@ -117,6 +124,8 @@ class Approximation {
   }
 
  private:
+  /// A step of the power method shrinks the residual by rest / g. That is relied on only for a pair that
+  /// has nearly converged, and, as `rest_` is an estimate, for no more than a factor of 50.
   [[nodiscard]] double shrinkage(Index k) const {
     return values_[k] > rest_ && norms_[k] < 1e-6 * values_[k] ? std::max(rest_ / values_[k], 0.02) : 1;
   }
@@ -126,6 +135,8 @@ class Approximation {
   MatrixXd residuals_;
   VectorXd norms_;
   Index count_;
+  /// The residual that rounding alone leaves: errors of epsilon |M| in a sum of n terms grow as the root of
+  /// n, and 16 is a margin.
   double rounding_;
   /// A generous estimate of the largest magnitude among the eigenvalues that are not wanted.
   double rest_ = infinity;

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "data/segments.hpp"
-#include "kernels/packet.hpp"
+#include "kernels/gaps.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
 
@@ -18,7 +18,6 @@ namespace {
 
 constexpr Index block_rows = 128;
 constexpr Index n_terms = 3;
-constexpr Index packets_at_once = 2 * n_terms;
 // A pair whose scatter is a smaller share of its column's would lose digits in the subtraction.
 constexpr double least_scatter_share = 1e-3;
 
@@ -31,42 +30,11 @@ struct Terms {
   [[nodiscard]] double scatter() const { return second - (first * first / weight); }
 };
 
-Index padded(Index p) { return (p + (2 * simd::width) - 1) / (2 * simd::width) * (2 * simd::width); }
-
-void add_listed(const MatrixXd& terms, const Index* listed, Index count, double* sum) {
-  for (Index top = 0; count > 0 && top < terms.rows(); top += packets_at_once * simd::width) {
-    simd::Packet packets[packets_at_once];
-    for (Index t = 0; t < packets_at_once; ++t)
-      packets[t] = simd::ploadu<simd::Packet>(sum + top + (t * simd::width));
-    for (Index k = 0; k < count; ++k) {
-      const double* column = &terms(top, listed[k]);
-      for (Index t = 0; t < packets_at_once; ++t) {
-        packets[t] = simd::padd(packets[t], simd::ploadu<simd::Packet>(column + (t * simd::width)));
-      }
-    }
-    for (Index t = 0; t < packets_at_once; ++t) simd::pstoreu(sum + top + (t * simd::width), packets[t]);
-  }
-}
-
-// Replaces an observation's gaps with zeros, and writes its three kinds of terms one below another.
-void expand(double* values, Index size, double root_weight, double* terms) {
-  const auto root = simd::pset1<simd::Packet>(root_weight);
-  for (Index j = 0; j < size; j += simd::width) {
-    const auto raw = simd::ploadu<simd::Packet>(values + j);
-    const auto present = Eigen::internal::pcmp_eq(raw, raw);
-    const auto value = Eigen::internal::pand(raw, present);
-    simd::pstoreu(values + j, value);
-    simd::pstoreu(terms + j, Eigen::internal::pand(simd::pmul(root, root), present));
-    simd::pstoreu(terms + size + j, simd::pmul(value, root));
-    simd::pstoreu(terms + (2 * size) + j, simd::pmul(value, value));
-  }
-}
-
 // Column j of `sums` holds the terms of the rows that lack variable j, and then column j of the Gram
 // matrix. Its last column holds the terms of all rows.
 void add_rows(const ScaledData& z, Span segment, Out sums) {
   const Index p = z.n_cols();
-  const Index size = padded(p);
+  const Index size = whole_packet_pairs(p);
   MatrixXd values = MatrixXd::Zero(size, block_rows);
   MatrixXd terms(n_terms * size, block_rows);
   std::array<Index, block_rows> listed{};
@@ -74,7 +42,7 @@ void add_rows(const ScaledData& z, Span segment, Out sums) {
     checkpoint();
     z.pack_transposed(rows, {.first = 0, .size = p}, values);
     for (Index k = 0; k < rows.size; ++k) {
-      expand(&values(0, k), size, z.rows->root_weight(rows.first + k), &terms(0, k));
+      expand_terms(&values(0, k), size, z.rows->root_weight(rows.first + k), &terms(0, k));
     }
     outer_lower(values.topLeftCorner(p, rows.size), sums.bottomLeftCorner(p, p), Into::add);
     for (Index j = 0; j <= p; ++j) {
@@ -83,7 +51,7 @@ void add_rows(const ScaledData& z, Span segment, Out sums) {
         listed.data()[count] = k;
         count += static_cast<Index>(j == p || !(terms(j, k) > 0));
       }
-      add_listed(terms, listed.data(), count, &sums(0, j));
+      add_listed_columns(terms, listed.data(), count, &sums(0, j));
     }
   });
 }
@@ -119,7 +87,7 @@ std::pair<double, double> measure_directly(const ScaledData& z, Index i, Index j
 
 std::pair<double, double> measure_pair(const ScaledData& z, const MatrixXd& sums, Index i, Index j) {
   const Index p = z.n_cols();
-  const Index size = padded(p);
+  const Index size = whole_packet_pairs(p);
   const auto total = [&](Index own, Index term) { return sums((term * size) + own, p); };
   const auto shared = [&](Index own, Index other) {
     const auto kept = [&](Index term) { return total(own, term) - sums((term * size) + own, other); };
@@ -147,7 +115,7 @@ Pairs measure_pairs(const ScaledData& z) {
   const double n_pairs = static_cast<double>(p) * static_cast<double>(p);
   require_memory(5 * n_pairs, "the pairwise correlations of " + std::to_string(p) + " variables");
   const double flops = static_cast<double>(z.n_rows()) * ((2 * n_pairs) + (60 * static_cast<double>(p)));
-  const MatrixXd sums = sum_segments(z.n_rows(), flops, (n_terms * padded(p)) + p, p + 1,
+  const MatrixXd sums = sum_segments(z.n_rows(), flops, (n_terms * whole_packet_pairs(p)) + p, p + 1,
                                      [&](Span segment, Out sum) { add_rows(z, segment, sum); });
   Pairs pairs{.corr = Matrix(p, p, 1), .n_obs = infinity};
   for (Index j = 0; j < p; ++j) {

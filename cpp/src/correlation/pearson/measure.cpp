@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
+#include <vector>
 
 #include "correlation/pearson/sums.hpp"
 #include "data/segments.hpp"
@@ -14,8 +16,10 @@
 namespace efakit {
 namespace {
 
+// Within this and its reciprocal, even a product of two mean squares is a normal double.
 constexpr double largest_mean_square = 1e150;
-// The share of a sum of squares that may come from the centre's distance to the mean.
+// The share of a sum of squares that may come from the centre's distance to the mean. Removing it
+// multiplies the rounding error by 1 / (1 - share) = 200, which costs under 8 of a double's 53 bits.
 constexpr double largest_offset_share = 0.995;
 // One to find the units, one to find the centre, and one with both.
 constexpr int max_passes = 3;

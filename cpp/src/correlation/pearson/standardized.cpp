@@ -27,22 +27,31 @@ class DataOperator final : public SymmetricOperator {
   ThinProducts products_;
 };
 
+// With this many rows a block and its sum take under 400 kB each, and share a second-level cache of 1 MB.
+// More take the general product, which is threaded even if the columns are too few to share out.
+constexpr Index most_streamed_rows = 224;
+
+/// Adds the lower triangle of Z Z' over a segment of the columns.
 void add_row_gram(const ScaledData& z, Span segment, Out sum) {
   const Span rows{.first = 0, .size = z.n_rows()};
   const bool transposed = is_row_major(z.data);
-  const bool streamed = rows.size <= most_streamed_columns;
+  const bool streamed = rows.size <= most_streamed_rows;
+  // As in sums.cpp, with rows and columns exchanged: a short block for outer products that stay in the
+  // cache, and otherwise a long one. 184 doubles are an odd number of cache lines.
   const Index block_cols = std::min<Index>(segment.size, transposed || !streamed ? 184 : 64);
   MatrixXd buffer = transposed ? MatrixXd(padded_length(block_cols), rows.size)
                                : MatrixXd(padded_length(rows.size), block_cols);
   for_each_piece(segment, block_cols, [&](Span cols) {
     checkpoint();
-    const Prefetcher next(z, rows, following(cols));
+    const Prefetcher next(z.upcoming(rows, following(cols)));
     if (transposed) {
       z.pack_transposed(rows, cols, buffer);
-      add_cross_lower(buffer.topRows(cols.size), sum, next);
+      const In block = buffer.topRows(cols.size);
+      streamed ? add_cross_lower(block, sum, next) : cross_lower(block, sum, Into::add);
     } else {
       z.pack(rows, cols, buffer);
-      add_outer_lower(buffer.topLeftCorner(rows.size, cols.size), sum, next);
+      const In block = buffer.topLeftCorner(rows.size, cols.size);
+      streamed ? add_outer_lower(block, sum, next) : outer_lower(block, sum, Into::add);
     }
   });
 }

@@ -1,122 +1,95 @@
 #include "correlation/pearson/sums.hpp"
 
 #include <algorithm>
+#include <string>
 
 #include "data/segments.hpp"
-#include "kernels/packet.hpp"
+#include "kernels/gaps.hpp"
 #include "kernels/streamed.hpp"
 #include "runtime/checks.hpp"
 
 namespace efakit {
 namespace {
 
-// Smaller data are likely to be in a cache already.
-constexpr Index cached_values = 1 << 16;
-// A larger sum is not split among threads by rows, so it takes the general, threaded product.
-constexpr Index most_panelled_columns = 1000;
-constexpr Index line_length = 1024;
+// These sizes follow the caches, and change nothing but the speed and the order of the sums.
 
-void add_gram(const ScaledData& z, Span segment, Out sum) {
+// 512 kB of doubles. Smaller data are likely to be in a cache already, and are not prefetched.
+constexpr Index cached_values = 1 << 16;
+// A piece of a column and its root weights fill a first-level cache of 32 kB.
+constexpr Index longest_column_piece = 2048;
+// The three sums of a piece of a row take 24 kB of it.
+constexpr Index longest_row_piece = 1024;
+
+void write_root_weights(const ScaledData& z, Span rows, double* out, Index stride) {
+  for (Index k = 0; k < rows.size; ++k) out[k * stride] = z.rows->root_weight(rows.first + k);
+}
+
+/// Calls add(rows, next) for each block of rows, with a Prefetcher of the block after it.
+template <class Add>
+void for_each_block(const ScaledData& z, Span segment, Index block_rows, const Add& add) {
   const Index p = z.n_cols();
-  const Span columns{.first = 0, .size = p};
-  const bool transposed = is_row_major(z.data) && p < most_streamed_columns;
-  const Index block_rows = std::min<Index>(transposed ? 64 : 248, segment.size);
-  const bool streamed = z.n_rows() * p > cached_values;
-  MatrixXd buffer =
-      transposed ? MatrixXd(padded_length(p + 1), block_rows) : MatrixXd(padded_length(block_rows), p + 1);
+  const bool prefetches = z.n_rows() * p > cached_values;
   Index n_blocks = 0;
   for_each_piece(segment, block_rows, [&](Span rows) {
+    // Reading the clock would show in the time of a narrow block.
     if (p >= 64 || ++n_blocks % 256 == 0) checkpoint();
-    for (Index k = 0; k < rows.size; ++k) {
-      (transposed ? buffer(p, k) : buffer(k, p)) = z.rows->root_weight(rows.first + k);
-    }
-    const Prefetcher next = streamed ? Prefetcher(z, following(rows), columns) : Prefetcher();
-    if (transposed) {
-      z.pack_transposed(rows, columns, buffer);
-      add_outer_lower(buffer.topLeftCorner(p + 1, rows.size), sum, next);
-    } else {
-      z.pack(rows, columns, buffer);
-      add_cross_lower(buffer.topRows(rows.size), sum, next);
-    }
+    add(rows, prefetches ? Prefetcher(z.upcoming(following(rows), {.first = 0, .size = p})) : Prefetcher());
   });
 }
 
-void add_gram_by_panels(const ScaledData& z, Span segment, Out sum) {
-  constexpr Index depth = 96;
+/// The Gram matrix as a sum of outer products of rows, for data whose rows lie together.
+void add_gram_by_rows(const ScaledData& z, Span segment, Out sum) {
   const Index p = z.n_cols();
-  MatrixXd panels = MatrixXd::Zero(panel_height * depth, (p / panel_height) + 1);
-  const auto panel_of = [&](Index j) {
-    return Out(&panels(0, j / panel_height), panel_height, depth, panel_height);
-  };
-  for_each_piece(segment, depth, [&](Span rows) {
-    checkpoint();
-    for (Index j = 0; j < p; j += panel_height) {
-      z.pack_transposed(rows, {.first = j, .size = std::min(panel_height, p - j)}, panel_of(j));
-    }
-    for (Index k = 0; k < rows.size; ++k)
-      panel_of(p)(p % panel_height, k) = z.rows->root_weight(rows.first + k);
-    add_panel_gram(panels, rows.size, sum, Prefetcher(z, following(rows), {.first = 0, .size = p}));
+  // 64 rows of 50 variables stay in the first-level cache, and of 1,000 in the second.
+  MatrixXd buffer(padded_length(p + 1), std::min<Index>(64, segment.size));
+  for_each_block(z, segment, buffer.cols(), [&](Span rows, const Prefetcher& next) {
+    z.pack_transposed(rows, {.first = 0, .size = p}, buffer);
+    write_root_weights(z, rows, &buffer(p, 0), buffer.rows());
+    add_outer_lower(buffer.topLeftCorner(p + 1, rows.size), sum, next);
   });
 }
 
-struct Terms {
-  simd::Packet lost;
-  simd::Packet first;
-  simd::Packet second;
+/// The Gram matrix as inner products of columns.
+void add_gram_by_columns(const ScaledData& z, Span segment, Out sum) {
+  const Index p = z.n_cols();
+  // An inner product ends with a sum across its packet, so it should be long. 248 doubles are an odd
+  // number of cache lines, and need no padding.
+  const Index block_rows = std::min<Index>(248, segment.size);
+  MatrixXd buffer(padded_length(block_rows), p + 1);
+  for_each_block(z, segment, block_rows, [&](Span rows, const Prefetcher& next) {
+    z.pack(rows, {.first = 0, .size = p}, buffer);
+    write_root_weights(z, rows, &buffer(0, p), 1);
+    add_cross_lower(buffer.topRows(rows.size), sum, next);
+  });
+}
 
-  void add(simd::Packet values, simd::Packet root_weights) {
-    const simd::Packet present = Eigen::internal::pcmp_eq(values, values);
-    values = Eigen::internal::pand(values, present);
-    lost = simd::pmadd(Eigen::internal::pandnot(root_weights, present), root_weights, lost);
-    first = simd::pmadd(values, root_weights, first);
-    second = simd::pmadd(values, values, second);
-  }
-};
-
-// `sums` has a column for each of lost, first and second, and room for a last packet.
+// Both add each column's three sums to its row of `sums`, which has room for a last packet.
 void add_by_rows(const ScaledData& z, Span segment, Span columns, Out sums) {
+  // Eight rows share each load and store of the sums.
   constexpr Index block_rows = 8;
   MatrixXd buffer = MatrixXd::Zero(whole_packets(columns.size), block_rows);
+  double roots[block_rows];
   Index n_blocks = 0;
   for_each_piece(segment, block_rows, [&](Span rows) {
     if (++n_blocks % 1024 == 0) checkpoint();
     z.pack_transposed(rows, columns, buffer);
-    for (Index j = 0; j < columns.size; j += simd::width) {
-      const auto at = [&](Index which) { return &sums(columns.first + j, which); };
-      Terms terms{.lost = simd::ploadu<simd::Packet>(at(0)),
-                  .first = simd::ploadu<simd::Packet>(at(1)),
-                  .second = simd::ploadu<simd::Packet>(at(2))};
-      for (Index k = 0; k < rows.size; ++k) {
-        terms.add(simd::ploadu<simd::Packet>(&buffer(j, k)),
-                  simd::pset1<simd::Packet>(z.rows->root_weight(rows.first + k)));
-      }
-      simd::pstoreu(at(0), terms.lost);
-      simd::pstoreu(at(1), terms.first);
-      simd::pstoreu(at(2), terms.second);
-    }
+    write_root_weights(z, rows, roots, 1);
+    add_gap_sums(buffer.leftCols(rows.size), roots, sums.middleRows(columns.first, buffer.rows()),
+                 z.upcoming(following(rows), columns));
   });
 }
 
 void add_by_columns(const ScaledData& z, Span segment, Span columns, Out sums) {
-  const simd::Packet zero = simd::pset1<simd::Packet>(0.0);
-  for_each_piece(segment, 2 * line_length, [&](Span rows) {
+  for_each_piece(segment, longest_column_piece, [&](Span rows) {
     checkpoint();
-    VectorXd line = VectorXd::Zero(whole_packets(rows.size));
-    VectorXd roots = line;
-    for (Index k = 0; k < rows.size; ++k) roots[k] = z.rows->root_weight(rows.first + k);
+    VectorXd values = VectorXd::Zero(whole_packets(rows.size));
+    VectorXd roots = values;
+    write_root_weights(z, rows, roots.data(), 1);
     for (Index j = columns.first; j < columns.first + columns.size; ++j) {
-      z.pack(rows, {.first = j, .size = 1}, line);
-      Terms terms{.lost = zero, .first = zero, .second = zero};
-      Prefetcher next(z, rows, {.first = j + 1, .size = 1});
-      for (Index start = 0; start < rows.size; start += 64) {
-        next.advance(8);
-        for (Index k = start; k < std::min(start + 64, rows.size); k += simd::width) {
-          terms.add(simd::ploadu<simd::Packet>(&line[k]), simd::ploadu<simd::Packet>(&roots[k]));
-        }
-      }
-      sums(j, 0) += simd::predux(terms.lost);
-      sums(j, 1) += simd::predux(terms.first);
-      sums(j, 2) += simd::predux(terms.second);
+      z.pack(rows, {.first = j, .size = 1}, values);
+      // The very next column would be packed before it had arrived.
+      const DataView later = z.upcoming(rows, {.first = j + 2, .size = 1});
+      sums.row(j) += gap_sums(values.data(), roots.data(), rows.size, later);
     }
   });
 }
@@ -128,10 +101,10 @@ MatrixXd bordered_gram(const ScaledData& z) {
   const auto p = static_cast<double>(size);
   require_memory(2 * p * p, "the correlation matrix of " + std::to_string(z.n_cols()) + " variables");
   const double flops = static_cast<double>(z.n_rows()) * p * (p + flops_per_read);
-  const bool by_panels = size > most_streamed_columns && size <= most_panelled_columns;
-  return sum_segments(
-      z.n_rows(), flops, by_panels ? whole_packets(size) : size, size,
-      [&](Span segment, Out sum) { (by_panels ? add_gram_by_panels : add_gram)(z, segment, sum); });
+  const bool by_rows = is_row_major(z.data) && size <= largest_streamed_order;
+  return sum_segments(z.n_rows(), flops, size, size, [&](Span segment, Out sum) {
+    (by_rows ? add_gram_by_rows : add_gram_by_columns)(z, segment, sum);
+  });
 }
 
 ColumnSums column_sums(const ScaledData& z) {
@@ -139,16 +112,16 @@ ColumnSums column_sums(const ScaledData& z) {
   const Index p = z.n_cols();
   const double flops = flops_per_read * static_cast<double>(n) * static_cast<double>(p);
   const auto add = [&](Span rows, Span columns, Out sums) {
-    for_each_piece(columns, line_length, [&](Span piece) {
+    for_each_piece(columns, longest_row_piece, [&](Span piece) {
       (is_row_major(z.data) ? add_by_rows : add_by_columns)(z, rows, piece, sums);
     });
   };
   MatrixXd sums;
   if (n > p) {
-    sums = sum_segments(n, flops, whole_packets(p), 3,
+    sums = sum_segments(n, flops, whole_packets(p), n_gap_sums,
                         [&](Span rows, Out sum) { add(rows, {.first = 0, .size = p}, sum); });
   } else {
-    sums.setZero(whole_packets(p), 3);
+    sums.setZero(whole_packets(p), n_gap_sums);
     for_each_segment(p, flops, [&](Span columns) { add({.first = 0, .size = n}, columns, sums); });
   }
   return {.lost = sums.col(0).head(p), .first = sums.col(1).head(p), .second = sums.col(2).head(p)};

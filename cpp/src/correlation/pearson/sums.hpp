@@ -6,7 +6,6 @@
 namespace efakit {
 
 /// The lower triangle of [z u]'[z u]: the cross-products, with the weighted sums in row p.
-/// Rows of padding may follow.
 [[nodiscard]] MatrixXd bordered_gram(const ScaledData& z);
 
 /// For each column of z, over the values that it has.

@@ -17,10 +17,13 @@ namespace {
 using Indices = std::vector<Index>;
 using Values = Eigen::Map<VectorXd>;
 
+// Leaves go to Eigen's QR solver. The size changes the speed alone.
 constexpr Index largest_leaf = 12;
+// Deflation changes the matrix by no more than a few roundings of the elements that it touches.
 constexpr double tolerance = 4 * epsilon;
 
-/// The floor keeps the secular equation clear of underflow.
+/// The floor keeps the secular equation clear of underflow. T is scaled to about 1, so it is far below
+/// rounding.
 double magnitude(double value) { return std::abs(value) + 1e-40; }
 
 /// Ties stay in the order of their positions.
@@ -118,6 +121,7 @@ class Merge {
 
   /// Multiplies the old vectors by the equation's, from root `first` on, and skips the blocks of zeros.
   void combine(const SecularEquation& equation, const In& old, const Indices& places, Index first) {
+    // Four panels of a product at a time, so that the equation's vectors need no square of memory.
     constexpr Index most_columns = 576;
     const auto reaching = [&](Rows other) {
       return std::count_if(kept_.begin(), kept_.end(), [&](Index j) { return rows_[j] != other; });

@@ -4,62 +4,16 @@
 #include <cmath>
 #include <utility>
 
-#include "kernels/tiles.hpp"
+#include "kernels/symmetric.hpp"
 #include "linalg/products.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {
 namespace {
 
-using namespace simd;
-
-constexpr Index group = std::max<Index>(4, width);
+// The reflections whose updates are applied together. A wider panel makes that product more efficient,
+// and each step within the panel dearer.
 constexpr Index panel_width = 16;
-
-Index whole_groups(Index size) { return (size + group - 1) / group * group; }
-
-/// Adds to y = A x what a group of columns of the lower triangle gives, as columns and as rows.
-void add_group(const double* columns, Index stride, Index first, Index end, const double* x, double* y) {
-  Packet weights[group];
-  Packet sums[group];
-  EFAKIT_UNROLL
-  for (Index c = 0; c < group; ++c) {
-    weights[c] = pset1<Packet>(x[first + c]);
-    sums[c] = pset1<Packet>(0.0);
-  }
-  for (Index i = first + group; i < end; i += width) {
-    const auto along = ploadu<Packet>(x + i);
-    auto total = ploadu<Packet>(y + i);
-    EFAKIT_UNROLL
-    for (Index c = 0; c < group; ++c) {
-      auto element = ploadu<Packet>(columns + i + (c * stride));
-#if defined(__GNUC__) && defined(__AVX__)
-      asm("" : "+x"(element));  // or GCC loads it twice
-#endif
-      total = pmadd(element, weights[c], total);
-      sums[c] = pmadd(element, along, sums[c]);
-    }
-    pstoreu(y + i, total);
-  }
-  EFAKIT_UNROLL
-  for (Index c = 0; c < group; ++c) {
-    double sum = predux(sums[c]);
-    EFAKIT_UNROLL
-    for (Index r = 0; r < group; ++r) {
-      sum += columns[first + std::max(r, c) + (std::min(r, c) * stride)] * x[first + r];
-    }
-    y[first + c] += sum;
-  }
-}
-
-/// y += A x from row and column `first` on, in one pass over the lower triangle.
-void add_symmetric_product(const MatrixXd& lower, Index first, bool backwards, const double* x, double* y) {
-  const Index end = lower.cols();
-  for (Index done = 0; done < end - first; done += group) {
-    const Index column = backwards ? end - group - done : first + done;
-    add_group(lower.col(column).data(), lower.rows(), column, end, x, y);
-  }
-}
 
 struct Reflection {
   double tau;
@@ -71,7 +25,8 @@ Reflection reflect(Eigen::Map<VectorXd> x) {
   const double head = std::exchange(x[0], 0);
   const double rest = x.squaredNorm();
   Reflection reflection{.tau = 0, .image = head};
-  // Anything smaller would lead to subnormal numbers, which are inexact and slow.
+  // The matrix is scaled so that its largest element is near 1, so a smaller rest is far below rounding.
+  // It would lead to subnormal numbers, which are inexact and slow.
   if (rest > 1e-200) {
     reflection.image = -std::copysign(std::sqrt((head * head) + rest), head);
     reflection.tau = 1 - (head / reflection.image);
@@ -90,7 +45,8 @@ void swap_pairs(const In& from, Out to) {
 
 Reduction::Reduction(In symmetric, double scale)
     : size_(symmetric.rows()), taus_(VectorXd::Zero(size_)), tridiagonal_{taus_, taus_} {
-  const Index padded = whole_groups(size_);
+  const Index group = symmetric_group_size();
+  const Index padded = (size_ + group - 1) / group * group;
   // Columns a large power of two apart would compete for the same cache lines.
   work_.setZero(padded + (padded % 64 == 0 ? 8 : 0), padded);
   for (Index j = 0; j < size_; ++j) {
@@ -112,6 +68,7 @@ Reduction::Reduction(In symmetric, double scale)
 
 /// Each reflection changes A by -(v w' + w v'). Within a panel those changes wait in `updates`.
 void Reduction::reduce_panel(Index first, Index count, MatrixXd& updates) {
+  const Index group = symmetric_group_size();
   double mix[2 * panel_width];
   double swapped[2 * panel_width];
   updates.bottomRows(updates.rows() - first).setZero();
@@ -148,6 +105,7 @@ void Reduction::reduce_panel(Index first, Index count, MatrixXd& updates) {
 
 /// A run of reflections is I - V S V' with S upper triangular (Schreiber and Van Loan 1989).
 void Reduction::back_transform(Out vectors) const {
+  // Longer runs make better products, but S costs the square of their length.
   const Index run = size_ > 400 ? 48 : 24;
   for (Index first = (size_ - 2) / run * run; first >= 0; first -= run) {
     checkpoint();

@@ -39,6 +39,8 @@ void sweep(VectorXd& diagonal, VectorXd& squares, Index first, Index last) {
 VectorXd eigenvalues_by_qr(Tridiagonal matrix) {
   VectorXd& diagonal = matrix.diagonal;
   VectorXd squares = matrix.couplings.cwiseAbs2();
+  // An off-diagonal element is dropped below the unit roundoff times the geometric mean of its diagonal
+  // neighbours, as in LAPACK's dsterf. The floor is above what `tiny` adds.
   const auto is_coupled = [&](Index i) {
     return squares[i] > (epsilon * epsilon / 4 * std::abs(diagonal[i] * diagonal[i + 1])) + 1e-90;
   };

@@ -4,40 +4,11 @@
 #include <cmath>
 #include <utility>
 
-#include "kernels/packet.hpp"
+#include "kernels/symmetric.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {
 namespace {
-
-using namespace simd;
-
-struct Terms {
-  double value;
-  double slope;
-};
-
-/// The sum of weight / (pole - x) over a range of poles at x = origin + offset, and its derivative.
-Terms sum_terms(const double* poles, const double* weights, Index count, double origin, double offset) {
-  auto values = pset1<Packet>(0.0);
-  auto slopes = values;
-  Index j = 0;
-  for (; j + width <= count; j += width) {
-    const Packet distance =
-        psub(psub(ploadu<Packet>(poles + j), pset1<Packet>(origin)), pset1<Packet>(offset));
-    const Packet inverse = pdiv(pset1<Packet>(1.0), distance);
-    const Packet term = pmul(ploadu<Packet>(weights + j), inverse);
-    values = padd(values, term);
-    slopes = pmadd(term, inverse, slopes);
-  }
-  Terms sum{.value = predux(values), .slope = predux(slopes)};
-  for (; j < count; ++j) {
-    const double inverse = 1 / ((poles[j] - origin) - offset);
-    sum.value += weights[j] * inverse;
-    sum.slope += weights[j] * inverse * inverse;
-  }
-  return sum;
-}
 
 /// The equation as c - near / t + far / (gap - t), with a pole at the origin and one at `gap`.
 struct TwoPoles {
@@ -62,6 +33,7 @@ struct Bracket {
   double high;
 
   [[nodiscard]] bool holds(double size) const { return size > low && size < high; }
+  /// Bisects the exponent. With no lower bound yet, it steps down by ten bits.
   [[nodiscard]] double middle() const { return low > 0 ? std::sqrt(low) * std::sqrt(high) : high / 1024; }
 };
 
@@ -96,11 +68,13 @@ void SecularEquation::find_root(Index i, const ArrayXd& weights) {
   Bracket bracket{.low = 0, .high = 2 * offset};
   bool fixes_weight = false;
   double previous = infinity;
+  // Interpolation takes a few steps as a rule. Should it stall, 100 bisections exhaust a double.
   constexpr int most_interpolations = 30;
   for (int step = 0; step < most_interpolations + 100; ++step) {
-    const Terms left = sum_terms(poles_.data(), weights.data(), split, origin, offset);
-    const Terms right = sum_terms(&poles_[split], &weights[split], size - split, origin, offset);
+    const SecularSum left = secular_sum(poles_.data(), weights.data(), split, origin, offset);
+    const SecularSum right = secular_sum(&poles_[split], &weights[split], size - split, origin, offset);
     const double value = 1 + left.value + right.value;
+    // The value is no larger than the rounding of its own three terms.
     if (std::abs(value) <= 2 * epsilon * (1 + std::abs(left.value) + std::abs(right.value))) return;
     if (step == 0 && between && value < 0) {
       std::swap(near, far);
@@ -111,17 +85,18 @@ void SecularEquation::find_root(Index i, const ArrayXd& weights) {
 
     TwoPoles model{.near = weights[near], .far = weights[far], .gap = poles_[far] - origin};
     if (step > 0) {
+      // Li's switch: take the other rule when a step leaves over a tenth of the value, with its sign.
       if (value / previous > 0.1) fixes_weight = !fixes_weight;
       previous = value;
-      double near_slope = near < split ? left.slope : right.slope;
-      double far_slope = near < split ? right.slope : left.slope;
+      double near_derivative = near < split ? left.derivative : right.derivative;
+      double far_derivative = near < split ? right.derivative : left.derivative;
       if (fixes_weight) {
         const double own = weights[near] / offset / offset;
-        far_slope += std::max(near_slope - own, 0.0);
-        near_slope = own;
+        far_derivative += std::max(near_derivative - own, 0.0);
+        near_derivative = own;
       }
-      model.near = near_slope * offset * offset;
-      model.far = far_slope * (model.gap - offset) * (model.gap - offset);
+      model.near = near_derivative * offset * offset;
+      model.far = far_derivative * (model.gap - offset) * (model.gap - offset);
     }
     const double side = std::copysign(1.0, offset);
     const double next = model.root(offset, value, between);
