@@ -5,6 +5,7 @@
 #include "efakit/batch.hpp"
 #include "efakit/choices.hpp"
 #include "efakit/composite.hpp"
+#include "efakit/conventions.hpp"
 #include "efakit/description.hpp"
 #include "efakit/errors.hpp"
 #include "efakit/execution.hpp"

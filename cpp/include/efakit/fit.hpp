@@ -11,12 +11,13 @@
 
 namespace efakit {
 
-enum class Method : unsigned char { ml, paf, pc, uls, gls, alpha, image };
+/// `automatic` leaves the choice to the sample and the convention.
+enum class Method : unsigned char { ml, paf, pc, uls, gls, alpha, image, automatic };
 
 template <>
 struct Choices<Method> {
   static constexpr auto option = "method";
-  static constexpr std::array names{"ml", "paf", "pc", "uls", "gls", "alpha", "image"};
+  static constexpr std::array names{"ml", "paf", "pc", "uls", "gls", "alpha", "image", "auto"};
 };
 
 /// The smallest uniqueness of an iterative method, as a share of the variable's variance.
@@ -76,9 +77,7 @@ struct Fit {
 
 /// Whether the method's solution in the variables' own units is the standardised one, rescaled.
 /// Components, principal axis and ULS analyse the covariance matrix instead.
-[[nodiscard]] constexpr bool is_scale_free(Method method) {
-  return method != Method::pc && method != Method::paf && method != Method::uls;
-}
+[[nodiscard]] bool is_scale_free(Method method);
 
 /// Whether the options ask for the one-step principal-factor solution, which is not meant to converge.
 [[nodiscard]] inline bool is_one_step(const FitOptions& options) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "efakit/choices.hpp"
 #include "efakit/matrix.hpp"
@@ -64,10 +65,13 @@ struct Rotated {
 
 [[nodiscard]] bool is_oblique(RotationMethod method);
 
+/// The member of Rotation that the method reads: "power", "gamma", "delta", "kappa", "target", or empty.
+[[nodiscard]] std::string_view parameter_of(RotationMethod method);
+
 /// Whether a target specifies too few loadings to single out one rotation.
 [[nodiscard]] bool is_underdetermined(const Rotation& rotation);
 
-/// Whether Kaiser's normalisation applies. Under Convention::spss it is every rotation's default.
+/// Whether Kaiser's normalisation applies. Under SPSS's convention it is every rotation's default.
 [[nodiscard]] bool is_normalized(const Rotation& rotation, Convention convention = Convention::efakit);
 
 /// Throws InputError if a parameter is out of its range. Every call that rotates checks this too.

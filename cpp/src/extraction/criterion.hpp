@@ -2,6 +2,7 @@
 // each is tr(K (Sigma - R) K (Sigma - R)) / 2 for a weight matrix K (Browne 1974).
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "correlation/inverse.hpp"
@@ -66,6 +67,8 @@ class Criterion {
   [[nodiscard]] virtual VectorXd scale(const In& uniquenesses) const {
     return uniquenesses.col(0).cwiseSqrt().cwiseInverse();
   }
+  /// The objective that the user sees. A discrepancy falls below 0 only by rounding.
+  [[nodiscard]] virtual double reported(double value) const { return std::max(value, 0.0); }
 
   [[nodiscard]] const Correlations& correlations() const { return correlations_; }
 

@@ -5,35 +5,42 @@
 #include "correlation/dimensions.hpp"
 #include "efakit/errors.hpp"
 #include "extraction/methods.hpp"
+#include "extraction/refactoring.hpp"
+#include "extraction/traits.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
 
-bool is_direct(Method method) { return method == Method::pc || method == Method::image; }
-
-bool is_textbook(const FitOptions& options) {
-  const bool has_textbook_form = options.method == Method::paf || options.method == Method::alpha;
-  return is_one_step(options) || (has_textbook_form && options.convention == Convention::spss);
-}
+constexpr Message too_many_factors(
+    "too_many_factors", Kind::too_many_factors,
+    "n_factors={n_factors} is too many: {reason} The largest possible is {largest}.",
+    "n_factors={n_factors} 过多：{reason}最多只能提取 {largest} 个。");
+constexpr Message few_variables("few_variables", Kind::too_many_factors, "there are {n_variables} variables.",
+                                "只有 {n_variables} 个变量。");
+constexpr Message few_observations("few_observations", Kind::too_many_factors,
+                                   "there are too few observations.", "观测数太少。");
+constexpr Message negative_df("negative_df", Kind::too_many_factors,
+                              "with {n_variables} variables the model would have negative degrees of freedom "
+                              "(method 'pc' has no such limit).",
+                              "变量数为 {n_variables} 时，模型的自由度将为负（'pc' 方法没有此限制）。");
 
 bool needs_degrees_of_freedom(const FitOptions& options) {
-  return !is_direct(options.method) && !is_textbook(options);
+  return traits_of(options.method).is_model && !is_textbook(options);
 }
 
 /// A common-factor model leaves at least one dimension to the uniquenesses.
 Index most_within(Index n_dimensions, const FitOptions& options) {
-  return options.method == Method::pc ? n_dimensions : n_dimensions - 1;
+  return traits_of(options.method).is_components ? n_dimensions : n_dimensions - 1;
 }
 
-[[noreturn]] void refuse_count(Index n_factors, Index most, const std::string& reason) {
-  throw InputError(Kind::too_many_factors, "n_factors=" + std::to_string(n_factors) +
-                                               " is too many: " + reason + " The largest possible is " +
-                                               std::to_string(most) + ".");
+[[noreturn]] void refuse_count(Index n_factors, Index most, const Finding& reason) {
+  throw InputError(too_many_factors({{"n_factors", n_factors}, {"reason", reason}, {"largest", most}}));
 }
 
 void check_start(const FitOptions& options, Index n_variables, Index n_factors) {
   if (options.start.empty() && options.start_loadings.empty()) return;
-  if (is_direct(options.method)) {
+  if (!traits_of(options.method).iterates) {
     throw InputError(Kind::option, "start has no meaning for method '" +
                                        std::string(name_of(options.method)) + "', which does not iterate.");
   }
@@ -48,20 +55,6 @@ void check_start(const FitOptions& options, Index n_variables, Index n_factors) 
     throw InputError(
         Kind::option,
         "start_loadings must be finite, with a row for each variable and a column for each factor.");
-  }
-}
-
-Extraction by_method(const Task& task) {
-  if (is_textbook(task.options)) return extract_by_refactoring(task);
-  switch (task.options.method) {
-    case Method::pc:
-      return extract_components(task);
-    case Method::image:
-      return extract_image(task);
-    case Method::alpha:
-      return extract_by_refactoring(task);
-    default:
-      return extract_by_criterion(task);
   }
 }
 
@@ -87,13 +80,9 @@ void validate(const FitOptions& options, Index n_variables, Index n_factors) {
     throw InputError(Kind::option, "n_factors must be 1 or more, not " + std::to_string(n_factors) + ".");
   if (!needs_degrees_of_freedom(options)) {
     const Index most = most_within(n_variables, options);
-    if (n_factors > most)
-      refuse_count(n_factors, most, "there are " + std::to_string(n_variables) + " variables.");
+    if (n_factors > most) refuse_count(n_factors, most, few_variables({{"n_variables", n_variables}}));
   } else if (n_factors > max_factors(n_variables)) {
-    refuse_count(n_factors, max_factors(n_variables),
-                 "with " + std::to_string(n_variables) +
-                     " variables the model would have negative degrees of " +
-                     "freedom (method 'pc' has no such limit).");
+    refuse_count(n_factors, max_factors(n_variables), negative_df({{"n_variables", n_variables}}));
   }
   check_start(options, n_variables, n_factors);
 }
@@ -119,12 +108,13 @@ VectorXd Task::given_start() const {
 
 Extraction extract(const Sample& sample, Index n_factors, const FitOptions& options, Minimizer& minimizer) {
   const Index most = most_within(max_components(sample), options);
-  if (n_factors > most) refuse_count(n_factors, most, "there are too few observations.");
+  if (n_factors > most) refuse_count(n_factors, most, few_observations());
 
   const VectorXd units = units_of(sample, options.standardize);
-  Extraction result = by_method({sample, n_factors, options, units, minimizer});
+  const MethodTraits& traits = traits_of(options.method);
+  Extraction result = traits.extract(Task{sample, n_factors, options, units, minimizer});
   auto uniquenesses = map(result.uniquenesses);
-  for (Index i = 0; i < units.size() && !is_direct(options.method); ++i) {
+  for (Index i = 0; i < units.size() && traits.iterates; ++i) {
     if (uniquenesses[i] <= uniqueness_bound * (1 + 1e-9)) result.heywood.push_back(i);
   }
   if (!options.standardize) {

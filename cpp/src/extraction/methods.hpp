@@ -3,7 +3,6 @@
 
 #include "efakit/fit.hpp"
 #include "extraction/minimizer.hpp"
-#include "linalg/decompositions.hpp"
 
 namespace efakit {
 
@@ -20,17 +19,14 @@ struct Task {
   [[nodiscard]] VectorXd given_start() const;
 };
 
-/// ML, GLS, ULS and the converged principal axis.
-[[nodiscard]] Extraction extract_by_criterion(const Task& task);
-/// Alpha; and principal axis in one step, or with SPSS's stopping rule.
-[[nodiscard]] Extraction extract_by_refactoring(const Task& task);
+// One for each file of methods/. The table in traits.cpp names them.
+[[nodiscard]] Extraction extract_maximum_likelihood(const Task& task);
+[[nodiscard]] Extraction extract_generalized_least_squares(const Task& task);
+[[nodiscard]] Extraction extract_least_squares(const Task& task);
+[[nodiscard]] Extraction extract_principal_axis(const Task& task);
+[[nodiscard]] Extraction extract_alpha(const Task& task);
 [[nodiscard]] Extraction extract_components(const Task& task);
 [[nodiscard]] Extraction extract_image(const Task& task);
-
-/// The loadings of the eigenpairs, of a matrix of about this `magnitude`, with the variance that they leave
-/// (but at least `least`) as uniquenesses.
-[[nodiscard]] Extraction with_remaining_variance(Eigenpairs pairs, const VectorXd& scale, double magnitude,
-                                                 double least);
 
 /// Throws InputError unless the extraction options suit a problem of this size.
 void validate(const FitOptions& options, Index n_variables, Index n_factors);

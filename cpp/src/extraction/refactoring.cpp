@@ -1,8 +1,11 @@
-// The textbook iteration: factor the reduced matrix, take its communalities, and factor again.
-#include <algorithm>
+#include "extraction/refactoring.hpp"
 
-#include "extraction/methods.hpp"
+#include <algorithm>
+#include <utility>
+
+#include "efakit/conventions.hpp"
 #include "extraction/start.hpp"
+#include "extraction/traits.hpp"
 #include "linalg/anderson.hpp"
 #include "linalg/top_eigenpairs.hpp"
 #include "runtime/parallel.hpp"
@@ -10,18 +13,10 @@
 namespace efakit {
 namespace {
 
-constexpr double spss_tolerance = 0.001;
-
 VectorXd first_uniquenesses(const Task& task) {
   if (!task.options.start.empty()) return task.given_start();
   if (const auto inverse = try_invert(task.sample)) return inverse->diagonal.cwiseInverse();
   return start_at_components(task.sample, task.n_factors).uniquenesses();
-}
-
-/// Alpha factoring (Kaiser and Caffrey 1965) gives every variable's common part unit variance.
-VectorXd scale_for(const Task& task, const VectorXd& uniquenesses) {
-  if (task.options.method != Method::alpha) return task.units;
-  return (1 - uniquenesses.array()).max(uniqueness_bound).sqrt().inverse();
 }
 
 /// Damped Anderson steps, with plain ones for a while after any that made things worse.
@@ -64,12 +59,27 @@ class Accelerator {
 
 }  // namespace
 
-Extraction extract_by_refactoring(const Task& task) {
+bool is_textbook(const FitOptions& options) {
+  return is_one_step(options) ||
+         (traits_of(options.method).has_textbook_form && rules_of(options.convention).communality_tolerance);
+}
+
+Extraction with_remaining_variance(Eigenpairs pairs, const VectorXd& scale, double magnitude, double least) {
+  // Eigenvalues that are zero but for rounding would leave loadings of 1e-8.
+  for (double& value : pairs.values) value = value > 64 * epsilon * magnitude ? value : 0;
+  const MatrixXd loadings = loadings_from(pairs, scale);
+  Extraction result;
+  result.loadings = to_matrix(loadings);
+  result.uniquenesses = to_vector((1 - loadings.rowwise().squaredNorm().array()).max(least).matrix());
+  result.objective = not_a_number;
+  return result;
+}
+
+Extraction refactor(const Task& task, Scaling scaling) {
   const FitOptions& options = task.options;
   const Correlations correlations(task.sample);
-  const bool is_spss = options.convention == Convention::spss;
-  const bool accelerates = !is_spss && options.method == Method::alpha;
-  const double tolerance = is_spss ? spss_tolerance : options.tol;
+  const bool accelerates = !is_textbook(options);
+  const double tolerance = rules_of(options.convention).communality_tolerance.value_or(options.tol);
   VectorXd uniquenesses = first_uniquenesses(task);
   Accelerator accelerator(accelerates ? uniquenesses.size() : 0);
   // An accelerated step needs no more accuracy than the distance that is left.
@@ -79,7 +89,7 @@ Extraction extract_by_refactoring(const Task& task) {
                      .start = {}};
   for (int iteration = 1;; ++iteration) {
     checkpoint();
-    const VectorXd scale = scale_for(task, uniquenesses);
+    const VectorXd scale = scaling(task, uniquenesses);
     TopEigenpairs pairs = top_eigenpairs(Reduced(correlations, scale, uniquenesses), task.n_factors, block);
     Extraction result = with_remaining_variance(pairs, scale, scale.cwiseAbs2().minCoeff(), uniqueness_bound);
     result.n_iterations = iteration;

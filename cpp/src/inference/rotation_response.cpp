@@ -25,7 +25,7 @@ void require_determined(bool holds) {
 
 MatrixXd varimax_stage(const Problem& problem, const Fit& fit) {
   const MatrixXd nearby = multiply(fit.extraction.loadings, nearest_orthogonal(fit.rotated.rotation_matrix));
-  return optimum_near(problem, nearby).solution.turn;
+  return optimum_near(problem, nearby).solution.transformation;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "correlation/dimensions.hpp"
 #include "correlation/inverse.hpp"
 #include "data/blocks.hpp"
+#include "extraction/traits.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {
@@ -25,7 +26,7 @@ Vector value_counts(const Sample& sample) {
 
 std::optional<Vector> initial_communalities(const Fit& fit) {
   const ArrayXd variances = units_of(fit.sample, fit.options.standardize).array().square();
-  if (fit.options.method == Method::pc) return to_vector(variances);
+  if (traits_of(fit.options.method).is_components) return to_vector(variances);
   const std::optional<CorrelationInverse> inverse = try_invert(fit.sample);
   if (!inverse) return {};
   return to_vector(variances * (1 - inverse->diagonal.array().inverse()));

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "correlation/dimensions.hpp"
+#include "extraction/traits.hpp"
 #include "model/fit.hpp"
 #include "runtime/checks.hpp"
 
@@ -83,7 +84,7 @@ void validate(const Fit& fit) {
           "the rotation matrix and the factor correlations must be finite, with a row for each factor");
   require(std::ssize(fit.uniquenesses()) == p, "there must be a uniqueness for each variable");
   const ArrayXd uniquenesses = standardized_uniquenesses(fit);
-  const bool may_vanish = fit.options.method == Method::pc || fit.options.method == Method::image;
+  const bool may_vanish = !traits_of(fit.options.method).iterates;
   require((uniquenesses >= (may_vanish ? 0 : uniqueness_bound / 2)).all() && (uniquenesses < 2).all(),
           "a uniqueness is out of range");
   require((standardized(fit, unrotated).array().abs() < 100).all(), "a loading is out of range");

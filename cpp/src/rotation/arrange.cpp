@@ -7,9 +7,9 @@
 
 #include "linalg/dense.hpp"
 #include "rotation/assignment.hpp"
-#include "rotation/methods.hpp"
 #include "rotation/problem.hpp"
 #include "rotation/rotate.hpp"
+#include "rotation/traits.hpp"
 
 namespace efakit {
 namespace {
@@ -93,8 +93,9 @@ void rotation::arrange(Rotated& rotated, const Rotation& rotation, Vector ordere
         (map(rotated.loadings).col(j) * (1 / unit)).dot(map(rotated.structure).col(j) * (1 / unit));
   }
   if (rotation.method != RotationMethod::none) {
-    const bool is_targeted = has_target(rotation.method);
-    const bool has_general = rotation.method == RotationMethod::bifactor && m > 2;
+    const Traits& traits = traits_of(rotation.method);
+    const bool is_targeted = traits.has_target();
+    const bool has_general = traits.has_general_factor && m > 2;
     if (!is_targeted) sort_from(has_general ? 1 : 0, rotated, ordered_by);
     for (Index j = 0; j < m; ++j) {
       const bool is_fixed = is_targeted && (map(rotation.target).col(j).array().abs() > 0).any();

@@ -39,10 +39,10 @@ Descent::Descent(Objective objective) : objective_(std::move(objective)) {
 
 void Descent::minimize(Solution& solution, double tolerance) {
   solution.converged = false;
-  trial_ = solution.turn;
+  trial_ = solution.transformation;
   solution.value = objective_.move_to(trial_);
   if (!std::isfinite(solution.value)) return;
-  solution.turn = trial_;
+  solution.transformation = trial_;
   objective_.gradient(gradient_);
   precondition(solution);
   secants_.reset(step_.size(), memory);
@@ -131,14 +131,14 @@ bool Descent::search_line(Solution& solution) {
   if (length > longest_step) step_ *= longest_step / length;
   double slope = step_.cwiseProduct(gradient_).sum();
   const double rounding =
-      64 * epsilon * solution.turn.squaredNorm() * (std::abs(solution.value) + solution.curvature);
+      64 * epsilon * solution.transformation.squaredNorm() * (std::abs(solution.value) + solution.curvature);
   for (int attempt = 0; attempt < most_backtracks && slope < 0; ++attempt) {
-    trial_ = solution.turn;
-    multiply(solution.turn, step_, trial_, Into::add);
+    trial_ = solution.transformation;
+    multiply(solution.transformation, step_, trial_, Into::add);
     const double value = objective_.move_to(trial_);
     const double rise = value - solution.value;
     if (rise <= (1e-4 * slope) + rounding) {
-      solution.turn.swap(trial_);
+      solution.transformation.swap(trial_);
       solution.value = value;
       return true;
     }

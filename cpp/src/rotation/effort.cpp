@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "linalg/products.hpp"
-#include "rotation/methods.hpp"
+#include "rotation/traits.hpp"
 
 namespace efakit::rotation {
 namespace {
@@ -31,25 +31,20 @@ bool is_clear(const MatrixXd& loadings) {
 
 bool is_certainly_best(const Problem& problem) {
   const Index m = problem.loadings().cols();
-  if (is_orthomax(problem.method())) return m <= 2;
-  if (problem.method() == RotationMethod::target_orthogonal)
-    return map(problem.rotation().target).allFinite();
-  return m == 1 && problem.method() != RotationMethod::target;
+  const Traits& traits = problem.traits();
+  if (traits.is_orthomax()) return m <= 2;
+  // A complete orthogonal target is Procrustes' problem.
+  if (traits.has_target()) return !traits.is_oblique && map(problem.rotation().target).allFinite();
+  return m == 1;
 }
 
-// Set by simulation, so that further starts improve on well under 1% of hard cases.
 Effort usual_effort(const Problem& problem, const Solution& first) {
-  const RotationMethod method = problem.method();
-  if (method == RotationMethod::bifactor) return {.least = 40, .per_optimum = 30, .most = 400};
-  if (has_target(method)) return {.least = 16, .per_optimum = 16, .most = 200};
+  const Traits& traits = problem.traits();
+  if (traits.if_clear == traits.if_unclear) return traits.if_clear;
   // A positive gamma rewards correlated factors, which gives even a clear structure other optima.
-  const bool is_irregular =
-      !first.converged || (method == RotationMethod::oblimin && problem.rotation().gamma > 0);
-  const bool is_suspect = is_irregular || !is_clear(multiply(problem.loadings(), first.turn));
-  if (method == RotationMethod::geomin || method == RotationMethod::geomin_orthogonal) {
-    return {.least = is_suspect ? 40 : 16, .per_optimum = 30, .most = 400};
-  }
-  return is_suspect ? Effort{.least = 10, .per_optimum = 20, .most = 100} : Effort{};
+  const bool is_irregular = !first.converged || (traits.parameter == "gamma" && problem.rotation().gamma > 0);
+  return is_irregular || !is_clear(multiply(problem.loadings(), first.transformation)) ? traits.if_unclear
+                                                                                       : traits.if_clear;
 }
 
 }  // namespace
@@ -57,11 +52,12 @@ Effort usual_effort(const Problem& problem, const Solution& first) {
 Effort effort_after(const Problem& problem, const Solution& first) {
   const int n_starts = problem.rotation().n_starts;
   if (n_starts != automatic) return {.least = n_starts, .most = n_starts};
-  if (problem.convention() == Convention::spss || is_certainly_best(problem)) return {};
+  if (problem.rules().has_single_start || is_certainly_best(problem)) return {};
   Effort effort = usual_effort(problem, first);
   // A start costs in proportion to p m^2.
   constexpr Index budget = 10'000'000;
-  const Index affordable = std::max<Index>(budget / (problem.loadings().size() * first.turn.cols()), 10);
+  const Index affordable =
+      std::max<Index>(budget / (problem.loadings().size() * first.transformation.cols()), 10);
   effort.most = static_cast<int>(std::min<Index>(effort.most, affordable));
   return effort;
 }

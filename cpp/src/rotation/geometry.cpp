@@ -18,25 +18,26 @@ constexpr double largest_inflation = 1e7;
 Geometry::Geometry(Index n_factors, bool is_oblique)
     : is_oblique_(is_oblique), correlations_(n_factors, n_factors), work_(n_factors, n_factors) {}
 
-bool Geometry::restore(MatrixXd& turn) {
+bool Geometry::restore(MatrixXd& transformation) {
   if (!is_oblique_) {
     // T C'^-1 is orthogonal if T'T = C C'.
     MatrixXd& factor = correlations_;
-    cross(turn, turn, factor);
+    cross(transformation, transformation, factor);
     if (!cholesky(factor)) return false;
     invert_lower(factor);
-    outer(turn, factor, work_);
-    turn.swap(work_);
+    outer(transformation, factor, work_);
+    transformation.swap(work_);
     return true;
   }
-  cross(turn, turn, correlations_);
+  cross(transformation, transformation, correlations_);
   if (std::isnan(invert_definite(correlations_))) return false;
   auto deviations = work_.col(0);
   deviations = correlations_.diagonal().cwiseSqrt();
-  for (Index j = 0; j < turn.cols(); ++j) turn.col(j) *= deviations[j];
+  for (Index j = 0; j < transformation.cols(); ++j) transformation.col(j) *= deviations[j];
   deviations = deviations.cwiseInverse();
-  for (Index j = 0; j < turn.cols(); ++j) correlations_.col(j).array() *= deviations[j] * deviations.array();
-  return turn.squaredNorm() < largest_inflation;
+  for (Index j = 0; j < transformation.cols(); ++j)
+    correlations_.col(j).array() *= deviations[j] * deviations.array();
+  return transformation.squaredNorm() < largest_inflation;
 }
 
 void Geometry::project(const MatrixXd& moments, MatrixXd& gradient) const {

@@ -18,10 +18,10 @@ class Geometry {
  public:
   Geometry(Index n_factors, bool is_oblique);
 
-  /// Makes `turn` admissible. False, leaving garbage, if its factors have collapsed.
-  [[nodiscard]] bool restore(MatrixXd& turn);
+  /// Makes `transformation` admissible. False, leaving garbage, if its factors have collapsed.
+  [[nodiscard]] bool restore(MatrixXd& transformation);
 
-  /// The gradient by X at the turn last restored, from moments = L'(df/dL).
+  /// The gradient by X at the T last restored, from moments = L'(df/dL).
   void project(const MatrixXd& moments, MatrixXd& gradient) const;
 
   /// From the moments and spread = (L o L)'(d2f/dL2).

@@ -17,9 +17,9 @@ Objective::Objective(const MatrixXd& unrotated, std::unique_ptr<Criterion> crite
   derivatives_.curvature.resizeLike(loadings_);
 }
 
-double Objective::move_to(MatrixXd& turn) {
-  if (!geometry_.restore(turn)) return infinity;
-  multiply(unrotated_, turn, loadings_);
+double Objective::move_to(MatrixXd& transformation) {
+  if (!geometry_.restore(transformation)) return infinity;
+  multiply(unrotated_, transformation, loadings_);
   return criterion_->evaluate(loadings_, derivatives_);
 }
 

@@ -16,9 +16,9 @@ class Objective {
   [[nodiscard]] Index n_factors() const { return unrotated_.cols(); }
   /// Whether an evaluation dwarfs a checkpoint.
   [[nodiscard]] bool is_costly() const { return unrotated_.size() > 4096; }
-  /// Makes `turn` admissible and returns the value there: infinity if its factors have collapsed.
-  double move_to(MatrixXd& turn);
-  /// These describe the turn last moved to; curvature() comes after gradient().
+  /// Makes `transformation` admissible and returns the value there: infinity if its factors have collapsed.
+  double move_to(MatrixXd& transformation);
+  /// These describe the T last moved to; curvature() comes after gradient().
   void gradient(MatrixXd& out);
   void curvature(PairBlocks& out);
 

@@ -8,9 +8,9 @@
 #include "linalg/products.hpp"
 #include "rotation/descent.hpp"
 #include "rotation/effort.hpp"
-#include "rotation/methods.hpp"
 #include "rotation/orthomax.hpp"
 #include "rotation/search.hpp"
+#include "rotation/traits.hpp"
 #include "runtime/random.hpp"
 
 namespace efakit::rotation {
@@ -46,15 +46,17 @@ MatrixXd quarter_of(const MatrixXd& loadings) {
 /// A rough varimax rotation is far cheaper than the steps that it saves.
 void set_first_start(const Problem& problem, Solution& start) {
   const MatrixXd& loadings = problem.loadings();
+  const Traits& traits = problem.traits();
+  const Traits& varimax = traits_of(RotationMethod::varimax);
   // The first unrotated factor is the natural guess at a general one.
-  if (problem.method() == RotationMethod::bifactor) return;
-  if (has_target(problem.method())) {
-    start.turn = toward_target(problem);
+  if (traits.has_general_factor) return;
+  if (traits.has_target()) {
+    start.transformation = toward_target(problem);
   } else if (is_tall(loadings)) {
     const MatrixXd rows = quarter_of(loadings);
-    Orthomax(rows, RotationMethod::varimax).approach(start, rough_tolerance);
-  } else if (!is_orthomax(problem.method())) {
-    Orthomax(loadings, RotationMethod::varimax).approach(start, rough_tolerance);
+    Orthomax(rows, varimax).approach(start, rough_tolerance);
+  } else if (!traits.is_orthomax()) {
+    Orthomax(loadings, varimax).approach(start, rough_tolerance);
   }
 }
 
@@ -62,21 +64,22 @@ void set_first_start(const Problem& problem, Solution& start) {
 
 Optimum best_optimum(const Problem& problem, std::uint64_t seed) {
   const Index m = problem.loadings().cols();
-  Optimum best{.solution = {.turn = MatrixXd::Identity(m, m)}};
+  Optimum best{.solution = {.transformation = MatrixXd::Identity(m, m)}};
   const auto solve = [&](Solver& solver) {
     set_first_start(problem, best.solution);
-    nudge(best.solution.turn);
+    nudge(best.solution.transformation);
     solver.minimize(best.solution, tight_tolerance);
     best.n_optima = search(solver, best.solution, effort_after(problem, best.solution), seed);
   };
-  if (!is_orthomax(problem.method())) {
+  if (!problem.traits().is_orthomax()) {
     Descent descent(problem.objective());
     solve(descent);
     return best;
   }
-  Orthomax orthomax(problem.loadings(), problem.method());
-  if (problem.convention() == Convention::spss && problem.rotation().n_starts <= 1) {
-    orthomax.minimize_like_spss(best.solution);
+  Orthomax orthomax(problem.loadings(), problem.traits());
+  if (const auto least_gain = problem.rules().orthomax_tolerance;
+      least_gain && problem.rotation().n_starts <= 1) {
+    orthomax.sweep_while_gaining(best.solution, *least_gain);
   } else {
     solve(orthomax);
   }
@@ -87,12 +90,13 @@ Optimum optimum_near(const Problem& problem, In reference) {
   const MatrixXd& loadings = problem.loadings();
   MatrixXd inverse_gram = cross(loadings, loadings);
   const bool is_regular = !std::isnan(invert_definite(inverse_gram));
-  Optimum near{.solution = {.turn = multiply(inverse_gram, cross(loadings, problem.weighted(reference)))}};
-  if (!is_regular || !Geometry(loadings.cols(), problem.is_oblique()).restore(near.solution.turn)) {
+  Optimum near{
+      .solution = {.transformation = multiply(inverse_gram, cross(loadings, problem.weighted(reference)))}};
+  if (!is_regular || !Geometry(loadings.cols(), problem.is_oblique()).restore(near.solution.transformation)) {
     return best_optimum(problem, 0);
   }
-  if (is_orthomax(problem.method())) {
-    Orthomax(loadings, problem.method()).minimize(near.solution, tight_tolerance);
+  if (problem.traits().is_orthomax()) {
+    Orthomax(loadings, problem.traits()).minimize(near.solution, tight_tolerance);
   } else {
     Descent(problem.objective()).minimize(near.solution, tight_tolerance);
   }

@@ -4,7 +4,6 @@
 
 #include "linalg/products.hpp"
 #include "rotation/descent.hpp"
-#include "rotation/methods.hpp"
 #include "rotation/plane.hpp"
 #include "runtime/parallel.hpp"
 
@@ -20,11 +19,10 @@ constexpr Index costly_size = 4096;
 
 }  // namespace
 
-Orthomax::Orthomax(const MatrixXd& unrotated, RotationMethod method)
+Orthomax::Orthomax(const MatrixXd& unrotated, const Traits& traits)
     : unrotated_(unrotated),
-      method_(method),
-      kappa_(orthomax_weight(method, unrotated.rows(), unrotated.cols()) /
-             static_cast<double>(unrotated.rows())),
+      reports_crawford_ferguson_(traits.reports_crawford_ferguson),
+      kappa_(traits.orthomax_kappa(unrotated)),
       padded_rows_(whole_packets(unrotated.rows())),
       stacked_(padded_rows_ + whole_packets(unrotated.cols()), unrotated.cols()) {
   stacked_.bottomRows(stacked_.rows() - unrotated.rows()).setZero();
@@ -57,26 +55,26 @@ void Orthomax::approach(Solution& solution, double tolerance) {
   store(solution);
 }
 
-void Orthomax::minimize_like_spss(Solution& solution) {
+void Orthomax::sweep_while_gaining(Solution& solution, double least_gain) {
   load(solution);
   solution.converged = false;
   double previous = maximand();
   for (int count = 0; count < most_sweeps && !solution.converged; ++count) {
     sweep(0);
     const double current = maximand();
-    solution.converged = static_cast<double>(unrotated_.rows()) * (current - previous) <= 1e-4;
+    solution.converged = static_cast<double>(unrotated_.rows()) * (current - previous) <= least_gain;
     previous = current;
   }
   store(solution);
 }
 
 void Orthomax::load(const Solution& solution) {
-  multiply(unrotated_, solution.turn, stacked_.topRows(unrotated_.rows()));
-  stacked_.middleRows(padded_rows_, stacked_.cols()) = solution.turn;
+  multiply(unrotated_, solution.transformation, stacked_.topRows(unrotated_.rows()));
+  stacked_.middleRows(padded_rows_, stacked_.cols()) = solution.transformation;
 }
 
 void Orthomax::store(Solution& solution) const {
-  solution.turn = stacked_.middleRows(padded_rows_, stacked_.cols());
+  solution.transformation = stacked_.middleRows(padded_rows_, stacked_.cols());
   double fourth_powers = 0;
   for (Index j = 0; j < stacked_.cols(); ++j) {
     fourth_powers += stacked_.col(j).head(padded_rows_).cwiseAbs2().squaredNorm();
@@ -112,9 +110,8 @@ double Orthomax::maximand() const {
   return total;
 }
 
-// Equamax and parsimax are known by their Crawford-Ferguson values.
 double Orthomax::reported(double maximand) const {
-  if (method_ != RotationMethod::equamax && method_ != RotationMethod::parsimax) return -maximand / 4;
+  if (!reports_crawford_ferguson_) return -maximand / 4;
   return (((1 - kappa_) * unrotated_.rowwise().squaredNorm().squaredNorm()) - maximand) / 4;
 }
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "efakit/rotation.hpp"
 #include "rotation/solver.hpp"
+#include "rotation/traits.hpp"
 
 namespace efakit::rotation {
 
@@ -12,11 +12,11 @@ namespace efakit::rotation {
 class Orthomax final : public Solver {
  public:
   /// Views `unrotated`.
-  Orthomax(const MatrixXd& unrotated, RotationMethod method);
+  Orthomax(const MatrixXd& unrotated, const Traits& traits);
 
   void minimize(Solution& solution, double tolerance) override;
-  /// Stops as SPSS does: once a sweep raises p times the maximand by at most 1e-4.
-  void minimize_like_spss(Solution& solution);
+  /// Stops once a sweep raises p times the maximand by at most `least_gain`.
+  void sweep_while_gaining(Solution& solution, double least_gain);
   /// Sweeps until no angle exceeds `tolerance`, or until the sweeps have slowed to a crawl.
   void approach(Solution& solution, double tolerance);
 
@@ -29,7 +29,7 @@ class Orthomax final : public Solver {
   [[nodiscard]] double reported(double maximand) const;
 
   const MatrixXd& unrotated_;
-  RotationMethod method_;
+  bool reports_crawford_ferguson_;
   /// gamma / p
   double kappa_;
   Index padded_rows_;

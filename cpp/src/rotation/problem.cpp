@@ -3,10 +3,18 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-
-#include "rotation/methods.hpp"
+#include <limits>
 
 namespace efakit::rotation {
+namespace {
+
+/// With one group factor, every rotation has a bifactor criterion of 0.
+const Traits& deciding_traits(RotationMethod method, Index n_factors) {
+  const bool is_flat = traits_of(method).has_general_factor && n_factors == 2;
+  return traits_of(is_flat ? RotationMethod::quartimax : method);
+}
+
+}  // namespace
 
 double magnitude(In values) {
   constexpr std::uint64_t exponent_bits = 0x7ff0000000000000U;
@@ -29,7 +37,8 @@ Problem::Problem(In loadings, const Vector& row_scale, const Rotation& rotation,
     : original_(loadings),
       rotation_(rotation),
       row_scale_(row_scale),
-      convention_(convention),
+      rules_(rules_of(convention)),
+      traits_(deciding_traits(rotation.method, loadings.cols())),
       loadings_(loadings) {
   if (!row_scale.empty()) loadings_.array().colwise() /= map(row_scale).array();
   magnitude_ = magnitude(loadings_);
@@ -39,14 +48,6 @@ Problem::Problem(In loadings, const Vector& row_scale, const Rotation& rotation,
     loadings_.array().colwise() *= weights_;
   }
 }
-
-RotationMethod Problem::method() const {
-  // With one group factor, every rotation has a bifactor criterion of 0.
-  const bool is_flat = rotation_.method == RotationMethod::bifactor && loadings_.cols() == 2;
-  return is_flat ? RotationMethod::quartimax : rotation_.method;
-}
-
-bool Problem::is_oblique() const { return efakit::is_oblique(method()) && !is_orthomax(method()); }
 
 MatrixXd Problem::standardized(In values) const {
   MatrixXd result = values;
@@ -61,33 +62,12 @@ MatrixXd Problem::weighted(In values) const {
   return result;
 }
 
-Objective Problem::objective() const { return {loadings(), criterion(), is_oblique()}; }
-
-std::unique_ptr<Criterion> Problem::criterion() const {
-  const Index p = loadings_.rows();
-  switch (method()) {
-    case RotationMethod::geomin:
-    case RotationMethod::geomin_orthogonal:
-      return geomin(std::clamp(rotation_.delta / unit() / unit(), 1e-100, 1e100));
-    case RotationMethod::target:
-    case RotationMethod::target_orthogonal:
-      return distance_to(weighted(rotation_.target));
-    case RotationMethod::bifactor:
-      return bifactor();
-    case RotationMethod::oblimin:
-      return oblimin(rotation_.gamma);
-    case RotationMethod::crawford_ferguson:
-      return crawford_ferguson(rotation_.kappa);
-    default:
-      return crawford_ferguson(orthomax_weight(method(), p, loadings_.cols()) / static_cast<double>(p));
-  }
-}
+Objective Problem::objective() const { return {loadings(), traits_.criterion(*this), is_oblique()}; }
 
 double Problem::unscaled(double value) const {
-  const bool is_quadratic = has_target(method()) || method() == RotationMethod::geomin ||
-                            method() == RotationMethod::geomin_orthogonal;
-  const double once = value * unit() * unit();
-  return is_quadratic ? once : once * unit() * unit();
+  // One factor at a time, since a power of the unit may overflow where the result does not.
+  for (int power = 0; power < traits_.degree; ++power) value *= unit();
+  return value;
 }
 
 }  // namespace efakit::rotation

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <memory>
-
+#include "efakit/conventions.hpp"
 #include "efakit/rotation.hpp"
 #include "rotation/objective.hpp"
+#include "rotation/traits.hpp"
 
 namespace efakit::rotation {
 
@@ -17,17 +17,19 @@ class Problem {
   Problem(In loadings, const Vector& row_scale, const Rotation& rotation, Convention convention);
 
   [[nodiscard]] const Rotation& rotation() const { return rotation_; }
-  [[nodiscard]] Convention convention() const { return convention_; }
-  /// The method that decides the solution, which for bifactor with two factors is quartimax.
-  [[nodiscard]] RotationMethod method() const;
+  [[nodiscard]] const ConventionRules& rules() const { return rules_; }
+  /// Of the method that decides the solution, which for bifactor with two factors is quartimax.
+  [[nodiscard]] const Traits& traits() const { return traits_; }
   /// Whether the criterion is minimised over oblique rotations, which that of promax is not.
-  [[nodiscard]] bool is_oblique() const;
+  [[nodiscard]] bool is_oblique() const { return traits_.is_oblique && traits_.second_stage == nullptr; }
 
   [[nodiscard]] const MatrixXd& loadings() const { return loadings_; }
   /// loadings() before Kaiser's normalisation.
   [[nodiscard]] MatrixXd standardized() const { return standardized(original_); }
   /// Any p x m matrix in the units of the original loadings, on the scale of loadings().
   [[nodiscard]] MatrixXd weighted(In values) const;
+  /// What the original loadings were divided by. 1 if they were normalised.
+  [[nodiscard]] double unit() const { return weights_.size() > 0 ? 1 : magnitude_; }
 
   /// It views this problem.
   [[nodiscard]] Objective objective() const;
@@ -36,13 +38,12 @@ class Problem {
 
  private:
   [[nodiscard]] MatrixXd standardized(In values) const;
-  [[nodiscard]] std::unique_ptr<Criterion> criterion() const;
-  [[nodiscard]] double unit() const { return weights_.size() > 0 ? 1 : magnitude_; }
 
   In original_;
   const Rotation& rotation_;
   const Vector& row_scale_;
-  Convention convention_;
+  const ConventionRules& rules_;
+  const Traits& traits_;
   MatrixXd loadings_;
   double magnitude_;
   ArrayXd weights_;

@@ -23,22 +23,22 @@ void sharpen(MatrixXd& loadings, double power) {
 
 }  // namespace
 
-MatrixXd promax(const Problem& problem, const MatrixXd& varimax_turn) {
+MatrixXd promax(const Problem& problem, const MatrixXd& varimax) {
   const MatrixXd unrotated = problem.standardized();
   const double power = problem.rotation().power;
-  MatrixXd target = multiply(unrotated, varimax_turn);
-  if (problem.convention() == Convention::spss) target.array().colwise() *= kaiser_weights(target);
+  MatrixXd target = multiply(unrotated, varimax);
+  if (problem.rules().normalizes_promax_target) target.array().colwise() *= kaiser_weights(target);
   sharpen(target, power);
   MatrixXd inverse_gram = cross(unrotated, unrotated);
   const bool is_regular = !std::isnan(invert_definite(inverse_gram));
-  MatrixXd turn = multiply(inverse_gram, cross(unrotated, target));
-  if (!is_regular || !Geometry(turn.cols(), true).restore(turn)) {
+  MatrixXd transformation = multiply(inverse_gram, cross(unrotated, target));
+  if (!is_regular || !Geometry(transformation.cols(), true).restore(transformation)) {
     throw InputError(
         Kind::option,
         "Promax with power " + text(power) +
             " merges two factors into one. Use a lower power, fewer factors or another rotation.");
   }
-  return turn;
+  return transformation;
 }
 
 }  // namespace efakit::rotation

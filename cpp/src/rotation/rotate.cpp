@@ -8,7 +8,6 @@
 #include "linalg/products.hpp"
 #include "rotation/arrange.hpp"
 #include "rotation/optimum.hpp"
-#include "rotation/promax.hpp"
 #include "rotation/support.hpp"
 #include "runtime/checks.hpp"
 
@@ -28,9 +27,9 @@ struct Request {
 };
 
 /// A rotation matrix before its factors are ordered.
-struct Turn {
+struct Unordered {
   Optimum optimum;
-  /// Under SPSS's convention, promax keeps the order of varimax, whose matrix this then is.
+  /// Where promax keeps the order of its varimax, that rotation's matrix.
   MatrixXd ordering;
 };
 
@@ -49,51 +48,52 @@ void check(const Matrix& loadings, const Rotation& rotation) {
   require_memory(static_cast<double>(m) * static_cast<double>((8 * p) + (32 * m)), "the rotation");
 }
 
-/// basis * diag(turn, I)
-MatrixXd embedded(const MatrixXd& turn, const MatrixXd& basis) {
+/// basis * diag(transformation, I)
+MatrixXd embedded(const MatrixXd& transformation, const MatrixXd& basis) {
   MatrixXd whole = basis;
-  multiply(basis.leftCols(turn.cols()), turn, whole.leftCols(turn.cols()));
+  multiply(basis.leftCols(transformation.cols()), transformation, whole.leftCols(transformation.cols()));
   return whole;
 }
 
-Turn unturned(Index n_factors) {
-  return {.optimum = {.solution = {.turn = MatrixXd::Identity(n_factors, n_factors), .converged = true}},
+Unordered identity(Index n_factors) {
+  return {.optimum = {.solution = {.transformation = MatrixXd::Identity(n_factors, n_factors),
+                                   .converged = true}},
           .ordering = {}};
 }
 
-Turn find_turn(In loadings, const Request& request) {
+Unordered find_rotation(In loadings, const Request& request) {
   const Problem problem(loadings, request.row_scale, request.rotation, request.convention);
   if (const auto support = reduced_support(problem)) {
-    if (support->rank == 0) return unturned(loadings.cols());
+    if (support->rank == 0) return identity(loadings.cols());
     Request reduced = request;
     reduced.reference = nullptr;
     const MatrixXd active = multiply(loadings, support->basis.leftCols(support->rank));
-    Turn turn = find_turn(active, reduced);
-    turn.optimum.solution.turn = embedded(turn.optimum.solution.turn, support->basis);
-    if (turn.ordering.size() > 0) turn.ordering = embedded(turn.ordering, support->basis);
-    return turn;
+    Unordered found = find_rotation(active, reduced);
+    found.optimum.solution.transformation = embedded(found.optimum.solution.transformation, support->basis);
+    if (found.ordering.size() > 0) found.ordering = embedded(found.ordering, support->basis);
+    return found;
   }
-  Turn turn{.optimum = request.reference != nullptr ? optimum_near(problem, *request.reference)
-                                                    : best_optimum(problem, request.seed),
-            .ordering = {}};
-  rotation::Solution& solution = turn.optimum.solution;
-  solution.value = problem.method() == request.rotation.method ? problem.unscaled(solution.value) : 0;
-  if (request.rotation.method == RotationMethod::promax) {
-    if (request.convention == Convention::spss) turn.ordering = solution.turn;
-    solution.turn = promax(problem, solution.turn);
+  Unordered found{.optimum = request.reference != nullptr ? optimum_near(problem, *request.reference)
+                                                          : best_optimum(problem, request.seed),
+                  .ordering = {}};
+  rotation::Solution& solution = found.optimum.solution;
+  solution.value = problem.traits().method == request.rotation.method ? problem.unscaled(solution.value) : 0;
+  if (const auto second_stage = problem.traits().second_stage) {
+    if (problem.rules().keeps_varimax_order) found.ordering = solution.transformation;
+    solution.transformation = second_stage(problem, solution.transformation);
   }
-  return turn;
+  return found;
 }
 
 /// (T'T)^-1, exactly symmetric and with exact ones on the diagonal. The solver scaled T through T'T, which
 /// loses digits where the factors correlate highly, so this scales it once more.
-Matrix factor_correlations(MatrixXd& turn, bool is_oblique) {
-  Matrix correlations(turn.cols(), turn.cols());
+Matrix factor_correlations(MatrixXd& transformation, bool is_oblique) {
+  Matrix correlations(transformation.cols(), transformation.cols());
   if (is_oblique) {
-    MatrixXd axes = inverse(turn);
-    for (Index j = 0; j < turn.cols(); ++j) {
+    MatrixXd axes = inverse(transformation);
+    for (Index j = 0; j < transformation.cols(); ++j) {
       const double length = axes.row(j).norm();
-      turn.col(j) *= length;
+      transformation.col(j) *= length;
       axes.row(j) /= length;
     }
     outer_lower(axes, correlations);
@@ -103,29 +103,30 @@ Matrix factor_correlations(MatrixXd& turn, bool is_oblique) {
   return correlations;
 }
 
-Vector sums_of_squares(const Matrix& loadings, const MatrixXd& turn) {
-  if (turn.size() == 0) return {};
-  const MatrixXd turned = multiply(loadings, turn) / rotation::magnitude(loadings);
-  return to_vector(turned.colwise().squaredNorm().transpose());
+Vector sums_of_squares(const Matrix& loadings, const MatrixXd& transformation) {
+  if (transformation.size() == 0) return {};
+  const MatrixXd rotated = multiply(loadings, transformation) / rotation::magnitude(loadings);
+  return to_vector(rotated.colwise().squaredNorm().transpose());
 }
 
 Rotated rotated_by(const Matrix& loadings, const Request& request) {
   check(loadings, request.rotation);
   const RotationMethod method = request.rotation.method;
-  Turn turn = method == RotationMethod::none ? unturned(loadings.cols()) : find_turn(loadings, request);
-  rotation::Solution& solution = turn.optimum.solution;
+  Unordered found =
+      method == RotationMethod::none ? identity(loadings.cols()) : find_rotation(loadings, request);
+  rotation::Solution& solution = found.optimum.solution;
   Rotated rotated;
 
-  rotated.factor_correlations = factor_correlations(solution.turn, is_oblique(method));
-  rotated.rotation_matrix = to_matrix(solution.turn);
+  rotated.factor_correlations = factor_correlations(solution.transformation, is_oblique(method));
+  rotated.rotation_matrix = to_matrix(solution.transformation);
   rotated.loadings = loadings;
-  if (method != RotationMethod::none) multiply(loadings, solution.turn, rotated.loadings);
+  if (method != RotationMethod::none) multiply(loadings, solution.transformation, rotated.loadings);
   rotated.structure = rotated.loadings;
   if (is_oblique(method)) multiply(rotated.loadings, rotated.factor_correlations, rotated.structure);
   rotated.criterion = solution.value;
   rotated.converged = solution.converged;
-  rotated.n_optima = turn.optimum.n_optima;
-  rotation::arrange(rotated, request.rotation, sums_of_squares(loadings, turn.ordering));
+  rotated.n_optima = found.optimum.n_optima;
+  rotation::arrange(rotated, request.rotation, sums_of_squares(loadings, found.ordering));
   return rotated;
 }
 

@@ -18,27 +18,28 @@ constexpr double loose_slack = 1e-5;
 constexpr double tight_slack = 1e-10;
 
 /// Turns each pair of columns by a random angle, whose half has a tangent within +-reach.
-void scatter(MatrixXd& turn, Random& random, double reach) {
-  for (Index j = 0; j < turn.cols(); ++j) {
-    for (Index k = j + 1; k < turn.cols(); ++k) {
+void scatter(MatrixXd& transformation, Random& random, double reach) {
+  for (Index j = 0; j < transformation.cols(); ++j) {
+    for (Index k = j + 1; k < transformation.cols(); ++k) {
       const double tangent = reach * ((2 * random.uniform()) - 1);
       const double scale = 2 / (1 + (tangent * tangent));
       const double cosine = scale - 1;
       const double sine = scale * tangent;
-      for (Index i = 0; i < turn.rows(); ++i) {
-        const double x = turn(i, j);
-        turn(i, j) = (cosine * x) + (sine * turn(i, k));
-        turn(i, k) = (cosine * turn(i, k)) - (sine * x);
+      for (Index i = 0; i < transformation.rows(); ++i) {
+        const double x = transformation(i, j);
+        transformation(i, j) = (cosine * x) + (sine * transformation(i, k));
+        transformation(i, k) = (cosine * transformation(i, k)) - (sine * x);
       }
     }
   }
 }
 
-void draw_start(MatrixXd& turn, Random random) {
-  turn.setIdentity();
-  scatter(turn, random, 1);
+void draw_start(MatrixXd& transformation, Random random) {
+  transformation.setIdentity();
+  scatter(transformation, random, 1);
   // A target tells a factor from its reflection.
-  for (Index j = 0; j < turn.cols(); ++j) turn.col(j) *= random.uniform() < 0.5 ? -1.0 : 1.0;
+  for (Index j = 0; j < transformation.cols(); ++j)
+    transformation.col(j) *= random.uniform() < 0.5 ? -1.0 : 1.0;
 }
 
 double resolution(const Solution& solution) {
@@ -54,9 +55,9 @@ bool is_known(const std::vector<double>& optima, const Solution& solution, doubl
 
 }  // namespace
 
-void nudge(MatrixXd& turn) {
+void nudge(MatrixXd& transformation) {
   Random random(0);
-  scatter(turn, random, 2e-3);
+  scatter(transformation, random, 2e-3);
 }
 
 int search(Solver& solver, Solution& best, const Effort& effort, std::uint64_t seed) {
@@ -70,7 +71,7 @@ int search(Solver& solver, Solution& best, const Effort& effort, std::uint64_t s
   Solution trial = best;
   for (Index start = 1; start < wanted(); ++start) {
     if (start % 16 == 0) checkpoint();
-    draw_start(trial.turn, Random(seed, static_cast<std::uint64_t>(start)));
+    draw_start(trial.transformation, Random(seed, static_cast<std::uint64_t>(start)));
     solver.minimize(trial, loose_tolerance);
     if (!trial.converged || is_known(optima, trial, loose_slack)) continue;
     solver.minimize(trial, tight_tolerance);

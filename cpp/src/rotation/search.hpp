@@ -9,7 +9,7 @@ namespace efakit::rotation {
 
 /// Turns every pair of factors a little, always alike. A symmetric start can lead a solver to a
 /// saddle and hold it there; from a start in general position it ends at a minimum.
-void nudge(MatrixXd& turn);
+void nudge(MatrixXd& transformation);
 
 /// How many starts to make, the first included.
 struct Effort {
@@ -17,6 +17,8 @@ struct Effort {
   /// Each optimum beyond the first shows that more may hide, and adds this many starts, up to `most`.
   int per_optimum = 0;
   int most = 1;
+
+  bool operator==(const Effort&) const = default;
 };
 
 /// Replaces `best`, the solution from the first start, with any better one that random starts reach.

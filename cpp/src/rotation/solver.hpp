@@ -9,7 +9,7 @@ inline constexpr double tight_tolerance = 1e-9;
 
 struct Solution {
   /// The rotation matrix T.
-  MatrixXd turn;
+  MatrixXd transformation;
   double value = 0;
   /// About how much a turn of one radian changes the value: the scale on which values are compared.
   double curvature = 0;
@@ -24,7 +24,7 @@ class Solver {
   Solver& operator=(const Solver&) = delete;
   virtual ~Solver() = default;
 
-  /// Improves solution.turn, which is admissible before and after, and sets the other members.
+  /// Improves solution.transformation, which is admissible before and after, and sets the other members.
   virtual void minimize(Solution& solution, double tolerance) = 0;
 };
 

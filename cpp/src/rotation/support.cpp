@@ -3,7 +3,6 @@
 #include "linalg/cholesky.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
-#include "rotation/methods.hpp"
 
 namespace efakit::rotation {
 namespace {
@@ -34,11 +33,11 @@ std::optional<Support> without_dependence(const MatrixXd& loadings, double negli
 }  // namespace
 
 std::optional<Support> reduced_support(const Problem& problem) {
-  if (has_target(problem.method())) return {};
+  if (problem.traits().has_target()) return {};
   const MatrixXd& loadings = problem.loadings();
   const double negligible = negligible_share * loadings.squaredNorm();
   if (auto support = without_zero_columns(loadings, negligible)) return support;
-  return is_oblique(problem.method()) ? without_dependence(loadings, negligible) : std::nullopt;
+  return problem.traits().is_oblique ? without_dependence(loadings, negligible) : std::nullopt;
 }
 
 }  // namespace efakit::rotation

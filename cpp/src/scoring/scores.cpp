@@ -7,6 +7,7 @@
 
 #include "correlation/dimensions.hpp"
 #include "data/blocks.hpp"
+#include "extraction/traits.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
@@ -113,7 +114,7 @@ Matrix apply_weights(DataView data, const MatrixXd& weights, const ScoringModel&
 
 Matrix scores(const Fit& fit, DataView data, ScoreMethod method) {
   const ScoringModel model(fit);
-  const bool unbiased = method == ScoreMethod::bartlett && fit.options.method != Method::pc;
+  const bool unbiased = method == ScoreMethod::bartlett && !traits_of(fit.options.method).is_components;
   return apply_weights(data, standardized_weights(fit, model, method), model, unbiased);
 }
 

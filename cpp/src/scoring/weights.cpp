@@ -1,6 +1,8 @@
 // Score weights (Grice 2001), with L the pattern, S the structure and Psi the uniquenesses.
 #include "correlation/dimensions.hpp"
+#include "efakit/conventions.hpp"
 #include "efakit/scores.hpp"
+#include "extraction/traits.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "model/fit.hpp"
@@ -24,13 +26,13 @@ MatrixXd regression_weights(const Fit& fit, const ScoringModel& model) {
     const bool is_blown_up =
         inverse->is_collinear() &&
         eigenvalues_of(cross(weights, model.times_fitted(weights)))[0] > largest_score_variance;
-    if (!is_blown_up || fit.options.convention == Convention::spss) return weights;
+    if (!is_blown_up || rules_of(fit.options.convention).always_scores_by_inverse) return weights;
   }
   return model.solve_fitted(model.loadings());
 }
 
 /// W T'^-1 scores the rotated factors if W scores the unrotated ones.
-MatrixXd turned(const MatrixXd& weights, const Fit& fit) {
+MatrixXd for_rotated(const MatrixXd& weights, const Fit& fit) {
   return outer(weights, inverse(fit.rotated.rotation_matrix));
 }
 
@@ -40,7 +42,7 @@ MatrixXd component_weights(const Fit& fit, ScoreMethod method) {
   for (Index k = 0; k < weights.cols(); ++k) {
     if (!weights.col(k).isZero(0)) weights.col(k) /= weights.col(k).squaredNorm();
   }
-  weights = turned(units_of(fit.sample, fit.options.standardize).asDiagonal() * weights, fit);
+  weights = for_rotated(units_of(fit.sample, fit.options.standardize).asDiagonal() * weights, fit);
   if (method != ScoreMethod::anderson_rubin) return weights;
   return multiply(weights, symmetric_power(fit.rotated.factor_correlations, -0.5));
 }
@@ -48,17 +50,17 @@ MatrixXd component_weights(const Fit& fit, ScoreMethod method) {
 }  // namespace
 
 MatrixXd standardized_weights(const Fit& fit, const ScoringModel& model, ScoreMethod method) {
-  if (fit.options.method == Method::pc) return component_weights(fit, method);
+  if (traits_of(fit.options.method).is_components) return component_weights(fit, method);
   const MatrixXd& weighted = model.weighted_loadings();
   switch (method) {
     case ScoreMethod::regression:  // R^-1 S
-      return turned(regression_weights(fit, model), fit);
+      return for_rotated(regression_weights(fit, model), fit);
     case ScoreMethod::bartlett:  // Psi^-1 L (L'Psi^-1 L)^-1
-      return turned(multiply(weighted, symmetric_power(cross(model.loadings(), weighted), -1)), fit);
+      return for_rotated(multiply(weighted, symmetric_power(cross(model.loadings(), weighted), -1)), fit);
     case ScoreMethod::anderson_rubin:  // Psi^-1 L, whitened
       return whitened(multiply(weighted, fit.rotated.rotation_matrix), model);
     case ScoreMethod::ten_berge:  // R^-1 A, whitened and turned, so that the scores correlate as Phi
-      return turned(whitened(regression_weights(fit, model), model), fit);
+      return for_rotated(whitened(regression_weights(fit, model), model), fit);
   }
   throw InputError(Kind::option, "Unknown score method.");
 }
@@ -71,7 +73,7 @@ Matrix score_weights(const Fit& fit, ScoreMethod method) {
 // sqrt(diag(S'Sigma^-1 S)) (Guttman 1955)
 Vector determinacy(const Fit& fit) {
   const MatrixXd structure = standardized(fit, fit.rotated.structure);
-  const bool is_exact = fit.options.method == Method::pc;
+  const bool is_exact = traits_of(fit.options.method).is_components;
   const MatrixXd weights =
       is_exact ? component_weights(fit, ScoreMethod::regression) : ScoringModel(fit).solve_fitted(structure);
   return to_vector(

@@ -1,5 +1,9 @@
 // Maximum likelihood (Lawley and Maxwell 1971), with K = Sigma^-1 by Woodbury's identity.
-#include "extraction/criterion.hpp"
+#include <algorithm>
+#include <memory>
+#include <optional>
+
+#include "extraction/iterative.hpp"
 #include "kernels/strips.hpp"
 #include "linalg/cholesky.hpp"
 
@@ -79,6 +83,11 @@ class MaximumLikelihood final : public Criterion {
     multiply(point.loadings(), projection, out, Into::add);
   }
 
+  /// Wide data have no ln|R| to subtract.
+  [[nodiscard]] double reported(double value) const override {
+    return correlations().sample().is_wide() ? value : std::max(value, 0.0);
+  }
+
  private:
   double log_determinant_;
   mutable ArrayXd precisions_;
@@ -88,6 +97,20 @@ class MaximumLikelihood final : public Criterion {
 
 std::unique_ptr<Criterion> maximum_likelihood(const Correlations& correlations, double log_determinant) {
   return std::make_unique<MaximumLikelihood>(correlations, log_determinant);
+}
+
+Extraction extract_maximum_likelihood(const Task& task) {
+  constexpr auto purpose = "Maximum likelihood";
+  const Correlations correlations(task.sample);
+  std::optional<CorrelationInverse> inverse;
+  double offset = 0;
+  if (starts_from_inverse(task)) {
+    inverse = invert(task.sample, purpose);
+    offset = inverse->log_determinant;
+  } else if (!task.sample.is_wide()) {
+    offset = log_determinant(task.sample, purpose);
+  }
+  return minimize_criterion(task, MaximumLikelihood(correlations, offset), inverse);
 }
 
 }  // namespace efakit

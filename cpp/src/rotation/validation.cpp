@@ -1,15 +1,13 @@
-#include "rotation/methods.hpp"
-
+// Whether a rotation's parameters are in range, and whether its target is enough.
 #include <algorithm>
 #include <string>
 
 #include "linalg/dense.hpp"
 #include "rotation/rotate.hpp"
+#include "rotation/traits.hpp"
 #include "runtime/checks.hpp"
 
 namespace efakit {
-
-using enum RotationMethod;
 
 namespace {
 
@@ -32,38 +30,8 @@ std::string shape(Index rows, Index cols) { return std::to_string(rows) + " x " 
 
 }  // namespace
 
-bool rotation::has_target(RotationMethod method) { return method == target || method == target_orthogonal; }
-
-bool rotation::is_orthomax(RotationMethod method) {
-  return method == varimax || method == quartimax || method == equamax || method == parsimax ||
-         method == promax;
-}
-
-double rotation::orthomax_weight(RotationMethod method, Index n_variables, Index n_factors) {
-  const auto p = static_cast<double>(n_variables);
-  const auto m = static_cast<double>(n_factors);
-  switch (method) {
-    case quartimax:
-      return 0;
-    case equamax:
-      return m / 2;
-    case parsimax:
-      return p * (m - 1) / std::max(p + m - 2, 1.0);
-    default:
-      return 1;
-  }
-}
-
-bool is_oblique(RotationMethod method) { return method >= promax; }
-
-bool is_normalized(const Rotation& rotation, Convention convention) {
-  if (rotation.method == none) return false;
-  return rotation.normalize.value_or(convention == Convention::spss ||
-                                     rotation::is_orthomax(rotation.method));
-}
-
 bool is_underdetermined(const Rotation& rotation) {
-  if (!rotation::has_target(rotation.method)) return false;
+  if (!rotation::traits_of(rotation.method).has_target()) return false;
   const Index m = rotation.target.cols();
   Eigen::Array<Index, Eigen::Dynamic, 1> counts =
       map(rotation.target).array().isFinite().colwise().count().transpose();
@@ -85,13 +53,14 @@ void validate(const Rotation& rotation) {
   require(rotation.delta > 0 && rotation.delta < infinity, "Geomin's delta", "positive", rotation.delta);
   require(rotation.kappa >= 0 && rotation.kappa <= 1, "Crawford-Ferguson's kappa", "between 0 and 1",
           rotation.kappa);
-  if (rotation::has_target(rotation.method)) validate_target(rotation.target);
+  if (rotation::traits_of(rotation.method).has_target()) validate_target(rotation.target);
 }
 
 void validate(const Rotation& rotation, Index n_variables, Index n_factors) {
   validate(rotation);
   const Matrix& goal = rotation.target;
-  if (rotation::has_target(rotation.method) && (goal.rows() != n_variables || goal.cols() != n_factors)) {
+  if (rotation::traits_of(rotation.method).has_target() &&
+      (goal.rows() != n_variables || goal.cols() != n_factors)) {
     throw InputError(Kind::option, "The target is " + shape(goal.rows(), goal.cols()) +
                                        ", but the loadings are " + shape(n_variables, n_factors) +
                                        " (variables x factors).");

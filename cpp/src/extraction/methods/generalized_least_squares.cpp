@@ -1,5 +1,8 @@
 // Generalised least squares (Joreskog and Goldberger 1972), with K = R^-1.
-#include "extraction/criterion.hpp"
+#include <memory>
+#include <optional>
+
+#include "extraction/iterative.hpp"
 #include "linalg/woodbury.hpp"
 
 namespace efakit {
@@ -59,6 +62,13 @@ class GeneralizedLeastSquares final : public Criterion {
 std::unique_ptr<Criterion> generalized_least_squares(const Correlations& correlations,
                                                      const CorrelationInverse& inverse) {
   return std::make_unique<GeneralizedLeastSquares>(correlations, inverse);
+}
+
+Extraction extract_generalized_least_squares(const Task& task) {
+  const Correlations correlations(task.sample);
+  // GLS multiplies by the inverse twice, which squares its rounding error.
+  const std::optional inverse = invert(task.sample, "GLS", 1e-6);
+  return minimize_criterion(task, GeneralizedLeastSquares(correlations, *inverse), inverse);
 }
 
 }  // namespace efakit

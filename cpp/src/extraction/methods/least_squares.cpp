@@ -1,5 +1,11 @@
 // Least squares with a diagonal K: ULS for K = I, and ULS of the covariances for K = diag(variances).
-#include "extraction/criterion.hpp"
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "extraction/iterative.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
@@ -46,10 +52,41 @@ class LeastSquares final : public Criterion {
   double total_;
 };
 
+constexpr Message too_far_apart(
+    "deviations_too_far_apart", Kind::scale,
+    "The standard deviations of {columns} differ by a factor of {ratio}, and least squares on covariances "
+    "cannot resolve more than {limit}. Use standardize=True, rescale the variables, or use method 'ml', "
+    "which "
+    "does not depend on units.",
+    "{columns} 的标准差相差 {ratio} 倍，而基于协方差的最小二乘法最多只能分辨 {limit} 倍。"
+    "请使用 standardize=True、调整变量的单位，或改用不受单位影响的 'ml' 方法。");
+
+/// Least squares weighs a covariance by the product of two variances, so deviations a thousand times
+/// apart leave only four digits of the objective to the smaller variables.
+double smallest_unit(const VectorXd& units) {
+  constexpr double limit = 1000;
+  Index smallest = 0;
+  Index largest = 0;
+  const double ratio = units.maxCoeff(&largest) / units.minCoeff(&smallest);
+  if (ratio > limit)
+    throw InputError(too_far_apart({{"ratio", ratio}, {"limit", limit}}, {largest, smallest}));
+  return units[smallest];
+}
+
 }  // namespace
 
 std::unique_ptr<Criterion> least_squares(const Correlations& correlations, VectorXd weights) {
   return std::make_unique<LeastSquares>(correlations, std::move(weights));
+}
+
+Extraction extract_least_squares(const Task& task) {
+  const double smallest = smallest_unit(task.units);
+  const Correlations correlations(task.sample);
+  const LeastSquares criterion(correlations, (task.units / smallest).cwiseAbs2());
+  Extraction result =
+      minimize_criterion(task, criterion, starts_from_inverse(task) ? try_invert(task.sample) : std::nullopt);
+  result.objective *= 2 * std::pow(smallest, 4);  // tr((S - Sigma)^2), in the solution's units
+  return result;
 }
 
 }  // namespace efakit

@@ -1,0 +1,38 @@
+// Where another program's habits differ from efakit's. The defaults here are efakit's own.
+#pragma once
+
+#include <optional>
+
+#include "efakit/choices.hpp"
+
+namespace efakit {
+
+struct ConventionRules {
+  Convention convention = Convention::efakit;
+
+  /// If set, principal axis and alpha run the plain textbook iteration, and stop once no communality moves by
+  /// this much. The result then depends on the start.
+  std::optional<double> communality_tolerance;
+  /// If set, a single start of an orthomax rotation sweeps from the unrotated loadings, and stops once a
+  /// sweep raises p times the criterion by no more than this.
+  std::optional<double> orthomax_tolerance;
+  /// Whether extraction and rotation make only the classical start, unless a number of starts is given.
+  bool has_single_start = false;
+
+  /// Whether Kaiser's normalisation is the default of every rotation.
+  bool normalizes_every_rotation = false;
+  /// Whether promax gives the varimax loadings rows of unit length before it raises them to its power.
+  bool normalizes_promax_target = false;
+  /// Whether promax's factors stay in the order of their varimax.
+  bool keeps_varimax_order = false;
+
+  /// Whether regression scores use R^-1 even where it is so nearly singular that it blows up the misfit.
+  bool always_scores_by_inverse = false;
+  /// Whether a report gives oblique factors the sums of squares of the structure, which overlap and so have
+  /// no shares, in place of diag(Phi L'L).
+  bool reports_structure_variance = false;
+};
+
+[[nodiscard]] const ConventionRules& rules_of(Convention convention);
+
+}  // namespace efakit

@@ -1,0 +1,17 @@
+// What the methods that run on the minimiser share.
+#pragma once
+
+#include <optional>
+
+#include "extraction/methods.hpp"
+
+namespace efakit {
+
+/// Whether the task's first start is to come from R^-1.
+[[nodiscard]] bool starts_from_inverse(const Task& task);
+
+/// The best optimum of the criterion. Without `inverse`, the first start comes from principal components.
+[[nodiscard]] Extraction minimize_criterion(const Task& task, const Criterion& criterion,
+                                            const std::optional<CorrelationInverse>& inverse);
+
+}  // namespace efakit

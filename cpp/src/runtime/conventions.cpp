@@ -1,0 +1,33 @@
+// The one place that knows what each convention does.
+#include "efakit/conventions.hpp"
+
+#include <array>
+#include <cstddef>
+
+#include "runtime/table.hpp"
+
+namespace efakit {
+namespace {
+
+constexpr std::array table{
+    ConventionRules{.convention = Convention::efakit},
+    // The tolerances are the defaults of ECONVERGE and RCONVERGE in SPSS's FACTOR command.
+    ConventionRules{.convention = Convention::spss,
+                    .communality_tolerance = 0.001,
+                    .orthomax_tolerance = 1e-4,
+                    .has_single_start = true,
+                    .normalizes_every_rotation = true,
+                    .normalizes_promax_target = true,
+                    .keeps_varimax_order = true,
+                    .always_scores_by_inverse = true,
+                    .reports_structure_variance = true},
+};
+static_assert(has_every_row(table, &ConventionRules::convention), "Each Convention needs a row, in order.");
+
+}  // namespace
+
+const ConventionRules& rules_of(Convention convention) {
+  return table.at(static_cast<std::size_t>(convention));
+}
+
+}  // namespace efakit
