@@ -69,13 +69,15 @@ void add_by_rows(const ScaledData& z, Span segment, Span columns, Out sums) {
   constexpr Index block_rows = 8;
   MatrixXd buffer = MatrixXd::Zero(whole_packets(columns.size), block_rows);
   double roots[block_rows];
+  // Whole rows follow one another in memory, and the processor fetches those ahead by itself.
+  const bool prefetches = columns.size < z.n_cols();
   Index n_blocks = 0;
   for_each_piece(segment, block_rows, [&](Span rows) {
     if (++n_blocks % 1024 == 0) checkpoint();
     z.pack_transposed(rows, columns, buffer);
     write_root_weights(z, rows, roots, 1);
-    add_gap_sums(buffer.leftCols(rows.size), roots, sums.middleRows(columns.first, buffer.rows()),
-                 z.upcoming(following(rows), columns));
+    const DataView next = prefetches ? z.upcoming(following(rows), columns) : DataView();
+    add_gap_sums(buffer.leftCols(rows.size), roots, sums.middleRows(columns.first, buffer.rows()), next);
   });
 }
 
