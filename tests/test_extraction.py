@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from definitions import best_loadings, distance_from_minimum, objective
 from hard_cases import count_misses
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from support import aligned, factor_data, implied, model_loadings
 
 import efakit as ek

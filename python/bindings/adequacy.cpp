@@ -1,6 +1,6 @@
 #include "efakit/adequacy.hpp"
 
-#include "bindings.hpp"
+#include "findings.hpp"
 
 namespace efakit::bindings {
 
@@ -13,6 +13,7 @@ void register_adequacy(py::module_& module) {
       .def_readonly("bartlett_chi2", &Adequacy::bartlett_chi2)
       .def_readonly("bartlett_df", &Adequacy::bartlett_df)
       .def_readonly("bartlett_p", &Adequacy::bartlett_p)
+      .def_readonly("notes", &Adequacy::notes)
       .def_readonly("note", &Adequacy::note);
 
   module.def(

@@ -3,15 +3,16 @@
 #include <string>
 #include <variant>
 
-#include "bindings.hpp"
+#include "findings.hpp"
 
 namespace efakit::bindings {
 namespace {
 
 using py::literals::operator""_a;
 
-/// A data set, a sample, or why the Python layer could not read the item.
-using Item = std::variant<DataView, const Sample*, std::string>;
+/// A data set with its options, a sample, or why the Python layer could not read the item.
+using Rows = std::pair<DataView, const SampleOptions*>;
+using Item = std::variant<const Sample*, Rows, Finding>;
 
 /// `first` is the array's item 0, which shows that its type and inner strides suit a view.
 DataStack stack_of(const py::array& array, DataView first) {
@@ -21,7 +22,7 @@ DataStack stack_of(const py::array& array, DataView first) {
   return {first, array.shape(0), array.strides(0) / array.itemsize()};
 }
 
-using Errors = std::map<Index, std::pair<std::string, std::vector<Index>>>;
+using Errors = std::map<Index, Finding>;
 
 template <class Visit>
 void for_each_field(const Visit& visit) {
@@ -30,6 +31,8 @@ void for_each_field(const Visit& visit) {
   visit("rotation_criterion", &Outcome::rotation_criterion);
   visit("chi2", &Outcome::chi2);
   visit("fingerprint", &Outcome::fingerprint);
+  visit("n_factors", &Outcome::n_factors);
+  visit("method", &Outcome::method);
   visit("n_iterations", &Outcome::n_iterations);
   visit("n_extraction_optima", &Outcome::n_extraction_optima);
   visit("n_rotation_optima", &Outcome::n_rotation_optima);
@@ -56,7 +59,8 @@ py::array field_of(const Fits& fits, const std::string& field) {
 Fits restore(const FitOptions& options, Matrix loadings, Matrix unrotated_loadings, Matrix rotation_matrix,
              Matrix factor_correlations, Matrix uniquenesses, Matrix variance,
              const py::array_t<std::uint8_t, py::array::c_style>& heywood,
-             const std::map<std::string, Vector>& fields, const Errors& errors) {
+             const std::map<std::string, Vector>& fields, const Errors& errors,
+             const std::map<Index, Findings>& findings) {
   std::vector<Outcome> outcomes(static_cast<std::size_t>(loadings.cols()));
   for_each_field([&]<class T>(const char* name, T Outcome::* member) {
     const Vector& values = fields.at(name);
@@ -76,15 +80,17 @@ Fits restore(const FitOptions& options, Matrix loadings, Matrix unrotated_loadin
             std::move(variance),
             {heywood.data(), heywood.data() + heywood.size()},
             std::move(outcomes),
-            {}};
-  for (const auto& [item, error] : errors) fits.errors.emplace(item, InputError(error.first, error.second));
+            {},
+            findings};
+  for (const auto& [item, error] : errors) fits.errors.emplace(item, InputError(error));
   return fits;
 }
 
 void register_fits(py::module_& module) {
   py::class_<Fits>(module, "Fits", py::module_local())
       .def(py::init(&restore), "options"_a, "loadings"_a, "unrotated_loadings"_a, "rotation_matrix"_a,
-           "factor_correlations"_a, "uniquenesses"_a, "variance"_a, "heywood"_a, "fields"_a, "errors"_a)
+           "factor_correlations"_a, "uniquenesses"_a, "variance"_a, "heywood"_a, "fields"_a, "errors"_a,
+           "findings"_a)
       .def_readonly("n_variables", &Fits::n_variables)
       .def_readonly("n_factors", &Fits::n_factors)
       .def_readonly("options", &Fits::options)
@@ -110,9 +116,16 @@ void register_fits(py::module_& module) {
       .def("errors",
            [](const Fits& fits) {
              Errors errors;
-             for (const auto& [item, error] : fits.errors) errors[item] = {error.pattern(), error.columns()};
+             for (const auto& [item, error] : fits.errors) errors[item] = error.finding();
              return errors;
            })
+      .def_readonly("item_findings", &Fits::findings)
+      .def("findings", [](const Fits& fits) { return findings(fits); })
+      .def_static("method_names",
+                  [] {
+                    return std::vector<std::string>(Choices<Method>::names.begin(),
+                                                    Choices<Method>::names.end());
+                  })
       .def("at", &Fits::at, "item"_a, "sample"_a);
 }
 
@@ -122,17 +135,15 @@ void register_batch(py::module_& module) {
   register_fits(module);
   module.def(
       "fit_stack",
-      [](const py::array& datasets, DataView first, Missing missing, Index n_factors,
-         const FitOptions& options, Threads n_threads, const ProgressBar& bar) {
+      [](const py::array& datasets, DataView first, const SampleOptions& sample_options,
+         const FactorCount& n_factors, const FitOptions& options, Threads n_threads, const ProgressBar& bar) {
         const DataStack stack = stack_of(datasets, first);
-        return compute(
-            [&] { return fit_many(stack, n_factors, options, {.missing = missing, .weights = {}}); },
-            n_threads, bar);
+        return compute([&] { return fit_many(stack, n_factors, options, sample_options); }, n_threads, bar);
       },
-      "datasets"_a, "first"_a, "missing"_a, "n_factors"_a, "options"_a, "n_threads"_a, "bar"_a);
+      "datasets"_a, "first"_a, "sample_options"_a, "n_factors"_a, "options"_a, "n_threads"_a, "bar"_a);
   module.def(
       "fit_matrices",
-      [](const py::array& matrices, DataView first, const Vector& n_obs, Index n_factors,
+      [](const py::array& matrices, DataView first, const Vector& n_obs, const FactorCount& n_factors,
          const FitOptions& options, Threads n_threads, const ProgressBar& bar) {
         const DataStack stack = stack_of(matrices, first);
         return compute([&] { return fit_matrices(stack, n_factors, n_obs, options); }, n_threads, bar);
@@ -140,20 +151,19 @@ void register_batch(py::module_& module) {
       "matrices"_a, "first"_a, "n_obs"_a, "n_factors"_a, "options"_a, "n_threads"_a, "bar"_a);
   module.def(
       "fit_items",
-      [](const std::vector<Item>& items, Index n_variables, Missing missing, Index n_factors,
+      [](const std::vector<Item>& items, Index n_variables, const FactorCount& n_factors,
          const FitOptions& options, Threads n_threads, const ProgressBar& bar) {
         const auto sample_of = [&](Index position) {
           const Item& item = items[static_cast<std::size_t>(position)];
-          if (const auto* reason = std::get_if<std::string>(&item)) throw InputError(*reason);
-          if (const auto* data = std::get_if<DataView>(&item))
-            return Sample(*data, {.missing = missing, .weights = {}});
+          if (const auto* reason = std::get_if<Finding>(&item)) throw InputError(*reason);
+          if (const auto* rows = std::get_if<Rows>(&item)) return Sample(rows->first, *rows->second);
           return *std::get<const Sample*>(item);
         };
         return compute(
             [&] { return fit_each(std::ssize(items), n_variables, sample_of, n_factors, options); },
             n_threads, bar);
       },
-      "items"_a, "n_variables"_a, "missing"_a, "n_factors"_a, "options"_a, "n_threads"_a, "bar"_a);
+      "items"_a, "n_variables"_a, "n_factors"_a, "options"_a, "n_threads"_a, "bar"_a);
 }
 
 }  // namespace efakit::bindings

@@ -30,6 +30,7 @@ void register_retention(py::module_& module);
 void register_reliability(py::module_& module);
 void register_uncertainty(py::module_& module);
 void register_report(py::module_& module);
+void register_study(py::module_& module);
 
 /// None, which is 0 here, or a whole number from 1.
 struct Threads {

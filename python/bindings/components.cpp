@@ -1,8 +1,9 @@
 #include <cstdint>
 
-#include "bindings.hpp"
 #include "efakit/pca.hpp"
 #include "efakit/q_mode.hpp"
+#include "efakit/study.hpp"
+#include "findings.hpp"
 
 namespace efakit::bindings {
 
@@ -10,16 +11,20 @@ using py::literals::operator""_a;
 
 void register_components(py::module_& module) {
   py::class_<Pca>(module, "Pca", py::module_local())
-      .def(py::init<Sample, bool, Vector, Matrix, Matrix, Matrix>(), "sample"_a, "standardize"_a,
-           "eigenvalues"_a, "eigenvectors"_a, "loadings"_a, "correlations"_a)
+      .def(py::init<Sample, bool, Vector, Matrix, Matrix, Matrix, Findings>(), "sample"_a, "standardize"_a,
+           "eigenvalues"_a, "eigenvectors"_a, "loadings"_a, "correlations"_a, "choices"_a = Findings())
       .def_readonly("standardize", &Pca::standardize)
       .def_readonly("eigenvalues", &Pca::eigenvalues)
       .def_readonly("eigenvectors", &Pca::eigenvectors)
       .def_readonly("loadings", &Pca::loadings)
-      .def_readonly("correlations", &Pca::correlations);
+      .def_readonly("correlations", &Pca::correlations)
+      .def_readonly("choices", &Pca::choices)
+      .def("findings", [](const Pca& pca) { return findings(pca); })
+      .def("own_findings", [](const Pca& pca) { return own_findings(pca); });
   module.def(
       "pca",
-      [](const Sample& sample, std::optional<Index> n_components, bool standardize, Threads n_threads) {
+      [](const Sample& sample, const std::optional<FactorCount>& n_components, bool standardize,
+         Threads n_threads) {
         return compute([&] { return pca(sample, n_components, standardize); }, n_threads);
       },
       "sample"_a, "n_components"_a, "standardize"_a, "n_threads"_a);

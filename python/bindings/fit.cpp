@@ -1,11 +1,10 @@
 #include "efakit/fit.hpp"
 
-#include <cstdint>
-
-#include "bindings.hpp"
-#include "efakit/retention.hpp"
+#include "efakit/conventions.hpp"
 #include "efakit/solution.hpp"
 #include "efakit/statistics.hpp"
+#include "efakit/study.hpp"
+#include "findings.hpp"
 
 namespace efakit::bindings {
 namespace {
@@ -14,27 +13,20 @@ using py::literals::operator""_a;
 
 void register_options(py::module_& module) {
   py::class_<FitOptions>(module, "FitOptions", py::module_local())
-      .def(py::init([](Method method, const Rotation& rotation, bool standardize, int n_starts,
-                       std::optional<Vector> start, double tol, int max_iter, Convention convention,
-                       std::uint64_t seed) {
-             return FitOptions{method, rotation, standardize, n_starts,   std::move(start).value_or(Vector()),
-                               {},     tol,      max_iter,    convention, seed};
-           }),
-           "method"_a, "rotation"_a, "standardize"_a, "n_starts"_a, "start"_a, "tol"_a, "max_iter"_a,
-           "convention"_a, "seed"_a)
-      .def_readonly("method", &FitOptions::method)
-      .def_readonly("rotation", &FitOptions::rotation)
-      .def_readonly("standardize", &FitOptions::standardize)
-      .def_readonly("n_starts", &FitOptions::n_starts)
-      .def_readonly("start", &FitOptions::start)
-      .def_readonly("tol", &FitOptions::tol)
-      .def_readonly("max_iter", &FitOptions::max_iter)
-      .def_readonly("convention", &FitOptions::convention)
-      .def_readonly("seed", &FitOptions::seed)
-      .def_property_readonly("is_one_step", &is_one_step);
-  module.def("is_scale_free", &is_scale_free, "method"_a);
-  module.attr("default_tol") = FitOptions().tol;
-  module.attr("default_max_iter") = FitOptions().max_iter;
+      .def(py::init<>())
+      .def_readwrite("method", &FitOptions::method)
+      .def_readwrite("rotation", &FitOptions::rotation)
+      .def_readwrite("standardize", &FitOptions::standardize)
+      .def_readwrite("n_starts", &FitOptions::n_starts)
+      .def_readwrite("start", &FitOptions::start)
+      .def_readwrite("tol", &FitOptions::tol)
+      .def_readwrite("max_iter", &FitOptions::max_iter)
+      .def_readwrite("convention", &FitOptions::convention)
+      .def_readwrite("seed", &FitOptions::seed)
+      .def_readwrite("always_fit", &FitOptions::always_fit)
+      .def_property_readonly("reports_structure_variance", [](const FitOptions& options) {
+        return rules_of(options.convention).reports_structure_variance;
+      });
 }
 
 void register_results(py::module_& module) {
@@ -53,22 +45,21 @@ void register_results(py::module_& module) {
 
   py::class_<Fit>(module, "Fit", py::module_local())
       .def(py::init([](const Sample& sample, const FitOptions& options, const Extraction& extraction,
-                       const Rotated& rotated) {
-             Fit fit{sample, options, extraction, rotated};
+                       const Rotated& rotated, const Findings& choices) {
+             Fit fit{sample, options, extraction, rotated, choices};
              validate(fit);
              return fit;
            }),
-           "sample"_a, "options"_a, "extraction"_a, "rotated"_a)
+           "sample"_a, "options"_a, "extraction"_a, "rotated"_a, "choices"_a)
       .def_readonly("options", &Fit::options)
       .def_readonly("extraction", &Fit::extraction)
       .def_readonly("rotated", &Fit::rotated)
       .def_property_readonly("loadings", &Fit::loadings)
       .def_property_readonly("n_factors", &Fit::n_factors)
       .def_property_readonly("converged", &Fit::converged)
-      .def("is_sound", [](const Fit& fit) {
-        return fit.converged() && fit.extraction.heywood.empty() &&
-               empty_factors(fit.extraction.loadings).empty();
-      });
+      .def_readonly("choices", &Fit::choices)
+      .def("findings", [](const Fit& fit) { return findings(fit); })
+      .def("own_findings", [](const Fit& fit) { return own_findings(fit); });
 
   py::class_<Statistics>(module, "Statistics", py::module_local())
       .def_readonly("chi2", &Statistics::chi2)
@@ -81,6 +72,7 @@ void register_results(py::module_& module) {
       .def_readonly("srmr", &Statistics::srmr)
       .def_readonly("aic", &Statistics::aic)
       .def_readonly("bic", &Statistics::bic)
+      .def_readonly("notes", &Statistics::notes)
       .def_readonly("note", &Statistics::note);
 
   py::class_<Shares>(module, "Shares", py::module_local())
@@ -89,18 +81,8 @@ void register_results(py::module_& module) {
 }
 
 void register_counts(py::module_& module) {
-  module.def("max_factors", py::overload_cast<Index>(&max_factors), "n_variables"_a);
-  module.def("max_factors", py::overload_cast<const Sample&, const FitOptions&>(&max_factors), "sample"_a,
-             "options"_a);
-  module.def("needs_permutations", &needs_permutations, "sample"_a);
-  module.def("kaiser", &kaiser, "eigenvalues"_a);
   module.def("count_for_share", &count_for_share, "eigenvalues"_a, "share"_a);
-  module.def(
-      "count_factors",
-      [](const Sample& sample, RetentionRule rule, std::uint64_t seed, Threads n_threads) {
-        return compute([&] { return count_factors(sample, rule, seed); }, n_threads);
-      },
-      "sample"_a, "rule"_a, "seed"_a, "n_threads"_a);
+
   module.def(
       "eigenvalues",
       [](const Sample& sample, bool standardize, Threads n_threads) {
@@ -117,7 +99,7 @@ void register_fit(py::module_& module) {
   register_counts(module);
   module.def(
       "fit",
-      [](const Sample& sample, Index n_factors, const FitOptions& options, Threads n_threads) {
+      [](const Sample& sample, const FactorCount& n_factors, const FitOptions& options, Threads n_threads) {
         return compute([&] { return fit(sample, n_factors, options); }, n_threads);
       },
       "sample"_a, "n_factors"_a, "options"_a, "n_threads"_a);
@@ -131,7 +113,6 @@ void register_fit(py::module_& module) {
   module.def("communalities", &communalities, "fit"_a);
   module.def("shares", &shares, "variance"_a, "sample"_a, "standardize"_a);
   module.def("groups", &groups, "loadings"_a);
-  module.def("empty_factors", &empty_factors, "loadings"_a);
 }
 
 }  // namespace efakit::bindings

@@ -1,7 +1,7 @@
 #include <exception>
 
-#include "bindings.hpp"
 #include "efakit/errors.hpp"
+#include "findings.hpp"
 
 namespace {
 
@@ -9,9 +9,8 @@ void translate_errors(std::exception_ptr thrown) {
   try {
     if (thrown) std::rethrow_exception(std::move(thrown));
   } catch (const efakit::InputError& error) {
-    const py::object type = py::module_::import("efakit._errors").attr("InputError");
-    py::set_error(type, efakit::bindings::call_python(
-                            type, py::make_tuple(error.what(), error.columns(), error.pattern())));
+    const py::object type = py::module_::import("efakit._findings").attr("InputError");
+    py::set_error(type, efakit::bindings::call_python(type.attr("_of"), py::make_tuple(error.finding())));
   }
 }
 
@@ -32,4 +31,5 @@ PYBIND11_MODULE(EFAKIT_MODULE, module) {
   register_reliability(module);
   register_uncertainty(module);
   register_report(module);
+  register_study(module);
 }

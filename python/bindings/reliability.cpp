@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "bindings.hpp"
+#include "findings.hpp"
 
 namespace efakit::bindings {
 
@@ -17,7 +17,7 @@ void register_reliability(py::module_& module) {
       .def_readonly("item_total", &Reliability::item_total)
       .def_readonly("alpha_if_dropped", &Reliability::alpha_if_dropped)
       .def_readonly("opposed", &Reliability::opposed)
-      .def_readonly("heywood", &Reliability::heywood);
+      .def_readonly("findings", &Reliability::findings);
   py::class_<SchmidLeiman>(module, "SchmidLeiman", py::module_local())
       .def_readonly("loadings", &SchmidLeiman::loadings)
       .def_readonly("second_order", &SchmidLeiman::second_order)
@@ -26,8 +26,7 @@ void register_reliability(py::module_& module) {
       .def_readonly("omega_total", &SchmidLeiman::omega_total)
       .def_readonly("explained_common_variance", &SchmidLeiman::explained_common_variance)
       .def_readonly("opposed", &SchmidLeiman::opposed)
-      .def_readonly("absorbed", &SchmidLeiman::absorbed)
-      .def_readonly("converged", &SchmidLeiman::converged);
+      .def_readonly("findings", &SchmidLeiman::findings);
 
   module.def(
       "reliability",

@@ -1,27 +1,11 @@
 #include "efakit/retention.hpp"
 
-#include <map>
-#include <string>
-#include <tuple>
-#include <vector>
+#include <cstdint>
 
-#include "bindings.hpp"
+#include "findings.hpp"
 
 namespace efakit::bindings {
 namespace {
-
-/// For each rule that has no answer, the arguments of Python's InputError.
-auto reasons(const Retention& all) {
-  std::map<std::string, std::tuple<std::string, std::vector<Index>, std::string>> found;
-  const auto add = [&](const char* rule, const std::optional<InputError>& reason) {
-    if (reason) found[rule] = {reason->what(), reason->columns(), reason->pattern()};
-  };
-  add("parallel", all.parallel.reason);
-  add("map", all.map.reason);
-  add("empirical_kaiser", all.empirical_kaiser.reason);
-  add("bic", all.bic.reason);
-  return found;
-}
 
 void register_verdicts(py::module_& module) {
   py::class_<ParallelAnalysis>(module, "ParallelAnalysis", py::module_local())
@@ -29,7 +13,12 @@ void register_verdicts(py::module_& module) {
       .def_readonly("observed", &ParallelAnalysis::observed)
       .def_readonly("threshold", &ParallelAnalysis::threshold)
       .def_readonly("null_mean", &ParallelAnalysis::null_mean)
-      .def_readonly("permuted", &ParallelAnalysis::permuted);
+      .def_readonly("permuted", &ParallelAnalysis::permuted)
+      .def_property_readonly("kind", [](const ParallelAnalysis& found) { return found.options.kind; })
+      .def_property_readonly("n_replications",
+                             [](const ParallelAnalysis& found) { return found.options.n_replications; })
+      .def_property_readonly("quantile",
+                             [](const ParallelAnalysis& found) { return found.options.quantile; });
   py::class_<MinimumAveragePartial>(module, "MinimumAveragePartial", py::module_local())
       .def_readonly("n_factors", &MinimumAveragePartial::n_factors)
       .def_readonly("values", &MinimumAveragePartial::values);
@@ -38,13 +27,17 @@ void register_verdicts(py::module_& module) {
       .def_readonly("values", &BicSearch::values);
   py::class_<Retention>(module, "Retention", py::module_local())
       .def_readonly("eigenvalues", &Retention::eigenvalues)
-      .def_readonly("kaiser", &Retention::kaiser)
+
       .def_property_readonly("parallel", [](const Retention& all) { return all.parallel.result; })
       .def_property_readonly("map", [](const Retention& all) { return all.map.result; })
-      .def_property_readonly("empirical_kaiser",
-                             [](const Retention& all) { return all.empirical_kaiser.result; })
+
       .def_property_readonly("bic", [](const Retention& all) { return all.bic.result; })
-      .def_property_readonly("reasons", &reasons);
+      .def(
+          "answer", [](const Retention& all, RetentionRule rule) { return all.answer(rule).result; },
+          py::arg("rule"))
+      .def(
+          "reason", [](const Retention& all, RetentionRule rule) { return reason_of(all.answer(rule)); },
+          py::arg("rule"));
 }
 
 }  // namespace
@@ -52,11 +45,11 @@ void register_verdicts(py::module_& module) {
 void register_retention(py::module_& module) {
   register_verdicts(module);
   py::class_<ParallelOptions>(module, "ParallelOptions", py::module_local())
-      .def(py::init<ParallelKind, Index, double, std::uint64_t>(), py::arg("kind"), py::arg("n_replications"),
-           py::arg("quantile"), py::arg("seed"))
-      .def_readonly("kind", &ParallelOptions::kind)
-      .def_readonly("n_replications", &ParallelOptions::n_replications)
-      .def_readonly("quantile", &ParallelOptions::quantile);
+      .def(py::init<>())
+      .def_readwrite("seed", &ParallelOptions::seed)
+      .def_readwrite("kind", &ParallelOptions::kind)
+      .def_readwrite("n_replications", &ParallelOptions::n_replications)
+      .def_readwrite("quantile", &ParallelOptions::quantile);
 
   module.def(
       "parallel_analysis",
@@ -64,6 +57,10 @@ void register_retention(py::module_& module) {
         return compute([&] { return parallel_analysis(sample, options); }, n_threads, bar);
       },
       py::arg("sample"), py::arg("options"), py::arg("n_threads"), py::arg("bar"));
+  module.def(
+      "quick_parallel_analysis",
+      [](const Sample& sample) { return compute([&] { return quick_parallel_analysis(sample); }); },
+      py::arg("sample"));
   module.def(
       "minimum_average_partial",
       [](const Sample& sample, Threads n_threads) {

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-#include "bindings.hpp"
+#include "efakit/study.hpp"
+#include "findings.hpp"
 
 namespace efakit::bindings {
 namespace {
@@ -38,6 +39,7 @@ void register_criteria(py::module_& module) {
       .def_readonly("target", &Rotation::target)
       .def_property_readonly("is_oblique",
                              [](const Rotation& rotation) { return is_oblique(rotation.method); })
+      .def("findings", py::overload_cast<const Rotation&>(&findings))
       .def("is_normalized", &is_normalized, "convention"_a);
 }
 
@@ -53,7 +55,8 @@ void register_rotated(py::module_& module) {
       .def_readonly("variance", &Rotated::variance)
       .def_readonly("criterion", &Rotated::criterion)
       .def_readonly("converged", &Rotated::converged)
-      .def_readonly("n_optima", &Rotated::n_optima);
+      .def_readonly("n_optima", &Rotated::n_optima)
+      .def("findings", py::overload_cast<const Rotated&, const Rotation&>(&findings), "rotation"_a);
 }
 
 }  // namespace
@@ -61,7 +64,8 @@ void register_rotated(py::module_& module) {
 void register_rotation(py::module_& module) {
   register_criteria(module);
   register_rotated(module);
-  module.def("is_underdetermined", &is_underdetermined, py::arg("rotation"));
+  module.def("parameter_of", &parameter_of, "method"_a);
+
   module.def(
       "rotate_loadings",
       [](const Matrix& loadings, const Rotation& rotation, Convention convention, std::uint64_t seed) {

@@ -1,8 +1,8 @@
 #include "efakit/sample.hpp"
 
-#include "bindings.hpp"
 #include "efakit/memory.hpp"
 #include "efakit/moments.hpp"
+#include "findings.hpp"
 
 namespace efakit::bindings {
 namespace {
@@ -59,15 +59,26 @@ void register_moments(py::module_& module) {
 }
 
 void register_constructors(py::module_& module) {
+  py::class_<SampleOptions>(module, "SampleOptions", py::module_local())
+      .def(py::init<>())
+      .def_readwrite("method", &SampleOptions::method)
+      .def_readwrite("missing", &SampleOptions::missing)
+      .def_readwrite("weights", &SampleOptions::weights)
+      .def_readwrite("smooth", &SampleOptions::smooth);
+
   // The result views `data`, which the Python Sample holds: see DataView's caster.
   module.def(
       "sample_from_data",
-      [](DataView data, Correlation method, Missing missing, Weights weights, bool smooth,
-         Threads n_threads) {
-        SampleOptions options{method, missing, std::move(weights).value_or(Vector()), smooth};
-        return compute([&] { return Sample(data, std::move(options)); }, n_threads);
+      [](DataView data, const SampleOptions& options, Threads n_threads) {
+        return compute(
+            [&] {
+              Sample sample(data, options);
+              static_cast<void>(sample.findings());
+              return sample;
+            },
+            n_threads);
       },
-      "data"_a, "method"_a, "missing"_a, "weights"_a, "smooth"_a, "n_threads"_a);
+      "data"_a, "options"_a, "n_threads"_a);
   module.def(
       "sample_from_matrix",
       [](DataView matrix, std::optional<double> n_obs, bool smooth) {
@@ -116,8 +127,7 @@ void register_sample(py::module_& module) {
       .def_property_readonly("smooth", [](const Sample& sample) { return sample.options().smooth; })
       .def_property_readonly("weights",
                              [](const Sample& sample) -> const Vector& { return sample.options().weights; })
-      .def_property_readonly("is_wide", &Sample::is_wide)
-      .def_property_readonly("is_deferred", &Sample::is_deferred)
+      .def_property_readonly("is_matrix_free", &Sample::is_matrix_free)
       .def(
           "corr",
           [](const Sample& sample, Threads n_threads) -> const Matrix& {
@@ -126,10 +136,8 @@ void register_sample(py::module_& module) {
           "n_threads"_a = py::none(), py::return_value_policy::reference_internal)
       .def("cov", [](const Sample& sample) { return compute([&] { return sample.cov(); }); })
       .def("row_weights", &Sample::row_weights)
-      .def("perfect_pairs", &Sample::perfect_pairs)
-      .def("counting_columns", &Sample::counting_columns)
-      .def("is_indefinite",
-           [](const Sample& sample) { return compute([&] { return sample.is_indefinite(); }); })
+      .def("findings", &Sample::findings)
+      .def("with_findings", &Sample::with_findings, "findings"_a)
       .def("smallest_eigenvalue",
            [](const Sample& sample) { return compute([&] { return sample.smallest_eigenvalue(); }); });
   register_moments(module);

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "bindings.hpp"
+#include "findings.hpp"
 
 namespace efakit::bindings {
 
@@ -22,7 +22,8 @@ void register_uncertainty(py::module_& module) {
       .def_readonly("standard_errors", &Bootstrap::standard_errors)
       .def_readonly("n_failed", &Bootstrap::n_failed)
       .def_readonly("n_heywood", &Bootstrap::n_heywood)
-      .def_readonly("is_parametric", &Bootstrap::is_parametric);
+      .def_readonly("is_parametric", &Bootstrap::is_parametric)
+      .def_readonly("findings", &Bootstrap::findings);
 
   module.def(
       "standard_errors",

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ._sample import Sample
+from ._input.sample import Sample
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

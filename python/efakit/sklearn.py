@@ -7,15 +7,14 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _core
-from ._arrays import as_table
-from ._counts import count_of
-from ._errors import DataWarning, InputError, warn
-from ._fit import fit
-from ._fit_result import Fit
+from ._analyses.fit_result import Fit
+from ._findings import InputError
+from ._input.frames import as_frame
+from ._input.matching import Matching
+from ._input.options import Count, factor_count, fit_options
+from ._input.rotation import Rotation
+from ._input.sample import Sample
 from ._optional import require
-from ._quick_retention import quick_parallel_analysis
-from ._rotation import Rotation
-from ._sample import Sample
 from ._types import Array, Data
 
 __all__ = ["FactorAnalysis"]
@@ -24,22 +23,19 @@ __all__ = ["FactorAnalysis"]
 _validation = require("sklearn.utils.validation", "sklearn")
 _base = require("sklearn.base", "sklearn")
 
-_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
-_FIT_OPTIONS = ("rotation", "standardize", "n_starts", "tol", "max_iter", "n_threads")
+_DEFAULTS, _SAMPLE_DEFAULTS = _core.FitOptions(), _core.SampleOptions()
 
 
 class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMixin, _base.BaseEstimator):  # type: ignore[misc, name-defined]
     """Factor analysis as a transformer from rows to factor scores. It rotates only if asked.
 
     Args:
-        n_components: A number, a share of variance, "kaiser", "parallel" or "map". None takes the answer
-            of parallel analysis, but at least 1 and no more than the degrees of freedom allow.
-        method: "auto" is maximum likelihood. Where that is undefined, it warns and takes principal axis
-            (a singular matrix) or principal components (negative degrees of freedom, or a singular matrix in
-            units too far apart). A method of `efakit.fit` is never replaced.
+        n_components: A number, a share of variance or a rule, as in `efakit.fit`. None is "parallel".
+        method: As in `efakit.fit`. A transformer must give an answer, so with a warning it fits one factor
+            where a rule finds none, and under "auto" components where the factors are too many to identify.
         standardize: False gives `components_` and `noise_variance_` in the features' own units.
         score_method: "regression", "bartlett", "anderson_rubin" or "ten_berge".
-        correlation, missing: `method` and `missing` of `efakit.Sample`.
+        correlation, missing, smooth: Those of `efakit.Sample`, whose `method` is `correlation` here.
         random_state: The `seed` of `efakit.fit`. None is 0: a fit always repeats.
         rotation, n_starts, tol, max_iter, n_threads: As in `efakit.fit`.
 
@@ -51,19 +47,23 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         fit_: The whole `efakit.Fit`, with its statistics and `summary()`.
     """
 
+    # An estimator of release 0.1.0 was pickled without it.
+    smooth = False
+
     def __init__(
         self,
-        n_components: int | float | str | None = None,
+        n_components: Count | None = None,
         *,
-        method: str = "auto",
+        method: str = _DEFAULTS.method,
         rotation: Rotation | str | None = None,
         standardize: bool = False,
         score_method: str = "regression",
-        correlation: str = "pearson",
-        missing: str = "raise",
+        correlation: str = _SAMPLE_DEFAULTS.method,
+        missing: str = _SAMPLE_DEFAULTS.missing,
+        smooth: bool = False,
         n_starts: int | Literal["auto"] = "auto",
-        tol: float = _core.default_tol,
-        max_iter: int = _core.default_max_iter,
+        tol: float = _DEFAULTS.tol,
+        max_iter: int = _DEFAULTS.max_iter,
         random_state: int | np.random.RandomState | None = 0,
         n_threads: int | None = None,
     ) -> None:
@@ -74,6 +74,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         self.score_method = score_method
         self.correlation = correlation
         self.missing = missing
+        self.smooth = smooth
         self.n_starts = n_starts
         self.tol = tol
         self.max_iter = max_iter
@@ -83,8 +84,12 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
     def fit(self, X: Data, y: Data = None) -> FactorAnalysis:
         """Fit the model to the rows of X. `y` is ignored."""
         _core.check_score_method(self.score_method)
-        sample = self._sample(self._rows(X, reset=True))
-        self.fit_ = model = self._fitted(sample)
+        sample, state = self._sample(X), self.random_state
+        seed = int(state.randint(2**31 - 1)) if isinstance(state, np.random.RandomState) else state or 0
+        options = fit_options(sample._names, vars(self) | {"seed": seed})
+        options.always_fit = True
+        count = "parallel" if self.n_components is None else factor_count(self.n_components, "n_components")
+        self.fit_ = model = Fit(sample._call(_core.fit, count, options, self.n_threads), sample)._warned()
         self.components_ = np.array(model.loadings.T)
         self.noise_variance_ = np.array(model.uniquenesses)
         self.factor_correlations_ = np.array(model.factor_correlations)
@@ -127,73 +132,44 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-    def _rows(self, X: Data, reset: bool = False) -> Array:
-        """scikit-learn's checks take longer than a small fit, so they run only where they could object."""
-        if not reset and not hasattr(self, "fit_"):
+    def _sample(self, X: Data) -> Sample:
+        options = {"method": self.correlation, "missing": self.missing, "smooth": self.smooth}
+        try:
+            sample = Sample(X, n_threads=self.n_threads, **options)
+        except InputError as error:
+            raise self._refusal(error, X, ensure_min_samples=3) from None
+        if sample.n_variables == 1:
+            _validation.check_array(sample.data, ensure_all_finite=False, ensure_min_features=2)
+        self._note_features(X, sample.n_variables, reset=True)
+        return sample
+
+    def _rows(self, X: Data) -> Array:
+        if not hasattr(self, "fit_"):
             _validation.check_is_fitted(self, "fit_")
-        is_plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS
-        if is_plain and not hasattr(self, "feature_names_in_"):
-            if reset and min(X.shape) >= 3:
-                self.n_features_in_ = X.shape[1]
-                return as_table(X)
-            if not reset and len(X) and X.shape[1] == self.n_features_in_ and np.isfinite(X).all():
-                return as_table(X)
-        checks = {"ensure_min_samples": 3, "ensure_min_features": 2} if reset else {}
-        finite = "allow-nan" if self.missing != "raise" else not reset
-        return as_table(
-            _validation.validate_data(self, X, reset=reset, dtype=_FLOATS, ensure_all_finite=finite, **checks)
-        )
-
-    def _sample(self, rows: Array) -> Sample:
-        names = getattr(self, "feature_names_in_", None)
         try:
-            return Sample(
-                rows, method=self.correlation, missing=self.missing, names=names, n_threads=self.n_threads
-            )
+            if as_frame(X) is not None:
+                self._note_features(X, self.n_features_in_, reset=False)
+            rows, form = Matching.of(self.fit_.sample)._replace(by_position=True).read(X)
         except InputError as error:
-            if self.missing != "raise" or not np.isnan(rows).any():
-                raise
+            raise self._refusal(error, X) from None
+        if form is None:
+            self._note_features(rows, rows.shape[1], reset=False)
+        if not len(rows) or (self.missing == "raise" and not np.isfinite(rows).all()):
+            _validation.check_array(rows, input_name="X")
+        return rows
+
+    def _note_features(self, X: Data, count: int, reset: bool) -> None:
+        """scikit-learn's check takes longer than a small fit, so it runs only where there are names."""
+        if type(X) is not np.ndarray or hasattr(self, "feature_names_in_"):
+            _validation.validate_data(self, X, reset=reset, skip_check_array=True)
+        elif reset:
+            self.n_features_in_ = count
+
+    def _refusal(self, error: InputError, X: Data, **least: int) -> InputError:
+        """Pipelines expect scikit-learn's own words for an array of the wrong type or shape."""
+        if error.kind == "missing_values" and self.missing == "raise":
             reason = str(error).replace("Sample(data, ", "FactorAnalysis(")
-            raise InputError(f"X contains NaN. {reason}", error.columns) from None
-
-    def _fitted(self, sample: Sample) -> Fit:
-        state = self.random_state
-        seed = int(state.randint(2**31 - 1)) if isinstance(state, np.random.RandomState) else state or 0
-        count = self._count(sample, seed)
-
-        def by(method: str) -> Fit:
-            options: dict[str, Any] = {name: getattr(self, name) for name in _FIT_OPTIONS}
-            return fit(sample, count, method=method, seed=seed, **options)
-
-        if self.method != "auto":
-            return by(self.method)
-        try:
-            return by("ml")
-        except InputError as error:
-            reason = str(error)
-        # A fault that is not the method's own is raised again here.
-        try:
-            model = by("pc" if count > _core.max_factors(sample.n_variables) else "paf")
-        except InputError as error:
-            # Principal axis names columns when their units are too far apart for it.
-            if not error.columns:
-                raise
-            model, reason = by("pc"), f"{reason} {error}"
-        warn(f"Used method={model.method!r} in place of maximum likelihood. {reason}", DataWarning)
-        return model
-
-    def _count(self, sample: Sample, seed: int) -> int:
-        if self.n_components is not None:
-            correlations = self.standardize or _core.is_scale_free(
-                "ml" if self.method == "auto" else self.method
-            )
-            return count_of(
-                self.n_components,
-                "n_components",
-                sample,
-                standardize=correlations,
-                seed=seed,
-                n_threads=self.n_threads,
-            )
-        found = quick_parallel_analysis(sample, seed, self.n_threads)
-        return max(1, min(found.n_factors, _core.max_factors(sample.n_variables)))
+            return InputError(f"X contains NaN. {reason}", error.columns, error.kind)
+        if as_frame(X) is None and error.kind in ("input", "mismatch", "too_few_rows"):
+            _validation.validate_data(self, X, reset=bool(least), ensure_all_finite="allow-nan", **least)
+        return error

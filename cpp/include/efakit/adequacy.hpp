@@ -22,6 +22,8 @@ struct Adequacy {
   std::optional<double> bartlett_chi2;
   Index bartlett_df = 0;
   std::optional<double> bartlett_p;
+  /// How to read the numbers, and its English text.
+  Findings notes;
   std::string note;
 };
 

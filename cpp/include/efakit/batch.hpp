@@ -36,17 +36,21 @@ struct Outcome {
   double chi2;
   /// A checksum of the sample, by which Fits::at() notices other data.
   double fingerprint;
+  int n_factors;
   int n_iterations;
   int n_extraction_optima;
   int n_rotation_optima;
   bool extraction_converged;
   bool rotation_converged;
   Status status;
+  /// The one that was used.
+  Method method;
 };
 
 /// Column i of each matrix holds item i's result, flattened row by row; NaN if the item is invalid.
 struct Fits {
   Index n_variables = 0;
+  /// The most that any item has. One with fewer, by a rule, has NaN for the rest.
   Index n_factors = 0;
   FitOptions options;
   Matrix loadings;
@@ -60,6 +64,8 @@ struct Fits {
   std::vector<Outcome> outcomes;
   /// Why each invalid item is.
   std::map<Index, InputError> errors;
+  /// For the items that have any: what is suspect in the sample, and the fallbacks that were taken.
+  std::map<Index, Findings> findings;
 
   [[nodiscard]] Index size() const { return std::ssize(outcomes); }
   /// One item as a whole Fit, without refitting. A batch keeps no samples, so pass that item's again.
@@ -70,16 +76,19 @@ struct Fits {
   [[nodiscard]] Vector p_values() const;
 };
 
+/// How many items had each kind of trouble, the gravest first.
+[[nodiscard]] Findings findings(const Fits& fits);
+
 /// Fits sample_of(i), which is called from several threads, for each i below `count`. An InputError from
 /// one item makes that item invalid; only options that suit no item are thrown.
 [[nodiscard]] Fits fit_each(Index count, Index n_variables, const std::function<Sample(Index)>& sample_of,
-                            Index n_factors, const FitOptions& options = {});
+                            const FactorCount& n_factors, const FitOptions& options = {});
 
-[[nodiscard]] Fits fit_many(const DataStack& datasets, Index n_factors, const FitOptions& options = {},
-                            const SampleOptions& sample_options = {});
+[[nodiscard]] Fits fit_many(const DataStack& datasets, const FactorCount& n_factors,
+                            const FitOptions& options = {}, const SampleOptions& sample_options = {});
 
 /// `n_obs` is empty, one number for all, or one for each.
-[[nodiscard]] Fits fit_matrices(const DataStack& matrices, Index n_factors,
+[[nodiscard]] Fits fit_matrices(const DataStack& matrices, const FactorCount& n_factors,
                                 std::span<const double> n_obs = {}, const FitOptions& options = {});
 
 }  // namespace efakit

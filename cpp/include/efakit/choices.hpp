@@ -22,12 +22,18 @@ std::string_view name_of(Enum choice) {
   return Choices<Enum>::names.at(static_cast<std::size_t>(choice));
 }
 
-/// Throws InputError, listing the valid names, if `name` is not one of them.
+/// What other programs call some choices, and efakit's name for each.
+inline constexpr std::array<std::array<std::string_view, 2>, 3> synonyms{
+    {{"minres", "uls"}, {"quartimin", "oblimin"}, {"tetrachoric", "polychoric"}}};
+
+/// Throws InputError, listing the valid names, if `name` is neither one of them nor a synonym.
 template <Choice Enum>
 Enum parse(std::string_view name) {
   const auto& names = Choices<Enum>::names;
+  std::string_view own = name;
+  for (const auto& [foreign, meant] : synonyms) own = name == foreign ? meant : own;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (name == names[i]) return static_cast<Enum>(i);
+    if (own == names[i]) return static_cast<Enum>(i);
   }
   std::string valid;
   for (const std::string_view each : names) valid.append(valid.empty() ? "" : ", ").append(each);

@@ -6,6 +6,7 @@
 #include "efakit/choices.hpp"
 #include "efakit/composite.hpp"
 #include "efakit/conventions.hpp"
+#include "efakit/count.hpp"
 #include "efakit/description.hpp"
 #include "efakit/errors.hpp"
 #include "efakit/execution.hpp"
@@ -24,4 +25,5 @@
 #include "efakit/scores.hpp"
 #include "efakit/solution.hpp"
 #include "efakit/statistics.hpp"
+#include "efakit/study.hpp"
 #include "efakit/uncertainty.hpp"

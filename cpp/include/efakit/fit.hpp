@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "efakit/choices.hpp"
+#include "efakit/count.hpp"
 #include "efakit/matrix.hpp"
 #include "efakit/rotation.hpp"
 #include "efakit/sample.hpp"
@@ -24,7 +25,9 @@ struct Choices<Method> {
 inline constexpr double uniqueness_bound = 0.005;
 
 struct FitOptions {
-  Method method = Method::ml;
+  /// Automatic is maximum likelihood where the sample allows it. Principal axis stands in for a singular or
+  /// indefinite matrix, and components where that fails too. A method that is named is never replaced.
+  Method method = Method::automatic;
   Rotation rotation;
   /// False: the solution is in the variables' own units.
   bool standardize = true;
@@ -39,6 +42,9 @@ struct FitOptions {
   int max_iter = 5000;
   Convention convention = Convention::efakit;
   std::uint64_t seed = 0;
+  /// For a step of a pipeline, which must give some fit: one factor where a rule finds none, and under the
+  /// automatic method components where the factors are too many to identify.
+  bool always_fit = false;
 };
 
 /// The unrotated solution, and how the solver reached it.
@@ -58,9 +64,12 @@ struct Extraction {
 
 struct Fit {
   Sample sample;
+  /// With the method that was used.
   FitOptions options;
   Extraction extraction;
   Rotated rotated;
+  /// The fallbacks that led to this method and number of factors. findings() has these and all others.
+  Findings choices;
 
   [[nodiscard]] Index n_factors() const { return rotated.loadings.cols(); }
   /// The pattern, p x m.
@@ -70,7 +79,7 @@ struct Fit {
 };
 
 /// Extracts and rotates. Throws InputError; a solver that stops early is reported by converged().
-[[nodiscard]] Fit fit(const Sample& sample, Index n_factors, const FitOptions& options = {});
+[[nodiscard]] Fit fit(const Sample& sample, const FactorCount& n_factors, const FitOptions& options = {});
 
 /// The same extraction under another rotation.
 [[nodiscard]] Fit rotate(const Fit& fit, const Rotation& rotation);

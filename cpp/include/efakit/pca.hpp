@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "efakit/count.hpp"
 #include "efakit/matrix.hpp"
 #include "efakit/sample.hpp"
 
@@ -18,9 +19,12 @@ struct Pca {
   Matrix loadings;
   /// Of the variables with the components.
   Matrix correlations;
+  /// As in Fit.
+  Findings choices;
 };
 
 /// With no count, all the components that the sample has: p, or for wide data at most n - 1.
-[[nodiscard]] Pca pca(const Sample& sample, std::optional<Index> n_components = {}, bool standardize = true);
+[[nodiscard]] Pca pca(const Sample& sample, const std::optional<FactorCount>& n_components = {},
+                      bool standardize = true);
 
 }  // namespace efakit

@@ -25,6 +25,7 @@ struct Reliability {
   std::vector<Index> opposed;
   /// The items whose uniqueness is on its bound in omega's fit.
   std::vector<Index> heywood;
+  Findings findings;
 };
 
 /// `reversed` holds the positions of the items that are keyed in reverse.
@@ -47,6 +48,7 @@ struct SchmidLeiman {
   /// The oblique factors that the general factor explains wholly: Heywood cases of the second order.
   std::vector<Index> absorbed;
   bool converged = true;
+  Findings findings;
 };
 
 /// Schmid and Leiman (1957). `fit` has an oblique rotation and two or more factors. Two do not identify

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "efakit/choices.hpp"
+#include "efakit/count.hpp"
 #include "efakit/matrix.hpp"
 #include "efakit/sample.hpp"
 
@@ -37,6 +38,7 @@ struct ParallelAnalysis {
   Vector null_mean;
   /// Whether the null samples were permutations of the columns, not Wishart draws.
   bool permuted = false;
+  ParallelOptions options;
 };
 
 /// Whether parallel analysis must shuffle the rows: for ranks, ordinal items, blanks or heavy tails.
@@ -44,6 +46,10 @@ struct ParallelAnalysis {
 
 /// Horn (1965), with Glorfeld's (1995) quantile. Needs n_obs.
 [[nodiscard]] ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& options = {});
+
+/// What the rule RetentionRule::parallel runs: the usual replications, or for a large sample as many as it
+/// can make without a wait, but at least 20 for up to 150 variables or where the last factor is a close call.
+[[nodiscard]] ParallelAnalysis quick_parallel_analysis(const Sample& sample, std::uint64_t seed = 0);
 
 struct MinimumAveragePartial {
   /// Where `values` is least.
@@ -79,6 +85,8 @@ template <class Result>
 struct Verdict {
   std::optional<Result> result;
   std::optional<InputError> reason;
+
+  [[nodiscard]] bool was_tried() const { return result || reason; }
 };
 
 struct Retention {
@@ -88,21 +96,16 @@ struct Retention {
   Index kaiser = 0;
   Verdict<Index> empirical_kaiser;
   Verdict<BicSearch> bic;
+
+  /// One rule's number of factors.
+  [[nodiscard]] Verdict<Index> answer(RetentionRule rule) const;
 };
 
 /// Every rule. Throws InputError for bad options only.
 [[nodiscard]] Retention retention(const Sample& sample, const ParallelOptions& options = {},
                                   std::optional<Index> most_factors = {});
 
-enum class RetentionRule : unsigned char { kaiser, parallel, map };
-
-template <>
-struct Choices<RetentionRule> {
-  static constexpr auto option = "retention rule";
-  static constexpr std::array names{"kaiser", "parallel", "map"};
-};
-
-/// One rule's answer under its default options.
+/// One rule's answer under its default options. Throws InputError if it has none.
 [[nodiscard]] Index count_factors(const Sample& sample, RetentionRule rule, std::uint64_t seed = 0);
 
 /// The fewest of the descending eigenvalues that make up `share` of the sum of them all.

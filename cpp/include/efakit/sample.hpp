@@ -83,23 +83,37 @@ class Sample {
   [[nodiscard]] const Matrix& corr() const;
   [[nodiscard]] Matrix cov() const;
 
+  [[nodiscard]] bool has_rows() const { return data().has_value(); }
+  /// How many unweighted, independent rows would be as precise. Empty for a matrix without n_obs.
+  [[nodiscard]] std::optional<double> effective_n() const;
+  /// Whether the correlations are those of normal variables that lie behind ordered categories.
+  [[nodiscard]] bool is_ordinal() const {
+    return summary().method == Correlation::polychoric || summary().method == Correlation::mixed;
+  }
   /// Whether there are too few rows (n <= p) for the correlation matrix to have full rank.
   [[nodiscard]] bool is_wide() const;
   /// Whether construction left the correlation matrix unformed, as it does for Pearson correlations
   /// of wide data or of many variables. This does not change when corr() is called.
   [[nodiscard]] bool is_deferred() const;
+  /// Whether analyses go through the rows, because there are fewer of them than variables.
+  [[nodiscard]] bool is_matrix_free() const { return is_wide() && is_deferred(); }
   /// Whether the matrix is an ordinary Pearson one, as the chi-square tests and the analytic
   /// standard errors assume: not ordinal, ranked, smoothed or pieced together from incomplete rows.
   [[nodiscard]] bool has_normal_theory() const;
 
   /// Whether the matrix has a negative eigenvalue beyond rounding, as pairwise, ordinal and published
-  /// ones can. This and smallest_eigenvalue() decompose the matrix on each call where they must.
+  /// ones can. It is worked out once.
   [[nodiscard]] bool is_indefinite() const;
   [[nodiscard]] double smallest_eigenvalue() const;
   /// The columns of the data that count the rows, as an ID does.
   [[nodiscard]] std::vector<Index> counting_columns() const;
   /// The pairs whose polychoric or mixed correlation came out as 1 or -1, before any smoothing.
   [[nodiscard]] const std::vector<std::pair<Index, Index>>& perfect_pairs() const;
+
+  /// What is suspect in a sample that can be analysed. It is worked out once.
+  [[nodiscard]] const Findings& findings() const;
+  /// The same sample with these findings in place of its own: stored ones, or its own and a reader's.
+  [[nodiscard]] Sample with_findings(Findings findings) const;
 
   /// The same rows and options under other frequency weights, which replace the sample's own.
   [[nodiscard]] Sample reweighted(Vector weights) const;
@@ -110,6 +124,7 @@ class Sample {
  private:
   explicit Sample(std::shared_ptr<const State> state) : state_(std::move(state)) {}
   std::shared_ptr<const State> state_;
+  std::shared_ptr<const Findings> given_findings_;
 };
 
 }  // namespace efakit

@@ -25,6 +25,8 @@ struct Statistics {
   /// chi2 - 2 df, and chi2 - df ln n.
   std::optional<double> aic;
   std::optional<double> bic;
+  /// Why one is missing or how to read it, and the same as English text.
+  Findings notes;
   std::string note;
 };
 

@@ -37,6 +37,7 @@ struct Bootstrap {
   Index n_heywood = 0;
   /// Whether the sample had no rows to resample, so that its matrix was drawn under normality.
   bool is_parametric = false;
+  Findings findings;
 };
 
 /// Refits `fit` to resamples of its rows, and aligns each solution with it. A sample without rows

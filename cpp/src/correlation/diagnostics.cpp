@@ -1,16 +1,43 @@
 // What deserves a warning about a sample that can be analysed.
+#include <algorithm>
 #include <cmath>
+#include <memory>
+#include <utility>
 #include <vector>
 
+#include "correlation/diagnostics.hpp"
 #include "correlation/smoothing.hpp"
 #include "correlation/state.hpp"
 #include "data/refusals.hpp"
 #include "efakit/sample.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/decompositions.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
+
+constexpr Message counts_rows{"row_counter", Kind::data,
+                              "The values of {names} count the rows, as an ID does. Unless that is a "
+                              "variable, drop it or make it the frame's index.",
+                              "{names} 的取值像是行号或编号。若它不是分析变量，请将其去掉或设为索引。"};
+
+constexpr Message perfect{
+    "perfect_correlation", Kind::data,
+    "The correlation is estimated at 1 or -1 for {pairs}. No two rows contradict a perfect relation there, "
+    "as when a 2 x 2 table has an empty cell. Such an estimate says little: drop one item of the pair, or "
+    "merge its rare categories.",
+    "{pairs} 的相关系数估计为 1 或 "
+    "-1：没有任何两个个案与完全相关相矛盾。这样的估计参考价值很小：请去掉其中一个题项，或合并其稀少的类别。"};
+
+constexpr Message indefinite{
+    "indefinite_matrix", Kind::data,
+    "The correlation matrix is indefinite: its smallest eigenvalue is {smallest_eigenvalue:.3g}. Methods "
+    "that need its inverse refuse it, and the others may explain more than all the variance. smooth=True "
+    "replaces it with the nearest correlation matrix.",
+    "相关矩阵不是半正定的：其最小特征值为 "
+    "{smallest_eigenvalue:.3g}。需要逆矩阵的方法无法使用，其他方法解释的方差可能超过 100%。smooth=True "
+    "可将其替换为最接近的相关矩阵。"};
 
 constexpr double eigenvalue_rounding = 1e-9;
 // With fewer rows, ordinary integers fall in order by chance.
@@ -54,7 +81,10 @@ bool counts_shuffled(const Sample::State& state, double n, Index column) {
 
 }  // namespace
 
-bool Sample::is_indefinite() const { return !is_gram_matrix(*state_) && has_negative_eigenvalue(corr()); }
+bool Sample::is_indefinite() const {
+  return !is_gram_matrix(*state_) &&
+         state_->is_indefinite.get([&] { return has_negative_eigenvalue(corr()); });
+}
 
 double Sample::smallest_eigenvalue() const {
   if (is_wide() && is_gram_matrix(*state_)) return 0;
@@ -73,6 +103,35 @@ std::vector<Index> Sample::counting_columns() const {
     return (shuffled.size() == 1 && shuffled[0] == j) ||
            (state.data && counts_in_order(*state.data, state.rows, j));
   });
+}
+
+Findings definiteness_findings(const Sample& sample) {
+  if (!sample.is_indefinite() ||
+      std::ranges::count(sample.findings(), "indefinite_matrix", &Finding::code) > 0)
+    return {};
+  return {indefinite({{"smallest_eigenvalue", sample.smallest_eigenvalue()}})};
+}
+
+const Findings& Sample::findings() const {
+  if (given_findings_) return *given_findings_;
+  return state_->findings.get([&] {
+    Findings found;
+    if (auto columns = counting_columns(); !columns.empty())
+      found.push_back(counts_rows({}, std::move(columns)));
+    std::vector<Index> pairs;
+    for (const auto& [first, second] : perfect_pairs()) pairs.insert(pairs.end(), {first, second});
+    if (!pairs.empty()) found.push_back(perfect({}, std::move(pairs)));
+    if (has_rows() && !options().smooth && is_indefinite())
+      found.push_back(indefinite({{"smallest_eigenvalue", smallest_eigenvalue()}}));
+    return found;
+  });
+}
+
+Sample Sample::with_findings(Findings findings) const {
+  check_variables(findings, n_variables());
+  Sample copy = *this;
+  copy.given_findings_ = std::make_shared<const Findings>(std::move(findings));
+  return copy;
 }
 
 void smooth_on_request(Sample::State& state) {

@@ -1,18 +1,44 @@
 #include "correlation/inverse.hpp"
 
 #include <cmath>
-#include <string>
+
 #include <vector>
 
+#include "correlation/state.hpp"
 #include "efakit/errors.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/products.hpp"
 #include "linalg/top_eigenpairs.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/crew.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
+
+constexpr Message too_few_rows{
+    "no_inverse", Kind::too_few_rows,
+    "{purpose} needs the inverse of the correlation matrix, which does not exist with {n_obs} observations "
+    "of {n_variables} variables. Principal components, principal axis and ULS do not need it.",
+    "此计算需要相关矩阵的逆，而 {n_variables} 个变量只有 {n_obs} "
+    "个个案时逆矩阵不存在。主成分分析法、主轴因式分解法和未加权最小平方法不需要逆矩阵。"};
+
+constexpr Message indefinite{
+    "no_inverse", Kind::indefinite,
+    "{purpose} needs the inverse of the correlation matrix, but the matrix is indefinite: its smallest "
+    "eigenvalue is {smallest_eigenvalue}. Pass smooth=True to the Sample to use the nearest correlation "
+    "matrix. Principal components, principal axis and ULS do not need it.",
+    "此计算需要相关矩阵的逆，但矩阵不是半正定的：其最小特征值为 {smallest_eigenvalue}。smooth=True "
+    "可改用最接近的相关矩阵。主成分分析法、主轴因式分解法和未加权最小平方法不需要逆矩阵。"};
+
+constexpr Message singular{
+    "no_inverse", Kind::singular,
+    "{purpose} needs the inverse of the correlation matrix, but the matrix is singular or nearly so: "
+    "{columns} are linearly dependent, as a duplicate or a total of other columns is. Drop one of them. "
+    "Principal components, principal axis and ULS do not need it.",
+    "此计算需要相关矩阵的逆，但矩阵奇异或接近奇异：{columns} "
+    "线性相关，例如某列是其他列的副本或合计。请去掉其中一个。主成分分析法、主轴因式分解法和未加权最小平方法不"
+    "需要逆矩阵。"};
 
 constexpr double negative_beyond_rounding = -1e-8;
 
@@ -24,15 +50,15 @@ std::optional<MatrixXd> factor_of(const Sample& sample) {
   prefer_huge_pages(factor.data(), sizeof(double) * static_cast<std::size_t>(factor.size()));
   factor = map(sample.corr());
   if (!cholesky(factor)) return {};
+  sample.state().is_indefinite.get([] { return false; });
   return factor;
 }
 
 [[noreturn]] void explain_failure(const Sample& sample, std::string_view purpose) {
-  const std::string need = std::string(purpose) + " needs the inverse of the correlation matrix";
-  const std::string others = " Principal components, principal axis and ULS do not need it.";
   if (sample.is_wide()) {
-    throw InputError(need + ", which does not exist with " + text(sample.n_obs().value_or(0)) +
-                     " observations of " + std::to_string(sample.n_variables()) + " variables." + others);
+    throw InputError(too_few_rows({{"purpose", purpose},
+                                   {"n_obs", sample.n_obs().value_or(0)},
+                                   {"n_variables", sample.n_variables()}}));
   }
   // With a ridge, R^-1 is huge on exactly the variables that take part in a dependency.
   const auto corr = map(sample.corr());
@@ -41,8 +67,7 @@ std::optional<MatrixXd> factor_of(const Sample& sample) {
   if (!cholesky(ridged)) {
     ridged = -corr;
     const double smallest = -top_eigenpairs(ridged, 1).values[0];
-    throw InputError(need + ", but the matrix is indefinite: its smallest eigenvalue is " + text(smallest) +
-                     ". Pass smooth=True to the Sample to use the nearest correlation matrix." + others);
+    throw InputError(indefinite({{"purpose", purpose}, {"smallest_eigenvalue", smallest}}));
   }
   invert_lower(ridged);
   const VectorXd inflation = ridged.colwise().squaredNorm();
@@ -50,10 +75,7 @@ std::optional<MatrixXd> factor_of(const Sample& sample) {
   for (Index i = 0; i < inflation.size(); ++i) {
     if (inflation[i] > 1e-5 * inflation.maxCoeff()) dependent.push_back(i);
   }
-  throw InputError(
-      need + ", but the matrix is singular or nearly so: {columns} are linearly dependent, as a duplicate " +
-          "or a total of other columns is. Drop one of them." + others,
-      dependent);
+  throw InputError(singular({{"purpose", purpose}}, dependent));
 }
 
 }  // namespace

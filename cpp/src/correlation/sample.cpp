@@ -11,9 +11,16 @@
 #include "data/given_matrix.hpp"
 #include "data/refusals.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
+
+constexpr Message lacks_rows{
+    "needs_rows", Kind::needs_rows,
+    "This needs the data or their correlation matrix, and a stored sample of wide data keeps neither. "
+    "Analyse the data again.",
+    "此计算需要原始数据或其相关矩阵，而已存储的宽数据样本两者都没有。请重新分析数据。"};
 
 void check_n_obs(std::optional<double> n_obs) {
   if (n_obs && (*n_obs < 3 || !std::isfinite(*n_obs))) {
@@ -109,19 +116,18 @@ bool Sample::is_deferred() const { return state_->deferred; }
 
 const std::vector<std::pair<Index, Index>>& Sample::perfect_pairs() const { return state_->perfect_pairs; }
 
+std::optional<double> Sample::effective_n() const {
+  const std::optional<double> n = n_obs();
+  return n ? std::optional(*n / design_effect(*this)) : n;
+}
+
 bool Sample::has_normal_theory() const {
   return summary().method == Correlation::pearson && !summary().incomplete && !summary().smoothed;
 }
 
 const Matrix& Sample::corr() const {
-  if (state_->deferred && !state_->formed) {
-    // Formed outside the lock, which a child that was forked meanwhile could never take.
-    Matrix corr = correlations_of(standardized(*state_));
-    const std::scoped_lock lock(state_->forming);
-    if (!state_->formed) state_->corr = std::move(corr);
-    state_->formed = true;
-  }
-  return state_->corr;
+  if (!state_->deferred) return state_->corr;
+  return state_->deferred_corr.get([&] { return correlations_of(standardized(*state_)); });
 }
 
 Vector Sample::row_weights() const { return efakit::row_weights(*state_); }
@@ -147,11 +153,7 @@ Matrix Sample::cov() const {
 }
 
 ScaledData standardized(const Sample::State& state) {
-  if (!state.data) {
-    throw InputError(
-        "This needs the data or their correlation matrix, and a stored sample of wide data keeps neither. "
-        "Analyse the data again.");
-  }
+  if (!state.data) throw InputError(lacks_rows());
   return {.data = *state.data,
           .rows = &state.rows,
           .centre = map(state.summary.mean),

@@ -12,6 +12,27 @@
 
 namespace efakit {
 
+/// A value that is computed when first read, by any thread.
+template <class T>
+class Lazy {
+ public:
+  template <class Compute>
+  const T& get(const Compute& compute) const {
+    if (is_known_) return value_;
+    // Computed outside the lock, which a child that was forked meanwhile could never take.
+    T value = compute();
+    const std::scoped_lock lock(storing_);
+    if (!is_known_) value_ = std::move(value);
+    is_known_ = true;
+    return value_;
+  }
+
+ private:
+  mutable T value_{};
+  mutable std::atomic<bool> is_known_{false};
+  mutable std::mutex storing_;
+};
+
 struct Sample::State {
   SampleSummary summary;
   SampleOptions options;
@@ -22,10 +43,11 @@ struct Sample::State {
   bool deferred = false;
   std::vector<std::pair<Index, Index>> perfect_pairs;
 
-  /// If deferred, written once under `forming`, before `formed` is set.
-  mutable Matrix corr;
-  mutable std::atomic<bool> formed{false};
-  mutable std::mutex forming;
+  /// Empty if deferred.
+  Matrix corr;
+  Lazy<Matrix> deferred_corr;
+  Lazy<bool> is_indefinite;
+  Lazy<Findings> findings;
 };
 
 /// Computes the rest of a state from its data, its options and its kinds, if it has any.

@@ -4,10 +4,50 @@
 
 #include "correlation/inverse.hpp"
 #include "inference/distributions.hpp"
-#include "runtime/checks.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
+
+constexpr Message one_variable{"too_few_variables", Kind::too_few_variables,
+                               "Sampling adequacy needs at least 2 variables.",
+                               "取样适切性至少需要 2 个变量。"};
+
+constexpr Message lacks_n_obs{
+    "no_sphericity_test", Kind::note,
+    "Bartlett's test is left out, because it needs the number of observations: give n_obs.",
+    "巴特利特检验需要个案数 n_obs。"};
+
+constexpr Message not_pearson{"no_sphericity_test", Kind::note,
+                              "Bartlett's test is left out, because its chi-square distribution does not "
+                              "hold for {correlation} correlations.",
+                              "巴特利特检验的卡方分布不适用于这类相关系数，因此略去该检验。"};
+
+constexpr Message was_smoothed{
+    "no_sphericity_test", Kind::note,
+    "Bartlett's test is left out, because its chi-square distribution does not hold for a smoothed matrix.",
+    "巴特利特检验的卡方分布不适用于经过平滑的矩阵，因此略去该检验。"};
+
+constexpr Message has_gaps{"no_sphericity_test", Kind::note,
+                           "Bartlett's test is left out, because it would count incomplete rows as whole "
+                           "ones, and so overstate the evidence.",
+                           "巴特利特检验会把不完整的个案当作完整个案而夸大证据，因此略去该检验。"};
+
+constexpr Message too_few_rows{
+    "no_sphericity_test", Kind::note,
+    "Bartlett's test is left out, because it needs more observations than variables.",
+    "巴特利特检验要求个案数多于变量数，因此略去该检验。"};
+
+constexpr Message smallest_pair{
+    "conservative_sphericity_test", Kind::note,
+    "Bartlett's test counts only the {n_obs} rows of the smallest pair, so it is conservative.",
+    "巴特利特检验只按最小的一对的 {n_obs} 个个案计算，结果偏保守。"};
+
+constexpr Message nearly_singular{
+    "smoothed_kmo", Kind::note,
+    "Smoothing leaves the matrix nearly singular, so KMO and MSA say little: take them from Pearson "
+    "correlations of the same rows.",
+    "平滑后的矩阵接近奇异，因此 KMO 和 MSA 参考价值有限：请改用同一批个案的 Pearson 相关来计算。"};
 
 /// As correlations vanish they become equal to their partial correlations, so the limit is 1/2.
 double share_of_correlations(double correlations, double partials) {
@@ -37,30 +77,22 @@ void measure_sampling_adequacy(const Matrix& corr, const CorrelationInverse& inv
   result.kmo = share_of_correlations(all_correlations, all_partials);
 }
 
-/// Empty if the test holds. Under pairwise deletion every correlation rests on at least n_obs rows, so
+/// Null if the test holds. Under pairwise deletion every correlation rests on at least n_obs rows, so
 /// the test keeps its level.
-std::string obstacle_to_test(const Sample& sample) {
+const Message* obstacle_to_test(const Sample& sample) {
   const SampleSummary& summary = sample.summary();
-  if (!summary.n_obs) return "it needs the number of observations: give n_obs";
-  if (summary.method != Correlation::pearson) {
-    return "its chi-square distribution does not hold for " + std::string(name_of(summary.method)) +
-           " correlations";
-  }
-  if (summary.smoothed) return "its chi-square distribution does not hold for a smoothed matrix";
-  if (summary.incomplete && summary.missing != Missing::pairwise) {
-    return "it would count incomplete rows as whole ones, and so overstate the evidence";
-  }
-  if (*summary.n_obs <= static_cast<double>(sample.n_variables())) {
-    return "it needs more observations than variables";
-  }
-  return {};
+  if (!summary.n_obs) return &lacks_n_obs;
+  if (summary.method != Correlation::pearson) return &not_pearson;
+  if (summary.smoothed) return &was_smoothed;
+  if (summary.incomplete && summary.missing != Missing::pairwise) return &has_gaps;
+  return *summary.n_obs <= static_cast<double>(sample.n_variables()) ? &too_few_rows : nullptr;
 }
 
 void test_sphericity(const Sample& sample, Adequacy& result) {
   const Index p = sample.n_variables();
   result.bartlett_df = p * (p - 1) / 2;
-  if (const std::string obstacle = obstacle_to_test(sample); !obstacle.empty()) {
-    result.note = "Bartlett's test is left out, because " + obstacle + ".";
+  if (const Message* obstacle = obstacle_to_test(sample)) {
+    result.notes.push_back((*obstacle)({{"correlation", name_of(sample.summary().method)}}));
     return;
   }
   const double n = sample.n_obs().value_or(0);
@@ -68,26 +100,20 @@ void test_sphericity(const Sample& sample, Adequacy& result) {
       std::max(0.0, -(n - 1 - (static_cast<double>((2 * p) + 5) / 6)) * result.log_determinant);
   result.bartlett_chi2 = chi2;
   result.bartlett_p = chi_square_upper_tail(chi2, static_cast<double>(result.bartlett_df));
-  if (sample.summary().incomplete) {
-    result.note =
-        "Bartlett's test counts only the " + text(n) + " rows of the smallest pair, so it is conservative.";
-  }
+  if (sample.summary().incomplete) result.notes.push_back(smallest_pair({{"n_obs", n}}));
 }
 
 }  // namespace
 
 Adequacy adequacy(const Sample& sample) {
-  if (sample.n_variables() < 2) throw InputError("Sampling adequacy needs at least 2 variables.");
+  if (sample.n_variables() < 2) throw InputError(one_variable());
   const CorrelationInverse inverse = invert(sample, "Sampling adequacy");
   Adequacy result;
   result.log_determinant = inverse.log_determinant;
   measure_sampling_adequacy(sample.corr(), inverse, result);
   test_sphericity(sample, result);
-  if (sample.summary().smoothed) {
-    result.note +=
-        " Smoothing leaves the matrix nearly singular, so KMO and MSA say little: take them from "
-        "Pearson correlations of the same rows.";
-  }
+  if (sample.summary().smoothed) result.notes.push_back(nearly_singular());
+  result.note = text_of(result.notes);
   return result;
 }
 

@@ -4,23 +4,33 @@
 #include <utility>
 #include <vector>
 
+#include "efakit/conventions.hpp"
 #include "efakit/uncertainty.hpp"
+#include "extraction/traits.hpp"
 #include "inference/resampling.hpp"
 #include "linalg/indexing.hpp"
+#include "model/fit.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/message.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {
 namespace {
+
+constexpr Message failed_resamples{
+    "failed_resamples", Kind::convergence,
+    "{n_failed} of {n_replications} resamples could not be fitted or did not converge, and are left out. If "
+    "they are many, the standard errors are too small.",
+    "{n_replications} 个重抽样本中有 {n_failed} 个无法拟合或未收敛，已被略去。若数量较多，标准误会偏小。"};
 
 enum class Outcome : unsigned char { failed, proper, heywood };
 
 /// Whether the method runs to a fixed point, so that a start nearby changes only the time it takes.
 bool can_start_warm(const Fit& fit) {
   const FitOptions& options = fit.options;
-  return options.method != Method::pc && options.method != Method::image &&
-         options.convention != Convention::spss && options.max_iter > 1 && fit.extraction.converged;
+  return traits_of(options.method).iterates && !rules_of(options.convention).communality_tolerance &&
+         options.max_iter > 1 && fit.extraction.converged;
 }
 
 /// Follows the full sample's solution into each resample. If the extraction met rival optima, another may win
@@ -41,7 +51,7 @@ class Refitter {
   }
 
   Outcome refit(const Sample& resample, Index column, Replicates& replicates) const {
-    const Extraction extraction = fit(resample, fit_.n_factors(), options_).extraction;
+    const Extraction extraction = estimate(resample, fit_.n_factors(), options_).extraction;
     const Rotated rotated = rotate_near(extraction.loadings, fit_.loadings(), fit_.options.rotation,
                                         options_.convention, rescales_ ? resample.std_dev() : Vector());
     // Where max_iter stopped the full fit too, the stopped solution is the estimate in question.
@@ -134,7 +144,11 @@ Bootstrap bootstrap(const Fit& fit, Index n_replications, std::uint64_t seed) {
           .standard_errors = std::move(errors),
           .n_failed = n_failed,
           .n_heywood = std::ranges::count(outcomes, Outcome::heywood),
-          .is_parametric = resampler.is_parametric()};
+          .is_parametric = resampler.is_parametric(),
+          .findings =
+              n_failed == 0
+                  ? Findings()
+                  : Findings{failed_resamples({{"n_failed", n_failed}, {"n_replications", n_replications}})}};
 }
 
 }  // namespace efakit

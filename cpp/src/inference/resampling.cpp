@@ -55,7 +55,7 @@ void Resampler::prepare_rows() {
 }
 
 void Resampler::prepare_matrix(bool keep_units) {
-  n_draws_ = sample_.n_obs().value_or(0) / design_effect(sample_);
+  n_draws_ = sample_.effective_n().value_or(0);
   if (n_draws_ == 0)
     throw InputError(Kind::needs_n_obs, "The bootstrap needs the rows of the data, or n_obs with a matrix.");
   const bool has_too_few = sample_.is_wide() || n_draws_ <= static_cast<double>(sample_.n_variables());

@@ -6,15 +6,53 @@
 
 #include "correlation/dimensions.hpp"
 #include "extraction/start.hpp"
+#include "extraction/traits.hpp"
 #include "inference/chi_square.hpp"
 #include "inference/distributions.hpp"
 #include "linalg/cholesky.hpp"
 #include "model/fit.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
 
-bool is_model(Method method) { return method != Method::pc && method != Method::image; }
+constexpr Message no_test_for_method{
+    "no_test", Kind::note,
+    "Only maximum likelihood and GLS have a chi-square test and the indices that are built on it.",
+    "只有最大似然法和广义最小平方法才有卡方检验及相应的拟合指数。"};
+
+constexpr Message lacks_n_obs{"no_test", Kind::note,
+                              "The chi-square test needs the number of observations, n_obs.",
+                              "卡方检验需要个案数 n_obs。"};
+
+constexpr Message too_few_rows{
+    "no_test", Kind::note,
+    "There is no chi-square test with so few observations for the number of variables.",
+    "个案数相对于变量数太少，无法做卡方检验。"};
+
+constexpr Message not_pearson{
+    "no_test", Kind::note,
+    "The chi-square test holds only for Pearson correlations of complete rows. Use the SRMR to judge the "
+    "fit, and the bootstrap for uncertainty.",
+    "卡方检验只适用于完整个案的 Pearson 相关。请用 SRMR 判断拟合，用自助法估计不确定性。"};
+
+constexpr Message saturated{"no_test", Kind::note,
+                            "The model has no degrees of freedom, so there is no test.",
+                            "模型没有自由度，因此无法检验。"};
+
+constexpr Message unconverged{"no_test", Kind::note,
+                              "There is no chi-square test, because the solver did not converge.",
+                              "迭代未收敛，因此没有卡方检验。"};
+
+constexpr Message null_model_fits{
+    "no_incremental_indices", Kind::note,
+    "TLI and CFI are undefined, because the model with no factors already fits.",
+    "没有因子的模型已能拟合数据，因此 TLI 和 CFI 没有定义。"};
+
+constexpr Message weights_as_counts{
+    "weights_as_counts", Kind::note,
+    "The test takes the weights for frequencies. If they are survey weights, it rejects too often.",
+    "此检验把权重视为频数。若为抽样权重，检验会过于容易拒绝模型。"};
 
 /// Bartlett's (1950) n - 1 - (2p + 5)/6 - 2m/3, or 0 if n is unknown.
 double multiplier(const Sample& sample, Index n_factors) {
@@ -24,35 +62,34 @@ double multiplier(const Sample& sample, Index n_factors) {
 }
 
 /// Null if the fit has a chi-square test.
-const char* why_no_test(const Fit& fit) {
+const Message* why_no_test(const Fit& fit) {
   const Sample& sample = fit.sample;
-  if (fit.options.method != Method::ml && fit.options.method != Method::gls) {
-    return "Only maximum likelihood and GLS have a chi-square test and the indices that are built on it.";
+  if (!traits_of(fit.options.method).has_chi_square) {
+    return &no_test_for_method;
   }
-  if (!sample.n_obs()) return "The chi-square test needs the number of observations, n_obs.";
+  if (!sample.n_obs()) return &lacks_n_obs;
   if (sample.is_wide() || multiplier(sample, fit.n_factors()) <= 0) {
-    return "There is no chi-square test with so few observations for the number of variables.";
+    return &too_few_rows;
   }
   if (!sample.has_normal_theory()) {
-    return "The chi-square test holds only for Pearson correlations of complete rows. Use the SRMR to judge "
-           "the fit, and the bootstrap for uncertainty.";
+    return &not_pearson;
   }
   if (degrees_of_freedom(sample.n_variables(), fit.n_factors()) <= 0) {
-    return "The model has no degrees of freedom, so there is no test.";
+    return &saturated;
   }
-  if (!fit.extraction.converged) return "There is no chi-square test, because the solver did not converge.";
+  if (!fit.extraction.converged) return &unconverged;
   return nullptr;
 }
 
 /// The sum of all squared standardised residuals. Empty for a stored wide fit, which has no data.
 std::optional<double> squared_residuals(const Sample& sample, const Parameters& point) {
-  if (!sample.is_wide() || !sample.is_deferred()) {
+  if (!sample.is_matrix_free()) {
     MatrixXd residuals = map(sample.corr());
     outer(point.loadings(), point.loadings(), residuals, Into::subtract);
     residuals.diagonal() -= point.uniquenesses();
     return residuals.squaredNorm();
   }
-  if (!sample.data()) return {};
+  if (!sample.has_rows()) return {};
   const Correlations correlations(sample);
   Evaluation evaluation{.gradient = point};
   Metric metric;
@@ -75,7 +112,7 @@ std::optional<double> srmr(const Fit& fit) {
 
 /// The criterion's minimum with no factors. For GLS that is (p - k'(K o K)^-1 k) / 2, with k = diag(K).
 double null_objective(const Fit& fit) {
-  if (fit.options.method == Method::ml) return -log_determinant(fit.sample, "The null model");
+  if (traits_of(fit.options.method).is_likelihood) return -log_determinant(fit.sample, "The null model");
   const CorrelationInverse inverse = invert(fit.sample, "The null model");
   const VectorXd unit = inverse.diagonal.cwiseSqrt().cwiseInverse();
   MatrixXd squares = (unit.asDiagonal() * inverse.matrix() * unit.asDiagonal()).cwiseAbs2();
@@ -90,7 +127,7 @@ void add_incremental_indices(const Fit& fit, double chi2, double df, Statistics&
   const double null_excess = (multiplier(fit.sample, 0) * null_value) - null_df;
   const double room = (null_value / null_df) - (1 / multiplier(fit.sample, fit.n_factors()));
   if (!(null_excess > 0 && room > 0)) {
-    result.note = "TLI and CFI are undefined, because the model with no factors already fits.";
+    result.notes.push_back(null_model_fits());
     return;
   }
   result.tli = ((null_value / null_df) - (fit.extraction.objective / df)) / room;
@@ -107,11 +144,12 @@ std::optional<double> chi_square(const Fit& fit) {
 Statistics statistics(const Fit& fit) {
   Statistics result;
   const Index free = degrees_of_freedom(fit.sample.n_variables(), fit.n_factors());
-  if (is_model(fit.options.method) && free >= 0) result.df = free;
+  if (traits_of(fit.options.method).is_model && free >= 0) result.df = free;
   result.srmr = srmr(fit);
   result.chi2 = chi_square(fit);
   if (!result.chi2) {
-    result.note = why_no_test(fit);
+    result.notes.push_back((*why_no_test(fit))());
+    result.note = text_of(result.notes);
     return result;
   }
   const double chi2 = *result.chi2;
@@ -126,11 +164,8 @@ Statistics statistics(const Fit& fit) {
   result.aic = chi2 - (2 * df);
   result.bic = chi2 - (df * std::log(n));
   add_incremental_indices(fit, chi2, df, result);
-  if (has_survey_weights(fit.sample)) {
-    result.note +=
-        std::string(result.note.empty() ? "" : " ") +
-        "The test takes the weights for frequencies. If they are survey weights, it rejects too often.";
-  }
+  if (has_survey_weights(fit.sample)) result.notes.push_back(weights_as_counts());
+  result.note = text_of(result.notes);
   return result;
 }
 

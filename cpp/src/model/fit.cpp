@@ -25,24 +25,25 @@ void validate_all(const FitOptions& options, Index n_variables, Index n_factors)
   validate(options.rotation, n_variables, n_factors);
 }
 
-Fit with_rotation(const Sample& sample, const FitOptions& options, Extraction extraction) {
+Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options, Minimizer& minimizer) {
+  validate_all(options, sample.n_variables(), n_factors);
+  Extraction extraction = extract(sample, n_factors, options, minimizer);
   orient(extraction.loadings);
   Rotated turned = rotated(sample, extraction.loadings, options);
   return {sample, options, std::move(extraction), std::move(turned)};
 }
 
-Fit fit(const Sample& sample, Index n_factors, const FitOptions& options) {
-  validate_all(options, sample.n_variables(), n_factors);
+Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options) {
   const Crew crew;
   Minimizer minimizer;
-  return with_rotation(sample, options, extract(sample, n_factors, options, minimizer));
+  return estimate(sample, n_factors, options, minimizer);
 }
 
 Fit rotate(const Fit& fit, const Rotation& rotation) {
   FitOptions options = fit.options;
   options.rotation = rotation;
   Rotated turned = rotated(fit.sample, fit.extraction.loadings, options);
-  return {fit.sample, std::move(options), fit.extraction, std::move(turned)};
+  return {fit.sample, std::move(options), fit.extraction, std::move(turned), fit.choices};
 }
 
 MatrixXd standardized(const Fit& fit, const Matrix& loadings) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "efakit/fit.hpp"
+#include "extraction/minimizer.hpp"
 #include "linalg/products.hpp"
 
 namespace efakit {
@@ -8,8 +9,12 @@ namespace efakit {
 /// Throws InputError unless the options suit every problem of this size.
 void validate_all(const FitOptions& options, Index n_variables, Index n_factors);
 
-/// The second half of fit(), for callers that extract in a minimiser of their own.
-[[nodiscard]] Fit with_rotation(const Sample& sample, const FitOptions& options, Extraction extraction);
+/// Extracts and rotates just what it is told to: the method is not automatic, and nothing falls back.
+[[nodiscard]] Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options);
+
+/// The same in the caller's minimiser, whose buffers serve one problem after another.
+[[nodiscard]] Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options,
+                           Minimizer& minimizer);
 
 /// The loadings of the standardised variables, for loadings in the fit's units.
 [[nodiscard]] MatrixXd standardized(const Fit& fit, const Matrix& loadings);

@@ -1,4 +1,4 @@
-#include "efakit/pca.hpp"
+#include "model/pca.hpp"
 
 #include <string>
 
@@ -8,7 +8,7 @@
 
 namespace efakit {
 
-Pca pca(const Sample& sample, std::optional<Index> n_components, bool standardize) {
+Pca components_of(const Sample& sample, std::optional<Index> n_components, bool standardize) {
   const auto refuse = [&](Index most) {
     return InputError(Kind::too_many_factors, "n_components must be from 1 to " + std::to_string(most) +
                                                   ", the number of components that this sample has, not " +

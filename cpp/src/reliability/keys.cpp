@@ -3,8 +3,19 @@
 #include <string>
 
 #include "extraction/correlations.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
+namespace {
+
+constexpr Message run_against{
+    "opposed_items", Kind::data,
+    "These items run against the rest, which lowers the reliability: {names}. Check whether they are keyed "
+    "in reverse, and that `reverse` lists just the items that are.",
+    "这些题项与其余题项方向相反，降低了信度：{names}。请检查它们是否为反向计分题，并确认 reverse "
+    "只列出了反向题。"};
+
+}  // namespace
 
 VectorXd keys_of(Index n_items, const std::vector<Index>& reversed) {
   VectorXd keys = VectorXd::Ones(n_items);
@@ -31,6 +42,10 @@ std::vector<Index> opposed_items(const VectorXd& keyed_loadings) {
     if (direction * loadings[item] < -clear) opposed.push_back(item);
   }
   return opposed;
+}
+
+Findings opposed_findings(const std::vector<Index>& opposed) {
+  return opposed.empty() ? Findings() : Findings{run_against({}, opposed)};
 }
 
 VectorXd covariances_with_sum(const Sample& sample, const VectorXd& weights) {

@@ -14,6 +14,9 @@ namespace efakit {
 /// The keyed items that load clearly against the majority on a factor that they share.
 [[nodiscard]] std::vector<Index> opposed_items(const VectorXd& keyed_loadings);
 
+/// That there are such items, if there are.
+[[nodiscard]] Findings opposed_findings(const std::vector<Index>& opposed);
+
 /// Of each standardised item with their weighted sum. Wide data are read through their rows.
 [[nodiscard]] VectorXd covariances_with_sum(const Sample& sample, const VectorXd& weights);
 

@@ -3,10 +3,16 @@
 #include <cmath>
 
 #include "correlation/inverse.hpp"
+#include "model/fit.hpp"
 #include "reliability/keys.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
+
+constexpr Message omega_heywood{"heywood_case", Kind::heywood,
+                                "In omega's one-factor fit the uniqueness of {names} is on its lower bound.",
+                                "在计算 omega 的单因子模型中，{names} 的特殊方差达到下限。"};
 
 double cronbach(Index n_items, double item_variances, double total_variance) {
   const auto count = static_cast<double>(n_items);
@@ -58,7 +64,7 @@ Fit one_factor(const Sample& sample, Method method) {
   FitOptions options;
   options.method = method;
   options.rotation.method = RotationMethod::none;
-  return fit(sample, 1, options);
+  return estimate(sample, 1, options);
 }
 
 }  // namespace
@@ -78,11 +84,13 @@ Reliability reliability(const Sample& sample, const std::vector<Index>& reversed
   add_item_statistics(sample, weights, result);
   const Fit component = one_factor(sample, Method::pc);
   result.opposed = opposed_items(keys.cwiseProduct(map(component.loadings()).col(0)));
+  result.findings = opposed_findings(result.opposed);
   if (p > 2) {
     // Reversing items leaves the uniquenesses alone. Least squares needs no inverse.
     const Fit model = one_factor(sample, try_invert(sample) ? Method::ml : Method::uls);
     result.omega_total = 1 - (map(model.uniquenesses()).sum() / standardized_variance);
     result.heywood = model.extraction.heywood;
+    if (!result.heywood.empty()) result.findings.push_back(omega_heywood({}, result.heywood));
   }
   return result;
 }

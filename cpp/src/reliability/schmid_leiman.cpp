@@ -1,13 +1,30 @@
 #include <cmath>
+#include <string>
 
 #include "efakit/reliability.hpp"
+#include "extraction/traits.hpp"
 #include "linalg/products.hpp"
 #include "model/fit.hpp"
 #include "reliability/keys.hpp"
 #include "rotation/rotate.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
+
+constexpr Message two_factors{
+    "general_factor_not_identified", Kind::data,
+    "Two factors do not identify a general one: they are given equal loadings on it.",
+    "两个因子不足以识别一般因子，因此令它们在一般因子上的载荷相等。"};
+
+constexpr Message absorbed{
+    "absorbed_factors", Kind::heywood,
+    "The general factor leaves nothing of {factors}: a Heywood case of the second order.",
+    "一般因子完全解释了 {factors}：这是二阶的 Heywood 现象。"};
+
+constexpr Message unconverged{"extraction_not_converged", Kind::convergence,
+                              "The Schmid-Leiman solution rests on a fit that did not converge.",
+                              "Schmid-Leiman 解所依据的模型未收敛。"};
 
 void check(const Fit& fit) {
   if (fit.n_factors() < 2) {
@@ -20,6 +37,17 @@ void check(const Fit& fit) {
   }
 }
 
+Findings findings_of(const SchmidLeiman& result) {
+  Findings found = opposed_findings(result.opposed);
+  if (result.second_order.size() == 2) found.push_back(two_factors());
+  std::string factors;
+  for (const Index factor : result.absorbed)
+    factors += (factors.empty() ? "'F" : ", 'F") + std::to_string(factor + 1) + "'";
+  if (!factors.empty()) found.push_back(absorbed({{"factors", factors}}));
+  if (!result.converged) found.push_back(unconverged());
+  return found;
+}
+
 /// One factor of the factor correlations.
 Extraction second_order(const Fit& first_order) {
   const Matrix& correlations = first_order.rotated.factor_correlations;
@@ -30,9 +58,9 @@ Extraction second_order(const Fit& first_order) {
     return equal;
   }
   FitOptions options;
-  options.method = first_order.options.method == Method::ml ? Method::ml : Method::uls;
+  options.method = traits_of(first_order.options.method).is_likelihood ? Method::ml : Method::uls;
   options.rotation.method = RotationMethod::none;
-  return fit(Sample::from_matrix(correlations), 1, options).extraction;
+  return estimate(Sample::from_matrix(correlations), 1, options).extraction;
 }
 
 }  // namespace
@@ -70,6 +98,7 @@ SchmidLeiman schmid_leiman(const Fit& fit, const std::vector<Index>& reversed) {
   result.opposed = opposed_items(loadings.col(0));
   result.absorbed = higher.heywood;
   result.converged = fit.converged() && higher.converged;
+  result.findings = findings_of(result);
   return result;
 }
 

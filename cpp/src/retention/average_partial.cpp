@@ -8,10 +8,15 @@
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/message.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {
 namespace {
+
+constexpr Message one_variable{"too_few_variables", Kind::too_few_variables,
+                               "The minimum average partial needs at least 2 variables.",
+                               "最小平均偏相关至少需要 2 个变量。"};
 
 /// A variable with less variance left is wholly explained, and has no partial correlations.
 constexpr double least_variance = 1e-12;
@@ -106,9 +111,8 @@ Vector values_from_rows(const Sample& sample) {
 }  // namespace
 
 MinimumAveragePartial minimum_average_partial(const Sample& sample) {
-  if (sample.n_variables() < 2) throw InputError("The minimum average partial needs at least 2 variables.");
-  const bool by_rows =
-      sample.is_wide() && sample.is_deferred() && sample.n_variables() > most_dense_variables;
+  if (sample.n_variables() < 2) throw InputError(one_variable());
+  const bool by_rows = sample.is_matrix_free() && sample.n_variables() > most_dense_variables;
   MinimumAveragePartial result;
   result.values = by_rows ? values_from_rows(sample) : values_from_matrix(sample.corr());
   result.n_factors = position_of_least(result.values);

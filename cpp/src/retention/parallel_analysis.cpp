@@ -5,7 +5,6 @@
 #include <optional>
 #include <vector>
 
-#include "correlation/dimensions.hpp"
 #include "correlation/inverse.hpp"
 #include "correlation/smoothing.hpp"
 #include "efakit/fit.hpp"
@@ -15,15 +14,21 @@
 #include "linalg/products.hpp"
 #include "retention/null_model.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/message.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {
 namespace {
 
+constexpr Message lacks_n_obs{"needs_n_obs", Kind::needs_n_obs,
+                              "Parallel analysis needs the number of observations: give n_obs.",
+                              "平行分析需要个案数 n_obs。"};
+
 Vector observed_eigenvalues(const Sample& sample, ParallelKind kind) {
   if (kind == ParallelKind::components) return eigenvalues(sample);
   if (sample.summary().smoothed) {
     throw InputError(
+        Kind::undefined,
         "A smoothed matrix is nearly singular, so its squared multiple correlations are near 1 and mean "
         "nothing. Use kind=\"components\".");
   }
@@ -39,7 +44,7 @@ void reduce(MatrixXd& corr, MatrixXd& factor) {
   if (!cholesky(factor)) {
     mirror_lower(corr);
     factor = corr = map(nearest_correlation(to_matrix(corr)));
-    if (!cholesky(factor)) throw InputError("A simulated correlation matrix has no inverse.");
+    if (!cholesky(factor)) throw InputError(Kind::singular, "A simulated correlation matrix has no inverse.");
   }
   invert_lower(factor);
   corr.diagonal() -= factor.colwise().squaredNorm().cwiseInverse().transpose();
@@ -106,14 +111,14 @@ void validate(const ParallelOptions& options) {
 
 ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& options) {
   validate(options);
-  const std::optional<double> n_obs = sample.n_obs();
-  if (!n_obs) throw InputError("Parallel analysis needs the number of observations: give n_obs.");
+  const std::optional<double> n_obs = sample.effective_n();
+  if (!n_obs) throw InputError(lacks_n_obs());
   const Index p = sample.n_variables();
-  ParallelAnalysis result;
+  ParallelAnalysis result{.options = options};
   result.permuted = needs_permutations(sample);
   result.observed = observed_eigenvalues(sample, options.kind);
-  MatrixXd values = null_eigenvalues(
-      result.permuted ? permutation_null(sample) : normal_null(p, *n_obs / design_effect(sample)), options);
+  MatrixXd values =
+      null_eigenvalues(result.permuted ? permutation_null(sample) : normal_null(p, *n_obs), options);
 
   const Index rank = std::min(p, values.cols());
   result.threshold = result.null_mean = Vector(p);

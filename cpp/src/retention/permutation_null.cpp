@@ -12,9 +12,21 @@
 #include "retention/null_model.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/draws.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
+
+constexpr Message too_sparse{"too_sparse_to_shuffle", Kind::too_few_rows,
+                             "Too few rows carry the weight, or share answers, for parallel analysis to "
+                             "shuffle them. Use missing=\"listwise\", or drop the sparsest columns.",
+                             "有权重或有共同作答的个案太少，平行分析无法对其重排。请使用 "
+                             "missing=\"listwise\"，或去掉缺失最多的变量。"};
+
+constexpr Message lacks_rows{
+    "needs_rows", Kind::needs_rows,
+    "Parallel analysis of rank or ordinal correlations needs the rows, which this sample lacks.",
+    "等级相关或有序相关的平行分析需要原始数据，而此样本没有。"};
 
 /// Weighted rows cannot be shuffled, so they are written out as repeats.
 struct Repeats {
@@ -87,7 +99,7 @@ NullModel pearson_null(const Sample& sample, DataView data, const RowSelection& 
     for (Index i = 0; i < n; ++i) (*source)(i, j) = data(selection.rows[i], j);
   }
   const auto shuffler = std::make_shared<const Shuffler>(data, selection);
-  const bool by_rows = sample.is_wide() && sample.is_deferred();
+  const bool by_rows = sample.is_matrix_free();
   const SampleOptions options{.missing = sample.summary().missing, .weights = {}};
   auto draw = [=, shuffled = *source](Random& random, MatrixXd& corr) mutable {
     constexpr int most_attempts = 100;
@@ -100,9 +112,7 @@ NullModel pearson_null(const Sample& sample, DataView data, const RowSelection& 
       } catch (const InputError&) {
         // By chance a column can be constant on the few rows that it shares with another.
         if (attempt < most_attempts) continue;
-        throw InputError(
-            "Too few rows carry the weight, or share answers, for parallel analysis to shuffle them. Use "
-            "missing=\"listwise\", or drop the sparsest columns.");
+        throw InputError(too_sparse());
       }
     }
   };
@@ -113,10 +123,7 @@ NullModel pearson_null(const Sample& sample, DataView data, const RowSelection& 
 
 NullModel permutation_null(const Sample& sample) {
   const std::optional<DataView> rows = sample.data();
-  if (!rows) {
-    throw InputError(
-        "Parallel analysis of rank or ordinal correlations needs the rows, which this sample lacks.");
-  }
+  if (!rows) throw InputError(lacks_rows());
   const DataView data = *rows;
   const Repeats repeats = repeats_of(sample, data);
   const auto p = static_cast<double>(data.cols());

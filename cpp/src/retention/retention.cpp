@@ -1,52 +1,103 @@
 #include "efakit/retention.hpp"
 
-#include <type_traits>
-
-#include "correlation/dimensions.hpp"
 #include "efakit/fit.hpp"
 #include "retention/parallel_analysis.hpp"
+#include "retention/rules.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
 
-template <class Rule>
-Verdict<std::invoke_result_t<Rule>> verdict_of(const Rule& rule) {
-  try {
-    return {.result = rule(), .reason = {}};
-  } catch (const InputError& error) {
-    return {.result = {}, .reason = error};
-  }
-}
+constexpr Message lacks_n_obs{"needs_n_obs", Kind::needs_n_obs,
+                              "The empirical Kaiser criterion needs the number of observations: give n_obs.",
+                              "经验 Kaiser 准则需要个案数 n_obs。"};
+
+constexpr Message too_low_for_items{
+    "rule_does_not_hold", Kind::undefined,
+    "The empirical Kaiser limits are too low for {correlation} correlations, which vary more than Pearson's. "
+    "Use parallel analysis.",
+    "有序变量的相关系数比 Pearson 相关波动更大，经验 Kaiser 准则的界限对其过低。请使用平行分析。"};
+
+constexpr Message too_low_for_gaps{
+    "rule_does_not_hold", Kind::undefined,
+    "The empirical Kaiser limits are too low under FIML, where they would count incomplete rows as whole "
+    "ones. Use parallel analysis.",
+    "在全息最大似然法下，经验 Kaiser 准则会把不完整的个案当作完整个案，界限过低。请使用平行分析。"};
 
 Index empirical_kaiser_of(const Sample& sample, const Vector& eigenvalues) {
-  const std::optional<double> n_obs = sample.n_obs();
-  if (!n_obs)
-    throw InputError("The empirical Kaiser criterion needs the number of observations: give n_obs.");
-  const Correlation method = sample.summary().method;
-  if (method == Correlation::polychoric || method == Correlation::mixed) {
-    throw InputError("The empirical Kaiser limits are too low for " + std::string(name_of(method)) +
-                     " correlations, which vary more than Pearson's. Use parallel analysis.");
+  const std::optional<double> n = sample.effective_n();
+  const SampleSummary& summary = sample.summary();
+  if (!n) throw InputError(lacks_n_obs());
+  if (sample.is_ordinal()) throw InputError(too_low_for_items({{"correlation", name_of(summary.method)}}));
+  if (summary.incomplete && summary.missing == Missing::fiml) throw InputError(too_low_for_gaps());
+  return empirical_kaiser(eigenvalues, *n);
+}
+
+void find_eigenvalues(const Sample& sample, Retention& all) {
+  if (all.eigenvalues.empty()) {
+    const std::optional<ParallelAnalysis>& parallel = all.parallel.result;
+    const bool is_known = parallel && parallel->options.kind == ParallelKind::components;
+    all.eigenvalues = is_known ? parallel->observed : eigenvalues(sample);
   }
-  if (sample.summary().incomplete && sample.summary().missing == Missing::fiml) {
-    throw InputError(
-        "The empirical Kaiser limits are too low under FIML, where they would count incomplete rows as whole "
-        "ones. Use parallel analysis.");
-  }
-  return empirical_kaiser(eigenvalues, *n_obs / design_effect(sample));
+  all.kaiser = kaiser(all.eigenvalues);
+}
+
+template <class Result>
+Verdict<Index> count_of(const Verdict<Result>& verdict) {
+  if (verdict.result) return {.result = verdict.result->n_factors, .reason = {}};
+  return {.result = {}, .reason = verdict.reason};
 }
 
 }  // namespace
 
+Verdict<Index> Retention::answer(RetentionRule rule) const {
+  switch (rule) {
+    case RetentionRule::parallel:
+      return count_of(parallel);
+    case RetentionRule::map:
+      return count_of(map);
+    case RetentionRule::bic:
+      return count_of(bic);
+    case RetentionRule::empirical_kaiser:
+      return empirical_kaiser;
+    case RetentionRule::kaiser:
+      break;
+  }
+  return {.result = kaiser, .reason = {}};
+}
+
+void apply(RetentionRule rule, const Sample& sample, const ParallelOptions& options,
+           std::optional<Index> most_factors, Retention& all) {
+  const auto once = [](auto& verdict, const auto& work) {
+    if (!verdict.was_tried()) verdict = verdict_of(work);
+  };
+  switch (rule) {
+    case RetentionRule::parallel:
+      once(all.parallel, [&] { return parallel_analysis(sample, options); });
+      break;
+    case RetentionRule::map:
+      once(all.map, [&] { return minimum_average_partial(sample); });
+      break;
+    case RetentionRule::bic:
+      once(all.bic, [&] { return minimum_bic(sample, most_factors, options.seed); });
+      break;
+    case RetentionRule::kaiser:
+      find_eigenvalues(sample, all);
+      break;
+    case RetentionRule::empirical_kaiser:
+      find_eigenvalues(sample, all);
+      once(all.empirical_kaiser, [&] { return empirical_kaiser_of(sample, all.eigenvalues); });
+      break;
+  }
+}
+
 Retention retention(const Sample& sample, const ParallelOptions& options, std::optional<Index> most_factors) {
   validate(options);
   if (most_factors && *most_factors < 1) throw InputError(Kind::option, "max_factors must be 1 or more.");
+  using enum RetentionRule;
   Retention all;
-  all.eigenvalues = eigenvalues(sample);
-  all.kaiser = kaiser(all.eigenvalues);
-  all.empirical_kaiser = verdict_of([&] { return empirical_kaiser_of(sample, all.eigenvalues); });
-  all.parallel = verdict_of([&] { return parallel_analysis(sample, options); });
-  all.map = verdict_of([&] { return minimum_average_partial(sample); });
-  all.bic = verdict_of([&] { return minimum_bic(sample, most_factors, options.seed); });
+  for (const RetentionRule rule : {parallel, kaiser, empirical_kaiser, map, bic})
+    apply(rule, sample, options, most_factors, all);
   return all;
 }
 

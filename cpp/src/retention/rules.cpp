@@ -1,9 +1,8 @@
-// The rules that need only the eigenvalues, and the choice of a rule by name.
+// The rules that need only the eigenvalues.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "efakit/fit.hpp"
 #include "efakit/retention.hpp"
 #include "runtime/checks.hpp"
 
@@ -43,12 +42,6 @@ Index count_for_share(const Vector& eigenvalues, double share) {
   Index kept = 0;
   while (kept < std::ssize(eigenvalues) && wanted > 0) wanted -= eigenvalues[kept++];
   return kept;
-}
-
-Index count_factors(const Sample& sample, RetentionRule rule, std::uint64_t seed) {
-  if (rule == RetentionRule::parallel) return parallel_analysis(sample, {.seed = seed}).n_factors;
-  if (rule == RetentionRule::map) return minimum_average_partial(sample).n_factors;
-  return kaiser(eigenvalues(sample));
 }
 
 }  // namespace efakit

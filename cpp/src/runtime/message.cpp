@@ -105,6 +105,14 @@ std::string text_of(const Findings& findings) {
   return all;
 }
 
+void check_variables(const Findings& findings, Index n_variables) {
+  for (const Finding& finding : findings) {
+    if (std::ranges::any_of(finding.variables, [=](Index j) { return j < 0 || j >= n_variables; })) {
+      throw InputError(Kind::damaged, "The stored data are damaged: a finding names an unknown variable.");
+    }
+  }
+}
+
 InputError::InputError(Finding finding)
     : std::invalid_argument(finding.text()), finding_(std::move(finding)) {}
 

@@ -24,6 +24,9 @@ struct Value {
   std::variant<double, std::string_view, const Finding*> content;
 };
 
+/// Refuses findings, from storage, about variables that there are not.
+void check_variables(const Findings& findings, Index n_variables);
+
 /// All that can reach a report has a message, which does not compile without both languages.
 class Message {
  public:

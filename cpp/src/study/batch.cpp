@@ -2,23 +2,31 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "correlation/pearson/standardized.hpp"
-#include "extraction/methods.hpp"
+
 #include "inference/chi_square.hpp"
 #include "inference/distributions.hpp"
 #include "linalg/cholesky.hpp"
-#include "model/fit.hpp"
+
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
+#include "study/policy.hpp"
 
 namespace efakit {
 namespace {
 
-constexpr Outcome invalid{not_a_number, not_a_number, not_a_number,   not_a_number, 0, 0, 0, 0,
-                          false,        false,        Status::invalid};
+constexpr Outcome invalid{.objective = not_a_number,
+                          .gradient_norm = not_a_number,
+                          .rotation_criterion = not_a_number,
+                          .chi2 = not_a_number,
+                          .status = Status::invalid,
+                          .method = Method::automatic};
 
 /// Workers' buffers on cache lines of their own.
 struct alignas(128) Workspace {
@@ -42,38 +50,55 @@ double fingerprint(const Sample& sample) {
   return weights.dot(terms) + sum_of_logs(sample.std_dev().data(), p);
 }
 
-void put(Matrix& stack, Index item, const Matrix& matrix) {
-  Eigen::Map<MatrixXd>(&stack(0, item), matrix.cols(), matrix.rows()) = map(matrix).transpose();
-}
-
-Matrix take(const Matrix& stack, Index item, Index cols) {
+/// The top left corner of one item in a stack of matrices that have `width` columns, flattened row by row.
+Matrix take(const Matrix& stack, Index item, Index width, Index rows, Index cols) {
   return to_matrix(
-      Eigen::Map<const MatrixXd>(map(stack).col(item).data(), cols, stack.rows() / cols).transpose());
+      Eigen::Map<const MatrixXd>(map(stack).col(item).data(), width, rows).topRows(cols).transpose());
 }
 
-void store(Fits& fits, Index item, const Fit& fit) {
-  const Extraction& extraction = fit.extraction;
-  put(fits.loadings, item, fit.loadings());
-  put(fits.unrotated_loadings, item, extraction.loadings);
-  put(fits.rotation_matrix, item, fit.rotated.rotation_matrix);
-  put(fits.factor_correlations, item, fit.rotated.factor_correlations);
-  map(fits.uniquenesses).col(item) = map(fit.uniquenesses());
-  map(fits.variance).col(item) = map(fit.rotated.variance);
+/// The numbers of one fit, without its sample.
+struct Result {
+  Extraction extraction;
+  Rotated rotated;
+  Outcome outcome;
+};
+
+void store(Fits& fits, Index item, const Result& result) {
+  const auto& [extraction, rotated, outcome] = result;
+  const auto put = [&](Matrix& stack, const Matrix& matrix) {
+    double* values = &stack(0, item);
+    for (Index i = 0; i < matrix.rows(); ++i) {
+      for (Index k = 0; k < matrix.cols(); ++k) values[(i * fits.n_factors) + k] = matrix(i, k);
+    }
+  };
+  put(fits.loadings, rotated.loadings);
+  put(fits.unrotated_loadings, extraction.loadings);
+  put(fits.rotation_matrix, rotated.rotation_matrix);
+  put(fits.factor_correlations, rotated.factor_correlations);
+  map(fits.uniquenesses).col(item) = map(extraction.uniquenesses);
+  map(fits.variance).col(item).head(outcome.n_factors) = map(rotated.variance);
   for (const Index variable : extraction.heywood) {
     fits.heywood[static_cast<std::size_t>((item * fits.n_variables) + variable)] = 1;
   }
-  fits.outcomes[static_cast<std::size_t>(item)] = {
-      .objective = extraction.objective,
-      .gradient_norm = extraction.gradient_norm,
-      .rotation_criterion = fit.rotated.criterion,
-      .chi2 = chi_square(fit).value_or(not_a_number),
-      .fingerprint = fingerprint(fit.sample),
-      .n_iterations = extraction.n_iterations,
-      .n_extraction_optima = extraction.n_optima,
-      .n_rotation_optima = fit.rotated.n_optima,
-      .extraction_converged = extraction.converged,
-      .rotation_converged = fit.rotated.converged,
-      .status = fit.converged() ? Status::ok : Status::not_converged};
+  fits.outcomes[static_cast<std::size_t>(item)] = outcome;
+}
+
+Result result_of(Fit fit) {
+  const Extraction& extraction = fit.extraction;
+  const Outcome outcome{.objective = extraction.objective,
+                        .gradient_norm = extraction.gradient_norm,
+                        .rotation_criterion = fit.rotated.criterion,
+                        .chi2 = chi_square(fit).value_or(not_a_number),
+                        .fingerprint = fingerprint(fit.sample),
+                        .n_factors = static_cast<int>(fit.n_factors()),
+                        .n_iterations = extraction.n_iterations,
+                        .n_extraction_optima = extraction.n_optima,
+                        .n_rotation_optima = fit.rotated.n_optima,
+                        .extraction_converged = extraction.converged,
+                        .rotation_converged = fit.rotated.converged,
+                        .status = fit.converged() ? Status::ok : Status::not_converged,
+                        .method = fit.options.method};
+  return {std::move(fit.extraction), std::move(fit.rotated), outcome};
 }
 
 Fits allocate(Index count, Index p, Index m, const FitOptions& options) {
@@ -94,17 +119,35 @@ Fits allocate(Index count, Index p, Index m, const FitOptions& options) {
           .errors = {}};
 }
 
+Fits widened(Fits narrow, const std::vector<std::optional<Result>>& results) {
+  int width = 1;
+  for (const std::optional<Result>& result : results)
+    width = std::max(width, result ? result->outcome.n_factors : 0);
+  Fits fits = allocate(narrow.size(), narrow.n_variables, width, narrow.options);
+  fits.errors = std::move(narrow.errors);
+  fits.findings = std::move(narrow.findings);
+  for (Index item = 0; const std::optional<Result>& result : results) {
+    if (result) store(fits, item, *result);
+    ++item;
+  }
+  return fits;
+}
+
 }  // namespace
 
-Fits fit_each(Index count, Index n_variables, const std::function<Sample(Index)>& sample_of, Index n_factors,
-              const FitOptions& options) {
-  validate_all(options, n_variables, n_factors);
-  Fits fits = allocate(count, n_variables, n_factors, options);
+Fits fit_each(Index count, Index n_variables, const std::function<Sample(Index)>& sample_of,
+              const FactorCount& n_factors, const FitOptions& options) {
+  validate_request(n_factors, options, n_variables);
+  const Index* number = n_factors.number();
+  Fits fits = allocate(count, n_variables, number != nullptr ? *number : 1, options);
+  // Under a rule the results wait here until it is known how wide the stacks must be.
+  std::vector<std::optional<Result>> waiting(number != nullptr ? 0 : static_cast<std::size_t>(count));
   const double flops_each =
-      1e5 + (100 * std::pow(static_cast<double>(n_variables), 2) * static_cast<double>(n_factors));
+      (number != nullptr ? 1e5 : 1e6) +
+      (100 * std::pow(static_cast<double>(n_variables), 2) * static_cast<double>(fits.n_factors));
   const int n_workers = worker_count(count, static_cast<double>(count) * flops_each);
   std::vector<Workspace> workspaces(static_cast<std::size_t>(n_workers));
-  std::mutex errors_mutex;
+  std::mutex maps_mutex;
   const auto fit_item = [&](Index item, int worker) {
     try {
       const Sample sample = sample_of(item);
@@ -114,23 +157,35 @@ Fits fit_each(Index count, Index n_variables, const std::function<Sample(Index)>
                                              ".");
       }
       Minimizer& minimizer = workspaces[static_cast<std::size_t>(worker)].minimizer;
-      store(fits, item, with_rotation(sample, options, extract(sample, n_factors, options, minimizer)));
+      Fit fit = fit_or_refuse(sample, n_factors, options, minimizer);
+      Findings found = sample.findings();
+      append(found, matrix_findings(sample));
+      append(found, fit.choices);
+      if (!found.empty()) {
+        const std::scoped_lock lock(maps_mutex);
+        fits.findings.emplace(item, std::move(found));
+      }
+      if (number != nullptr) {
+        store(fits, item, result_of(std::move(fit)));
+      } else {
+        waiting[static_cast<std::size_t>(item)] = result_of(std::move(fit));
+      }
     } catch (const InputError& error) {
-      const std::scoped_lock lock(errors_mutex);
+      const std::scoped_lock lock(maps_mutex);
       fits.errors.emplace(item, error);
     }
   };
   parallel_for(count, n_workers, fit_item, Progress::counted);
-  return fits;
+  return number != nullptr ? std::move(fits) : widened(std::move(fits), waiting);
 }
 
-Fits fit_many(const DataStack& datasets, Index n_factors, const FitOptions& options,
+Fits fit_many(const DataStack& datasets, const FactorCount& n_factors, const FitOptions& options,
               const SampleOptions& sample_options) {
   const auto sample_of = [&](Index item) { return Sample(datasets[item], sample_options); };
   return fit_each(datasets.count, datasets.first.cols(), sample_of, n_factors, options);
 }
 
-Fits fit_matrices(const DataStack& matrices, Index n_factors, std::span<const double> n_obs,
+Fits fit_matrices(const DataStack& matrices, const FactorCount& n_factors, std::span<const double> n_obs,
                   const FitOptions& options) {
   if (matrices.first.rows() != matrices.first.cols()) {
     throw InputError("The matrices must be square, not " + std::to_string(matrices.first.rows()) + " x " +
@@ -157,7 +212,8 @@ Fit Fits::at(Index item, const Sample& sample) const {
     throw InputError(Kind::mismatch, "The data of item " + std::to_string(item) +
                                          " have changed since the batch was fitted.");
   }
-  Extraction extraction{.loadings = take(unrotated_loadings, item, n_factors),
+  const Index m = outcome.n_factors;
+  Extraction extraction{.loadings = take(unrotated_loadings, item, n_factors, n_variables, m),
                         .uniquenesses = to_vector(map(uniquenesses).col(item)),
                         .objective = outcome.objective,
                         .converged = outcome.extraction_converged,
@@ -168,29 +224,39 @@ Fit Fits::at(Index item, const Sample& sample) const {
   for (Index i = 0; i < n_variables; ++i) {
     if (heywood[static_cast<std::size_t>((item * n_variables) + i)] != 0) extraction.heywood.push_back(i);
   }
-  Rotated rotated{.loadings = take(loadings, item, n_factors),
-                  .rotation_matrix = take(rotation_matrix, item, n_factors),
-                  .factor_correlations = take(factor_correlations, item, n_factors),
-                  .structure = Matrix(n_variables, n_factors),
-                  .variance = to_vector(map(variance).col(item)),
+  Rotated rotated{.loadings = take(loadings, item, n_factors, n_variables, m),
+                  .rotation_matrix = take(rotation_matrix, item, n_factors, m, m),
+                  .factor_correlations = take(factor_correlations, item, n_factors, m, m),
+                  .structure = Matrix(n_variables, m),
+                  .variance = to_vector(map(variance).col(item).head(m)),
                   .criterion = outcome.rotation_criterion,
                   .converged = outcome.rotation_converged,
                   .n_optima = outcome.n_rotation_optima};
   multiply(rotated.loadings, rotated.factor_correlations, rotated.structure);
-  return {sample, options, std::move(extraction), std::move(rotated)};
+  Fit fit{sample, options, std::move(extraction), std::move(rotated)};
+  fit.options.method = outcome.method;
+  if (const auto found = findings.find(item); found != findings.end()) {
+    std::ranges::copy_if(found->second, std::back_inserter(fit.choices),
+                         [](const Finding& each) { return each.kind == Kind::fallback; });
+  }
+  return fit;
 }
 
 Matrix Fits::communalities() const {
-  Matrix result(n_variables, size());
-  const Eigen::Map<const MatrixXd> rows(unrotated_loadings.data(), n_factors, n_variables * size());
-  map(result).reshaped() = rows.colwise().squaredNorm().transpose();
+  Matrix result(n_variables, size(), not_a_number);
+  for (Index item = 0; const Outcome& outcome : outcomes) {
+    const Eigen::Map<const MatrixXd> rows(map(unrotated_loadings).col(item).data(), n_factors, n_variables);
+    if (outcome.n_factors > 0)
+      map(result).col(item) = rows.topRows(outcome.n_factors).colwise().squaredNorm().transpose();
+    ++item;
+  }
   return result;
 }
 
 Vector Fits::p_values() const {
-  const auto df = static_cast<double>(degrees_of_freedom(n_variables, n_factors));
   Vector result(outcomes.size());
-  std::ranges::transform(outcomes, result.begin(), [df](const Outcome& outcome) {
+  std::ranges::transform(outcomes, result.begin(), [&](const Outcome& outcome) {
+    const auto df = static_cast<double>(degrees_of_freedom(n_variables, outcome.n_factors));
     return std::isnan(outcome.chi2) ? not_a_number : chi_square_upper_tail(outcome.chi2, df);
   });
   return result;

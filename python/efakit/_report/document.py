@@ -2,29 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
+from typing import BinaryIO
 
 from . import text
-from .words import Words
-
-if TYPE_CHECKING:
-    from .table import Table
-
-File: TypeAlias = "str | PathLike[str]"
-
-
-class Page(NamedTuple):
-    words: Words
-    # Empty for a table on its own.
-    title: str
-    overview: Sequence[str]
-    problems: Sequence[str]
-    tables: Sequence[Table]
-    # By a table's title, what draws its numbers on a matplotlib Axes.
-    plots: Mapping[str, Callable[[Any], object]] | None = None
+from .page import File, Page
 
 
 class Exportable:

@@ -8,8 +8,8 @@ from itertools import chain
 from typing import Any, BinaryIO
 
 from .._optional import require
-from .document import File, Page
 from .grid import FORMATS, Cell, Grid, grid_of, one_line
+from .page import File, Page
 from .text import width
 
 # Excel's own limits. The rows of a longer table run on in further sheets.

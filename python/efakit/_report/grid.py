@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import category
 
 import numpy as np
 
 from .._types import Integers
-
-if TYPE_CHECKING:
-    from .table import Table
 
 MOST_COLUMNS = 12
 
@@ -59,7 +56,7 @@ def one_line(text: str) -> str:
     return "".join(" " if _is_control(char) else char for char in text)
 
 
-def grid_of(table: Table, least_limit: int = 0) -> Grid:
+def grid_of(table: Any, least_limit: int = 0) -> Grid:
     """`least_limit` is how many rows and columns the format has room for, whatever the table's own limit."""
     style, (n_rows, n_columns) = table._style, table.values.shape
     rows, columns = np.arange(n_rows), table._columns
@@ -92,7 +89,7 @@ def _is_control(char: str) -> bool:
 _DIRECTIONS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 
-def _kept_rows(table: Table, limit: int) -> Integers:
+def _kept_rows(table: Any, limit: int) -> Integers:
     """Past the limit, half as many rows: a table that cannot be whole had better be short."""
     if len(table) <= limit:
         return np.arange(len(table))
@@ -100,7 +97,7 @@ def _kept_rows(table: Table, limit: int) -> Integers:
     return np.sort(np.lexsort((priority, ~table.heywood))[: (limit + 1) // 2])
 
 
-def _row(table: Table, i: int, n_columns: int) -> list[Cell]:
+def _row(table: Any, i: int, n_columns: int) -> list[Cell]:
     values = table.values[i].tolist()
     units = table._loading_units
     least = 0.0 if units is None else table._style.blank * units[i]

@@ -8,8 +8,8 @@ from html import escape
 from io import BytesIO
 from typing import Any
 
-from .document import Page
 from .grid import Cell, Grid, grid_of, one_line
+from .page import Page
 
 # Colours are inherited or translucent, to suit a notebook's dark theme too.
 _STYLE = """<style>

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from . import latex_fonts
-from .document import Page
 from .grid import Cell, Grid, grid_of, one_line
+from .page import Page
 from .text import width
 
 _ESCAPES = str.maketrans(

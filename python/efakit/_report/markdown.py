@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from .document import Page
 from .grid import Cell, Grid, grid_of, one_line
+from .page import Page
 from .text import width
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}

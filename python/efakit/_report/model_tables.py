@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import _core
+from .._analyses.fit_result import Fit
+from .._analyses.pca import Pca
+from .._findings import all_named
 from .._types import Array, Flags
 from .ordering import by_main_factor, markers_first
 from .table import Column, Style, Table
 from .variance import fit_variance, is_oblique, is_rotated, pca_variance
-
-if TYPE_CHECKING:
-    from .._fit_result import Fit
-    from .._pca import Pca
 
 
 def fit_tables(fit: Fit, style: Style, score_method: str = "regression") -> dict[str, Table]:
@@ -80,7 +78,8 @@ def goodness_of_fit(fit: Fit, style: Style) -> Table:
         (say("rmsea_high"), high, "ratio"),
         *((name.upper(), getattr(found, name), "ratio") for name in ("tli", "cfi", "srmr", "aic", "bic")),
     ]
-    notes = ["" if found.chi2 is None else say("read test"), say("read srmr"), say.from_core(found.note)]
+    notes = ["" if found.chi2 is None else say("read test"), say("read srmr")]
+    notes += say.texts(all_named(fit._statistics.notes, fit.names))
     return statistics_table(say("fit"), rows, notes, style)
 
 

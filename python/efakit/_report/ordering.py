@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .._scoring import groups_of
+from .._analyses.scoring import groups_of
 from .._types import Array, Integers
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from .._adequacy import Adequacy
-from .._fit_result import Fit
-from .._retention import ParallelAnalysis
-from .._sample import Sample
-from .._scoring import Composite
-from .document import Exportable, Page
+from .._analyses.adequacy import Adequacy
+from .._analyses.fit_result import Fit
+from .._analyses.retention import ParallelAnalysis
+from .._analyses.scoring import Composite
+from .._findings import Finding
+from .._input.sample import Sample
+from .document import Exportable
+from .page import Page
 from .table import Table
 
 
@@ -20,8 +22,12 @@ class Report(Exportable):
         parallel_analysis: None if it could not run, or was left out for a large sample.
         fit: The model, or None if no factors were found.
         composite: The scores and ranks, in the order of the rows, if they were asked for.
-        problems: What is wrong, in plain words.
+        findings: What is wrong with the sample and the fit, and the fallbacks that were taken.
+        problems: Their texts, in the report's language.
     """
+
+    # A report of release 0.1.0 has only the texts.
+    findings: tuple[Finding, ...] = ()
 
     def __init__(
         self,
@@ -32,6 +38,7 @@ class Report(Exportable):
         parallel_analysis: ParallelAnalysis | None,
         fit: Fit | None,
         composite: Composite | None,
+        findings: tuple[Finding, ...],
     ) -> None:
         self._content = page
         self._tables = tables
@@ -40,6 +47,7 @@ class Report(Exportable):
         self.parallel_analysis = parallel_analysis
         self.fit = fit
         self.composite = composite
+        self.findings = findings
         self.problems = tuple(page.problems)
 
     @property

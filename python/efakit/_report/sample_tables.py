@@ -7,14 +7,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from .. import _core
-from .._adequacy import Adequacy
-from .._errors import listing
-from .._fit_result import Fit
-from .._retention import ParallelAnalysis
-from .._sample import Sample
-from .._scoring import Composite
+from .._analyses.adequacy import Adequacy
+from .._analyses.fit_result import Fit
+from .._analyses.retention import RULES, ParallelAnalysis
+from .._analyses.scoring import Composite
+from .._findings import all_named, listing
+from .._input.names import Names
+from .._input.options import Count
+from .._input.sample import Sample
 from .._types import Array, Flags
-from .counting import Advice
 from .model_tables import statistics_table
 from .table import Column, Style, Table
 from .variance import numbered
@@ -44,10 +45,13 @@ def descriptives(
     )
 
 
-def adequacy_table(adequacy: Adequacy | None, reason: str, style: Style) -> Table:
-    say = style.words
+def adequacy_table(study: _core.Study, names: Names, style: Style) -> Table:
+    say, adequacy, why = style.words, study.adequacy, study.why_no_adequacy
     if adequacy is None:
-        return statistics_table(say("adequacy"), [], [say("undefined", reason=reason)], style)
+        reasons = say.texts(all_named([why] if why else [], names))
+        return statistics_table(
+            say("adequacy"), [], [say("undefined", reason=each) for each in reasons], style
+        )
     rows = [
         (say("kmo"), adequacy.kmo, "ratio"),
         (say("bartlett_chi2"), adequacy.bartlett_chi2, "ratio"),
@@ -55,22 +59,27 @@ def adequacy_table(adequacy: Adequacy | None, reason: str, style: Style) -> Tabl
         (say("p_value"), adequacy.bartlett_p, "p"),
     ]
     return statistics_table(
-        say("adequacy"), rows, [say("read adequacy"), say.from_core(adequacy.note)], style
+        say("adequacy"), rows, [say("read adequacy"), *say.texts(all_named(adequacy.notes, names))], style
     )
 
 
-def retention_table(advice: Advice, decision: str, style: Style) -> Table:
-    say = style.words
-    notes = [decision, say("read retention")]
-    notes += [
-        say("no_answer", rule=say(rule), reason=say.from_core(why)) for rule, why in advice.reasons.items()
+def retention_table(study: _core.Study, asked: Count, kept: int, names: Names, style: Style) -> Table:
+    say, found = style.words, study.retention
+    if study.rule is None:
+        decision = say("chosen_by_user" if isinstance(asked, int) else "chosen_by_share", m=kept, share=asked)
+    else:
+        rule = "above_mean" if study.rule == "kaiser" and study.of_covariances else study.rule
+        decision = say("chosen_by_rule", m=kept, rule=say(rule))
+    reasons = {rule: why for rule in RULES if (why := found.reason(rule))}
+    texts = zip(reasons, say.texts(all_named(reasons.values(), names)), strict=True)
+    notes = [
+        decision,
+        say("read retention"),
+        *(say("no_answer", rule=say(rule), reason=why) for rule, why in texts),
     ]
-    if not advice.is_whole:
-        notes.append(say("rules_left_out"))
-    if advice.is_hurried and advice.parallel is not None:
-        notes.append(say("few_replications", count=advice.parallel.n_replications))
-    column = Column(say("suggested"), list(advice.answers.values()), "count")
-    rules = [say(rule) for rule in advice.answers]
+    notes += say.texts(all_named(study.retention_notes, names))
+    answers = {say(rule): answer for rule in RULES if (answer := found.answer(rule)) is not None}
+    rules, column = list(answers), Column(say("suggested"), list(answers.values()), "count")
     return Table(say("retention"), say("rule"), rules, [column], style._replace(max_rows=None), notes=notes)
 
 

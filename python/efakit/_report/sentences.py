@@ -158,101 +158,11 @@ SENTENCES = {
         "There are no initial values, because the correlation matrix has no inverse.",
         "相关矩阵不可逆，因此没有初始值。",
     ),
-    "rules_left_out": (
-        "The slower rules are left out for a sample of this size; efakit.retention runs them all.",
-        "数据规模较大，已略去较慢的准则；efakit.retention 可计算全部准则。",
-    ),
-    "few_replications": (
-        "To save time, parallel analysis made {count} replications; n_replications sets the number.",
-        "为节省时间，平行分析只模拟了 {count} 次；可用 n_replications 指定次数。",
-    ),
-    # The choices made, and problems
+    # Where the number of factors comes from
     "chosen_by_rule": ("Kept: {m}. Rule: {rule}.", "保留 {m} 个，依据：{rule}。"),
     "chosen_by_share": (
         "Kept: {m}, whose eigenvalues reach {share:.0%} of the variance.",
         "保留 {m} 个，其特征值累积达到总方差的 {share:.0%}。",
     ),
     "chosen_by_user": ("Kept: {m}, as asked.", "按指定保留 {m} 个。"),
-    "rule_replaced": (
-        "{rule} has no answer here, so eigenvalues above 1 set the number of factors. {reason}",
-        "{rule}无法给出结果，因此改用“特征值大于 1”确定因子个数。{reason}",
-    ),
-    "no_factors": (
-        "No factors were found: the correlations are no larger than those of unrelated variables, so no "
-        "model was fitted. To fit one anyway, give n_factors as a number.",
-        "未发现因子：变量之间的相关不高于无关变量的水平，因此没有拟合模型。"
-        "如仍需拟合，请用 n_factors 指定个数。",
-    ),
-    "too_many": (
-        "The rule suggests {suggested} factors, but the degrees of freedom allow only {m}, so {m} were "
-        'fitted. method="pc" has no such limit.',
-        "该准则建议 {suggested} 个因子，但自由度最多只允许 {m} 个，因此拟合了 {m} 个。"
-        'method="pc" 没有此限制。',
-    ),
-    "too_few_variables": (
-        "A common factor needs 3 variables or more, so principal components were extracted instead.",
-        "公因子至少需要 3 个变量，因此改为提取主成分。",
-    ),
-    "no_inverse": (
-        "Maximum likelihood cannot be used, so principal axis factoring took its place. {reason}",
-        "无法使用最大似然法，因此改用主轴因式分解法。{reason}",
-    ),
-    "no_common_factors": (
-        "Neither maximum likelihood nor principal axis factoring can be used, so principal components were "
-        "extracted instead. {reason}",
-        "无法使用最大似然法和主轴因式分解法，因此改为提取主成分。{reason}",
-    ),
-    "wide": (
-        "There are no more observations than variables, so the tests are undefined and weak factors may be "
-        "chance.",
-        "个案数不多于变量数，因此无法做检验，较弱的因子可能只是偶然结果。",
-    ),
-    "indefinite": (
-        "The correlation matrix is indefinite. smooth=True replaces it with the nearest proper one.",
-        "相关矩阵不是半正定的。smooth=True 可将其替换为最接近的相关矩阵。",
-    ),
-    "counters": (
-        "The values of {names} count the rows, as an ID does. Unless that is a variable, leave it out.",
-        "{names} 的取值像是行号或编号。若它不是分析变量，请将其去掉。",
-    ),
-    "smoothed_kmo": (
-        "The correlation matrix was smoothed and is nearly singular, so KMO and MSA say little.",
-        "相关矩阵经过平滑且接近奇异，因此 KMO 和 MSA 参考价值有限。",
-    ),
-    "low_kmo": (
-        "KMO is only {kmo:.3f}: the variables have too little in common for factors to be trusted.",
-        "KMO 仅为 {kmo:.3f}：变量之间的共性太小，因子结果不可靠。",
-    ),
-    "low_msa": (
-        "MSA is under 0.5 for {names}. Consider leaving out the lowest, and running the analysis again.",
-        "{names} 的 MSA 低于 0.5。可考虑去掉最低者后重新分析。",
-    ),
-    "spherical": (
-        "Bartlett's test does not show that the variables are correlated at all (p = {p:.3f}).",
-        "巴特利特检验未能表明变量之间存在相关（p = {p:.3f}）。",
-    ),
-    # By the category of a fit's warning, whose own text is English.
-    "HeywoodWarning": (
-        "{message}",
-        "出现 Heywood 现象：{names} 的特殊方差达到下限（方差的 0.005）。可能是因子过多、个案过少，"
-        "或某个因子的变量太少。",
-    ),
-    "ConvergenceWarning": ("{message}", "迭代未收敛，结果不可靠。{message}"),
-    "DataWarning": ("{message}", "有因子没有任何载荷。{message}"),
-}
-
-# By how each begins.
-CORE_NOTES = {
-    "Only maximum likelihood and GLS": "只有最大似然法和广义最小平方法才有卡方检验及相应的拟合指数。",
-    "The chi-square test needs": "卡方检验需要个案数 n_obs。",
-    "There is no chi-square test with so few": "个案数相对于变量数太少，无法做卡方检验。",
-    "The chi-square test holds only": (
-        "卡方检验只适用于完整个案的 Pearson 相关。请用 SRMR 判断拟合，用自助法估计不确定性。"
-    ),
-    "The test takes the weights": "此检验把权重视为频数。若为抽样权重，检验会过于容易拒绝模型。",
-    "The model has no degrees": "模型没有自由度，因此无法检验。",
-    "Bartlett's test is left out, because it needs the number": "巴特利特检验需要个案数 n_obs。",
-    "Bartlett's test is left out": "此样本不满足巴特利特检验的前提，因此略去该检验。",
-    "Bartlett's test counts only": "巴特利特检验只按最小的一对的个案数计算，结果偏保守。",
-    "Parallel analysis needs the number": "平行分析需要个案数 n_obs。",
 }

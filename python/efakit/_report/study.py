@@ -1,195 +1,156 @@
-"""The steps of `efakit.analyze`, and the choices that it makes where one of them is undefined."""
+"""The whole study in one call: the core runs it, and this lays it out."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import _core
-from .._adequacy import Adequacy, adequacy
-from .._counts import count_of
-from .._errors import InputError, listing
-from .._fit import fit
-from .._fit_options import fit_options
-from .._fit_result import Fit
-from .._names import positions_of
-from .._retention import ParallelAnalysis
-from .._rotation import as_rotation
-from .._rows import row_labels
-from .._sample import Sample
-from .._scoring import Composite, Weights
-from .._types import Array
+from .._analyses.adequacy import as_adequacy
+from .._analyses.fit_result import Fit
+from .._analyses.retention import ParallelAnalysis
+from .._analyses.scoring import Composite, Weights
+from .._findings import InputError, all_named, warn
+from .._input.checks import whole_number
+from .._input.names import positions_of
+from .._input.options import Count, Options, as_sample, factor_count, fit_options
+from .._input.rotation import as_rotation
+from .._input.rows import row_labels
+from .._types import Array, Data
 from . import sample_tables
-from .counting import Advice
-from .document import Page
 from .model_tables import fit_tables
+from .page import Page
 from .report import Report
-from .summaries import fit_overview, fit_problems, sample_overview
+from .scree import draw_scree
+from .summaries import fit_overview, sample_overview, style_of
 from .table import Style, Table
 from .variance import initial_variance, is_rotated, numbered
 from .words import Words
 
-
-class Ranking(NamedTuple):
-    weights: Weights
-    less_is_better: Iterable[str | int]
-    labels: Iterable[object] | None
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
-class Study:
-    def __init__(self, sample: Sample, method: str | None, style: Style) -> None:
-        self.sample = sample
-        self.adequacy: Adequacy | None = None
-        self.why_no_adequacy = ""
-        try:
-            self.adequacy = adequacy(sample)
-        except InputError as error:
-            self.why_no_adequacy = str(error)
-        self.problems = list(_sample_problems(sample, self.adequacy, style.words))
-        self.style, self.is_method_given = style, method is not None
-        self._use(self._possible_method(style.words) if method is None else method)
+def analyze(
+    sample: Data,
+    n_factors: Count = "parallel",
+    *,
+    score_method: str = "regression",
+    composite: bool | Weights = False,
+    less_is_better: Iterable[str | int] | None = None,
+    labels: Iterable[object] | None = None,
+    language: str = "en",
+    sort: bool = True,
+    blank: float = 0.0,
+    max_rows: int | None = 60,
+    n_replications: int | None = None,
+    n_threads: int | None = None,
+    **options: Unpack[Options],
+) -> Report:
+    """Describe, test, count, extract, rotate and score, and report it all in the order of SPSS.
 
-    def run(
-        self,
-        wanted: object,
-        advice: Advice,
-        options: dict[str, Any],
-        score_method: str,
-        ranking: Ranking | None,
-    ) -> Report:
-        model, decision = self._fitted(wanted, advice, options)
-        count = 0 if model is None else model.n_factors
-        sample, style, say = self.sample, self.style, self.style.words
-        standardize = options.get("standardize", True)
-        eigenvalues = advice.eigenvalues if standardize else sample._call(_core.eigenvalues, False)
-        parallel = advice.parallel if standardize else None
-        overview, composite = [sample_overview(sample, say)], None
+    Args:
+        sample, n_factors, options: As in `fit`, whose result is the report's. If the rule finds no factors,
+            the report says so and has no fit.
+        score_method: "regression", "bartlett", "anderson_rubin" or "ten_berge".
+        composite: True ranks the rows by their variance-weighted scores. "first", or a number for each
+            factor, chooses other weights: see `Fit.composite`.
+        less_is_better: The indicators that count against a row. Giving it asks for the ranking.
+        labels: The rows' names in the ranking, in place of a frame's index or 1, 2, ...
+        language: "en", or "zh" for Chinese.
+        sort: Group the variables by their main factor in the tables of loadings.
+        blank: Hide loadings of less than this size, such as 0.3.
+        max_rows: A longer table is abbreviated when shown. None shows every row and column.
+        n_replications: Of parallel analysis. None is 1000, or fewer for a large sample.
+    """
+    if (method := options.get("method")) in (
+        "pearson",
+        "spearman",
+        "polychoric",
+        "mixed",
+    ) and "correlation" not in options:
+        options |= {"method": None, "correlation": method}
+    style = style_of(False, language, sort, blank, max_rows)
+    _core.check_score_method(score_method)
+    sample = as_sample(analyze, sample, options, n_threads, Options)
+    is_flag = isinstance(composite, bool | np.bool_)
+    is_ranked = not is_flag or composite or less_is_better is not None
+    if is_ranked and sample.data is None:
+        raise InputError(
+            "A ranking needs the rows in memory, and this sample does not hold them.", kind="needs_rows"
+        )
+    count, settings = factor_count(n_factors), fit_options(sample._names, options)
+    replications = None if n_replications is None else whole_number(n_replications, "n_replications")
+
+    with _core.ThreadLimit(n_threads):
+        study = sample._call(_core.analyze, count, settings, replications)
+        say = Words(language, study.method == "pc")
+        style, overview = style._replace(words=say), [sample_overview(sample, say)]
+        model, ranking = None if study.fit is None else Fit(study.fit, sample), None
         if model is None:
-            self.problems.append(say("no_factors"))
-            solution = {"variance": initial_variance(eigenvalues, sample, standardize, style)}
+            solution = {"variance": initial_variance(study.eigenvalues, sample, settings.standardize, style)}
         else:
-            model.eigenvalues = eigenvalues
+            # The report itself says which fallbacks were taken.
+            warn(
+                each for each in all_named(model._core.own_findings(), model.names) if each.kind != "fallback"
+            )
+            model.eigenvalues = study.eigenvalues
             overview += fit_overview(model, say)
-            self.problems += fit_problems(model, say)
             solution = fit_tables(model, style, score_method)
             if not is_rotated(model):
                 del solution["unrotated_loadings"]
-            if ranking is not None:
-                composite, solution["composite"] = _ranked(model, ranking, score_method, style)
-        heywood = None if model is None else model.heywood
-        candidates = {
-            "descriptives": sample_tables.descriptives(sample, self.adequacy, heywood, style),
-            "adequacy": sample_tables.adequacy_table(self.adequacy, self.why_no_adequacy, style),
-            "retention": sample_tables.retention_table(advice, decision, style),
-            "communalities": solution.pop("communalities", None),
-            "variance": solution.pop("variance"),
-            "scree": sample_tables.scree_table(eigenvalues, parallel, count, style),
-            **solution,
-        }
-        tables = {key: table for key, table in candidates.items() if table is not None}
-        plots = {say("scree"): partial(_draw_scree, eigenvalues, parallel, count, say)}
-        page = Page(say, say("title"), overview, self.problems, list(tables.values()), plots)
-        return Report(page, tables, sample, self.adequacy, advice.parallel, model, composite)
+            if is_ranked:
+                weights: Any = "variance" if is_flag else composite
+                ranking, solution["composite"] = _ranked(
+                    model, weights, less_is_better, labels, score_method, style
+                )
 
-    def _use(self, method: str) -> None:
-        self.method = method
-        self.style = self.style._replace(words=Words(self.style.words.language, method == "pc"))
-
-    def _fitted(self, wanted: object, advice: Advice, options: dict[str, Any]) -> tuple[Fit | None, str]:
-        """The fit, if there are factors, and a sentence on where their number comes from."""
-        earlier = list(self.problems)
-        count, decision = self._count(wanted, advice, options)
-        try:
-            return fit(self.sample, count, method=self.method, **options) if count else None, decision
-        except InputError as error:
-            # Principal axis names columns when their units are too far apart for it.
-            if self.is_method_given or self.method != "paf" or not error.columns:
-                raise
-            reason = f"{self.why_no_adequacy} {error}"
-        # The last of the earlier problems says that principal axis stands in.
-        self.problems = [*earlier[:-1], self.style.words("no_common_factors", reason=reason)]
-        self._use("pc")
-        return self._fitted(wanted, advice, options)
-
-    def _possible_method(self, say: Words) -> str:
-        if _core.max_factors(self.sample.n_variables) == 0:
-            self.problems.append(say("too_few_variables"))
-            return "pc"
-        if self.adequacy is None and not self.sample._core.is_wide:
-            self.problems.append(say("no_inverse", reason=self.why_no_adequacy))
-            return "paf"
-        return "ml"
-
-    def _count(self, wanted: object, advice: Advice, options: dict[str, Any]) -> tuple[int, str]:
-        """The number of factors, and a sentence on where it comes from."""
-        say, sample = self.style.words, self.sample
-        settings = fit_options(sample._names, method=self.method, **options)
-        correlations = settings.standardize or _core.is_scale_free(self.method)
-        most = _core.max_factors(sample._core, settings)
-        if not isinstance(wanted, str):
-            count = count_of(wanted, "n_factors", sample, standardize=correlations, seed=0, n_threads=None)
-            if not isinstance(wanted, float | np.floating):
-                return count, say("chosen_by_user", m=count)
-            count = self._allowed(count, most)
-            return count, say("chosen_by_share", m=count, share=wanted)
-        if wanted in advice.reasons:
-            reason = say.from_core(advice.reasons[wanted])
-            self.problems.append(say("rule_replaced", rule=say(wanted), reason=reason))
-            wanted = "kaiser"
-        if wanted == "kaiser" and not correlations:
-            count = self._allowed(_core.kaiser(sample._call(_core.eigenvalues, False)), most)
-            return count, say("chosen_by_rule", m=count, rule=say("above_mean"))
-        count = self._allowed(advice.answers[wanted], most)
-        return count, say("chosen_by_rule", m=count, rule=say(wanted))
-
-    def _allowed(self, suggested: int, most: int) -> int:
-        if suggested <= most or most < 1:
-            return suggested
-        self.problems.append(self.style.words("too_many", suggested=suggested, m=most))
-        return most
+    kept = 0 if model is None else model.n_factors
+    adequacy = study.adequacy and as_adequacy(study.adequacy, sample.names)
+    parallel = study.retention.parallel and ParallelAnalysis(study.retention.parallel)
+    line = parallel if settings.standardize else None
+    candidates = {
+        "descriptives": sample_tables.descriptives(sample, adequacy, model and model.heywood, style),
+        "adequacy": sample_tables.adequacy_table(study, sample.names, style),
+        "retention": sample_tables.retention_table(study, count, kept, sample.names, style),
+        "communalities": solution.pop("communalities", None),
+        "variance": solution.pop("variance"),
+        "scree": sample_tables.scree_table(study.eigenvalues, line, kept, style),
+        **solution,
+    }
+    tables = {key: table for key, table in candidates.items() if table is not None}
+    plots = {say("scree"): partial(_draw_scree, study.eigenvalues, line, kept, say)}
+    findings = all_named(study.findings, sample.names)
+    page = Page(say, say("title"), overview, say.texts(findings), list(tables.values()), plots)
+    return Report(page, tables, sample, adequacy, parallel, model, ranking, findings)
 
 
-def _sample_problems(sample: Sample, found: Adequacy | None, say: Words) -> Iterator[str]:
-    if counters := sample._core.counting_columns():
-        yield say("counters", names=listing([sample.names[j] for j in counters]))
-    if sample._core.is_wide:
-        yield say("wide")
-    if found is None:
-        if sample._core.is_indefinite():
-            yield say("indefinite")
-        return
-    if sample._core.smoothed:
-        yield say("smoothed_kmo")
-    # With two variables KMO is 0.5 whatever they are, give or take rounding.
-    elif found.kmo < 0.4995:
-        yield say("low_kmo", kmo=found.kmo)
-    elif low := [sample.names[j] for j in np.argsort(found.msa) if found.msa[j] < 0.4995]:
-        yield say("low_msa", names=listing(low))
-    if found.bartlett_p is not None and found.bartlett_p > 0.05:
-        yield say("spherical", p=found.bartlett_p)
-
-
-def _ranked(model: Fit, ranking: Ranking, method: str, style: Style) -> tuple[Composite, Table]:
-    reversed_names = [
-        model.names[j] for j in positions_of(ranking.less_is_better, model.names, "less_is_better")
-    ]
-    if isinstance(ranking.weights, str) and ranking.weights == "first" and is_rotated(model):
+def _ranked(
+    model: Fit,
+    weights: Weights,
+    less_is_better: Iterable[str | int] | None,
+    labels: Iterable[object] | None,
+    method: str,
+    style: Style,
+) -> tuple[Composite, Table]:
+    against = () if less_is_better is None else less_is_better
+    reversed_names = [model.names[j] for j in positions_of(against, model.names, "less_is_better")]
+    if isinstance(weights, str) and weights == "first" and is_rotated(model):
         model = Fit(_core.rotate_fit(model._core, as_rotation(None)._core), model.sample)
-    composite = model.composite(weights=ranking.weights, less_is_better=reversed_names, method=method)
+    composite = model.composite(weights=weights, less_is_better=reversed_names, method=method)
     scores = np.asarray(model.scores(model.sample.data, method))
-    given = row_labels(model.sample) if ranking.labels is None else ranking.labels
-    labels = numbered(len(scores)) if given is None else list(map(str, given))
-    if len(labels) != len(scores):
-        raise InputError(f"There are {len(labels)} labels for {len(scores)} rows.")
-    return composite, sample_tables.composite_table(model, composite, scores, labels, reversed_names, style)
+    given = row_labels(model.sample) if labels is None else labels
+    rows = numbered(len(scores)) if given is None else list(map(str, given))
+    if len(rows) != len(scores):
+        raise InputError(f"There are {len(rows)} labels for {len(scores)} rows.", kind="mismatch")
+    return composite, sample_tables.composite_table(model, composite, scores, rows, reversed_names, style)
 
 
 def _draw_scree(
     eigenvalues: Array, parallel: ParallelAnalysis | None, count: int, say: Words, ax: Any
 ) -> None:
-    from ..plot._scree import draw_scree
-
+    """A pickled report names this function."""
     draw_scree(ax, eigenvalues, parallel, count, say)

@@ -2,30 +2,40 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Any
 
-from .._checks import blank_size, flag, whole_number
-from .._errors import listing
-from .._problems import problems
-from .._sample import Sample
+from .._analyses.fit_result import Fit
+from .._analyses.pca import Pca
+from .._input.checks import blank_size, flag, whole_number
+from .._input.sample import Sample
 from . import model_tables
-from .document import Page, Summary
+from .document import Summary
 from .headings import HEADINGS
-from .table import Style
+from .page import Page
+from .table import Style, Table
 from .variance import factor_variance, is_oblique, is_rotated
 from .words import Words
 
-if TYPE_CHECKING:
-    from .._fit_result import Fit
-    from .._pca import Pca
 
-
-def style_of(method: str, language: str, sort: bool, blank: float, max_rows: int | None) -> Style:
+def style_of(is_components: bool, language: str, sort: bool, blank: float, max_rows: int | None) -> Style:
     limit = None if max_rows is None else whole_number(max_rows, "max_rows")
-    return Style(Words(language, method == "pc"), flag(sort, "sort"), blank_size(blank), limit)
+    return Style(Words(language, is_components), flag(sort, "sort"), blank_size(blank), limit)
 
 
-def fit_summary(fit: Fit, style: Style) -> Summary:
+def summary_of(model: Fit | Pca, *options: Any) -> Summary:
+    """`options` are those of `style_of`."""
+    if isinstance(model, Pca):
+        return _pca_summary(model, style_of(True, *options))
+    return _fit_summary(model, style_of(model.method == "pc", *options))
+
+
+def tables_of(model: Fit | Pca, *options: Any) -> dict[str, Table]:
+    if isinstance(model, Pca):
+        return model_tables.pca_tables(model, style_of(True, *options))
+    return model_tables.fit_tables(model, style_of(model.method == "pc", *options))
+
+
+def _fit_summary(fit: Fit, style: Style) -> Summary:
     say = style.words
     tables = [
         model_tables.final_loadings(fit, style),
@@ -35,21 +45,21 @@ def fit_summary(fit: Fit, style: Style) -> Summary:
         model_tables.goodness_of_fit(fit, style),
     ]
     overview = [sample_overview(fit.sample, say), *fit_overview(fit, say)]
-    return Summary._of(Page(say, say("title"), overview, fit_problems(fit, say), tables))
+    return Summary._of(Page(say, say("title"), overview, say.texts(fit.findings), tables))
 
 
-def pca_summary(pca: Pca, style: Style) -> Summary:
+def _pca_summary(pca: Pca, style: Style) -> Summary:
     say, tables = style.words, model_tables.pca_tables(pca, style)
     model = say("model", m=pca.n_components, share=pca.cumulative[-1], method=say("method pc"))
     overview = [sample_overview(pca.sample, say), model, *([] if pca.standardize else [say("own_units")])]
     shown = [tables[key] for key in ("variance", "eigenvectors", "correlations")]
-    return Summary._of(Page(say, say("title"), overview, (), shown))
+    return Summary._of(Page(say, say("title"), overview, say.texts(pca.findings), shown))
 
 
 def sample_overview(sample: Sample, say: Words) -> str:
     parts = [say("size_unknown" if sample.n_obs is None else "size", n=sample.n_obs, p=sample.n_variables)]
     if sample.method != "pearson":
-        parts.append(say("correlation", name=sample.method))
+        parts.append(say("correlation", name=say(f"correlation {sample.method}")))
     if sample.missing != "raise":
         parts.append(say("missing", name=say(f"missing {sample.missing}")))
     if sample.smoothed:
@@ -63,17 +73,11 @@ def fit_overview(fit: Fit, say: Words) -> list[str]:
     details = [_rotation(fit, say)]
     if not fit.standardize:
         details.append(say("own_units"))
-    if convention == "spss":
-        details.append(say("spss"))
+    if convention != "efakit":
+        details.append(say(convention))
     lines.append(" ".join(details))
     optima = {"extraction_optima": fit.n_extraction_optima, "rotation_optima": fit.n_rotation_optima}
     return lines + [say(key, count=count) for key, count in optima.items() if count > 1]
-
-
-def fit_problems(fit: Fit, say: Words) -> list[str]:
-    names = listing([fit.names[j] for j in fit._core.extraction.heywood])
-    found = problems(fit._core, fit.sample)
-    return [say(category.__name__, message=message, names=names) for message, category in found]
 
 
 def _rotation(fit: Fit, say: Words) -> str:

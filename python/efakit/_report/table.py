@@ -9,7 +9,8 @@ import numpy as np
 
 from .._optional import require
 from .._types import Array, Flags, Integers
-from .document import Exportable, Page
+from .document import Exportable
+from .page import Page
 from .words import Words
 
 

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 from unicodedata import category, east_asian_width
 
 from .grid import Cell, Grid, grid_of, one_line
-
-if TYPE_CHECKING:
-    from .document import Page
+from .page import Page
 
 _LINE = 100
 _LONGEST_LABEL = 50

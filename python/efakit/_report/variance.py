@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from .. import _core
-from .._sample import Sample
+from .._analyses.fit_result import Fit
+from .._analyses.pca import Pca
+from .._input.sample import Sample
 from .._types import Array
 from .table import Column, Style, Table
-
-if TYPE_CHECKING:
-    from .._fit_result import Fit
-    from .._pca import Pca
 
 
 def is_rotated(fit: Fit) -> bool:
@@ -58,7 +55,7 @@ def numbered(count: int) -> list[str]:
 
 
 def _rotated(fit: Fit, group: str, style: Style) -> tuple[list[Column], str]:
-    if is_oblique(fit) and fit._core.options.convention == "spss":
+    if is_oblique(fit) and fit._core.options.reports_structure_variance:
         sums = _core.sums_of_squares(fit.structure)
         return _columns(sums, fit.sample, fit.standardize, group, style)[:1], style.words(
             "read structure_sums"

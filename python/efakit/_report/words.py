@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from .._errors import InputError
+from collections.abc import Iterable
+
+from .._findings import Finding, InputError
 from .headings import HEADINGS
-from .sentences import CORE_NOTES, SENTENCES
+from .sentences import SENTENCES
 
 _LANGUAGES = ("en", "zh")
 _PHRASES = HEADINGS | SENTENCES
@@ -15,7 +17,7 @@ class Words:
 
     def __init__(self, language: str, components: bool = False) -> None:
         if language not in _LANGUAGES:
-            raise InputError(f"language must be 'en' or 'zh', not {language!r}.")
+            raise InputError(f"language must be 'en' or 'zh', not {language!r}.", kind="option")
         self.language = language
         self._components = components
 
@@ -23,8 +25,5 @@ class Words:
         forms = _PHRASES.get(f"{key}:pc", _PHRASES[key]) if self._components else _PHRASES[key]
         return forms[_LANGUAGES.index(self.language)].format(**values)
 
-    def from_core(self, note: str | None) -> str:
-        """The core explains itself in English. Its common notes have a translation."""
-        if note and self.language == "zh":
-            return next((chinese for start, chinese in CORE_NOTES.items() if note.startswith(start)), note)
-        return note or ""
+    def texts(self, findings: Iterable[Finding]) -> list[str]:
+        return [finding.english if self.language == "en" else finding.chinese for finding in findings]

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._checks import blank_size
-from .._fit_result import Fit
+from .._analyses.fit_result import Fit
+from .._analyses.scoring import groups_of
+from .._input.checks import blank_size
+from .._report.canvas import BLUE, GREY, VERMILION, axes, label_inches, plain
 from .._report.model_tables import loading_units
-from .._scoring import groups_of
 from .._types import Array, Integers
-from ._canvas import BLUE, GREY, VERMILION, axes, label_inches, plain
 from ._model import Model, left_out, model_of, shown_rows, variable_labels, words_for
 
 if TYPE_CHECKING:

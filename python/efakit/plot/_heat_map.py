@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._checks import blank_size, flag
+from .._input.checks import blank_size, flag
 from .._optional import require
+from .._report.canvas import BLUE, VERMILION, axes, label_inches, plain
 from .._report.model_tables import loading_units
 from .._types import Array
-from ._canvas import BLUE, VERMILION, axes, label_inches, plain
 from ._model import Model, left_out, model_of, shown_rows, variable_labels, words_for
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._report.canvas import GREY, plain
 from .._types import Array
-from ._canvas import GREY, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,16 +7,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .._checks import whole_number
-from .._errors import InputError
-from .._fit_result import Fit
-from .._names import positions_of
-from .._pca import Pca
+from .._analyses.fit_result import Fit
+from .._analyses.pca import Pca
+from .._findings import InputError
+from .._input.checks import whole_number
+from .._input.names import positions_of
+from .._report.canvas import drawable, short
 from .._report.ordering import by_main_factor, markers_first
 from .._report.report import Report
 from .._report.words import Words
 from .._types import Array, Integers
-from ._canvas import drawable, short
 
 Model: TypeAlias = Fit | Pca | Report
 
@@ -24,7 +24,9 @@ Model: TypeAlias = Fit | Pca | Report
 def model_of(source: Model) -> Fit | Pca:
     if isinstance(source, Report):
         if source.fit is None:
-            raise InputError("The report found no factors, so only its scree plot can be drawn.")
+            raise InputError(
+                "The report found no factors, so only its scree plot can be drawn.", kind="no_factors"
+            )
         return source.fit
     if not isinstance(source, Fit | Pca):
         raise InputError(f"This plot needs the result of fit, pca or analyze, not {type(source).__name__}.")
@@ -68,8 +70,12 @@ def two_factors(model: Fit | Pca, factors: Sequence[int | str]) -> list[int]:
     """Given by name or by position."""
     names = model.factor_names
     if len(names) < 2:
-        raise InputError("This plot needs two factors or more. For one, use efakit.plot.loadings.")
+        raise InputError(
+            "This plot needs two factors or more. For one, use efakit.plot.loadings.", kind="option"
+        )
     chosen = positions_of(factors, names, "factors")
     if len(chosen) != 2 or chosen[0] == chosen[1]:
-        raise InputError(f"factors must be two different factors, such as (0, 1), not {factors!r}.")
+        raise InputError(
+            f"factors must be two different factors, such as (0, 1), not {factors!r}.", kind="option"
+        )
     return chosen

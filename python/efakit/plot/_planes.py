@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._errors import InputError
-from .._fit_result import Fit
-from .._pca import Pca
-from .._rows import row_labels
-from .._scoring import groups_of
+from .._analyses.fit_result import Fit
+from .._analyses.pca import Pca
+from .._analyses.scoring import groups_of
+from .._findings import InputError
+from .._input.rows import row_labels
+from .._report.canvas import BLUE, COLOURS, GREY, MARKERS, VERMILION, axes, finish, plain, short
 from .._types import Array, Data, Integers
-from ._canvas import BLUE, COLOURS, GREY, MARKERS, VERMILION, axes, finish, plain, short
 from ._labels import label_points
 from ._model import Model, left_out, longest_rows, model_of, two_factors, variable_labels, words_for
 

@@ -1,0 +1,61 @@
+// The whole study in one call, and what there is to say of each kind of result.
+#pragma once
+
+#include <optional>
+
+#include "efakit/adequacy.hpp"
+#include "efakit/fit.hpp"
+#include "efakit/pca.hpp"
+#include "efakit/retention.hpp"
+
+namespace efakit {
+
+struct StudyOptions {
+  FactorCount n_factors;
+  FitOptions fit;
+  /// Of parallel analysis. Unset: as in quick_parallel_analysis.
+  std::optional<Index> n_replications;
+};
+
+struct Study {
+  Sample sample;
+  Verdict<Adequacy> adequacy;
+  /// For a large sample the slower rules are left out, and have neither a result nor a reason.
+  Retention retention;
+  /// What was left out of `retention`, or shortened.
+  Findings retention_notes;
+  /// The rule that set the number of factors, if one did.
+  std::optional<RetentionRule> rule;
+  /// Whether the covariances are what is analysed, so that Kaiser's limit is their mean eigenvalue.
+  bool of_covariances = false;
+  /// The extraction that was used, or would have been.
+  Method method = Method::ml;
+  /// In the units of the solution.
+  Vector eigenvalues;
+  /// Empty if the rule finds no factors. Otherwise it is what fit() gives.
+  std::optional<Fit> fit;
+  /// All that is wrong with the sample and the fit.
+  Findings findings;
+};
+
+/// Tests the sample, counts its factors by every rule that its size allows, and fits them.
+[[nodiscard]] Study analyze(const Sample& sample, const StudyOptions& options = {});
+
+/// Those of the sample and of the rotation's options, and then the result's own.
+[[nodiscard]] Findings findings(const Fit& fit);
+[[nodiscard]] Findings findings(const Pca& pca);
+
+/// What fitting brought to light: the fallbacks, a solver that stopped early, Heywood cases, empty factors.
+[[nodiscard]] Findings own_findings(const Fit& fit);
+[[nodiscard]] Findings own_findings(const Pca& pca);
+
+/// A target that specifies too little.
+[[nodiscard]] Findings findings(const Rotation& rotation);
+
+/// A rotation that did not converge.
+[[nodiscard]] Findings findings(const Rotated& rotated, const Rotation& rotation);
+
+/// Of scoring rows that are not the sample's own.
+[[nodiscard]] Findings scoring_findings(const Sample& sample);
+
+}  // namespace efakit

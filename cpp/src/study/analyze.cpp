@@ -1,0 +1,103 @@
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "efakit/study.hpp"
+#include "retention/parallel_analysis.hpp"
+#include "retention/rules.hpp"
+#include "runtime/crew.hpp"
+#include "runtime/message.hpp"
+#include "study/policy.hpp"
+
+namespace efakit {
+namespace {
+
+constexpr Message wide{"wide", Kind::caution,
+                       "There are no more observations than variables, so the tests are undefined and weak "
+                       "factors may be chance.",
+                       "个案数不多于变量数，因此无法做检验，较弱的因子可能只是偶然结果。"};
+
+constexpr Message smoothed_kmo{
+    "smoothed_kmo", Kind::caution,
+    "The correlation matrix was smoothed and is nearly singular, so KMO and MSA say little.",
+    "相关矩阵经过平滑且接近奇异，因此 KMO 和 MSA 参考价值有限。"};
+
+constexpr Message low_kmo{
+    "low_kmo", Kind::caution,
+    "KMO is only {kmo:.3f}: the variables have too little in common for factors to be trusted.",
+    "KMO 仅为 {kmo:.3f}：变量之间的共性太小，因子结果不可靠。"};
+
+constexpr Message low_msa{
+    "low_msa", Kind::caution,
+    "MSA is under 0.5 for {names}. Consider leaving out the lowest, and running the analysis again.",
+    "{names} 的 MSA 低于 0.5。可考虑去掉最低者后重新分析。"};
+
+constexpr Message spherical{
+    "spherical", Kind::caution,
+    "Bartlett's test does not show that the variables are correlated at all (p = {p_value:.3f}).",
+    "巴特利特检验未能表明变量之间存在相关（p = {p_value:.3f}）。"};
+
+constexpr Message no_factors{
+    "no_factors", Kind::caution,
+    "No factors were found: the correlations are no larger than those of unrelated variables, so no model "
+    "was fitted. To fit one anyway, give n_factors as a number.",
+    "未发现因子：变量之间的相关不高于无关变量的水平，因此没有拟合模型。如仍需拟合，请用 n_factors "
+    "指定个数。"};
+
+// Kaiser's (1974) "unacceptable", less what rounds to it: two variables have 0.5 whatever they are.
+constexpr double least_adequate = 0.4995;
+
+Findings cautions_of(const Sample& sample, const Adequacy& adequacy) {
+  std::vector<Index> low;
+  for (Index j = 0; j < sample.n_variables(); ++j) {
+    if (adequacy.msa[j] < least_adequate) low.push_back(j);
+  }
+  std::ranges::stable_sort(low, {}, [&](Index j) { return adequacy.msa[j]; });
+  Findings found;
+  if (sample.summary().smoothed) {
+    found.push_back(smoothed_kmo());
+  } else if (adequacy.kmo < least_adequate) {
+    found.push_back(low_kmo({{"kmo", adequacy.kmo}}));
+  } else if (!low.empty()) {
+    found.push_back(low_msa({}, low));
+  }
+  if (const double p_value = adequacy.bartlett_p.value_or(0); p_value > 0.05)
+    found.push_back(spherical({{"p_value", p_value}}));
+  return found;
+}
+
+}  // namespace
+
+Study analyze(const Sample& sample, const StudyOptions& options) {
+  validate_request(options.n_factors, options.fit, sample.n_variables());
+  if (options.n_replications) validate(ParallelOptions{.n_replications = *options.n_replications});
+  const Crew crew;
+  Counter counter(sample, options.fit.seed, options.n_replications);
+  Study study{.sample = sample, .adequacy = verdict_of([&] { return adequacy(sample); })};
+  study.retention_notes = counter.survey(options.n_factors);
+  Minimizer minimizer;
+  Decision decision = decide(sample, options.n_factors, options.fit, counter, minimizer);
+  study.fit = std::move(decision.fit);
+  study.method = decision.method;
+  study.rule = counter.rule();
+  study.of_covariances =
+      analyses_covariances({.method = study.method, .standardize = options.fit.standardize});
+  study.eigenvalues = counter.eigenvalues(options.fit.standardize);
+  study.retention = counter.retention();
+
+  Findings& found = study.findings;
+  found = sample.findings();
+  if (sample.is_wide()) found.push_back(wide());
+  if (study.adequacy.result) append(found, cautions_of(sample, *study.adequacy.result));
+  append(found, findings(options.fit.rotation));
+  if (study.fit) {
+    append(found, own_findings(*study.fit));
+  } else {
+    append(found, matrix_findings(sample));
+    append(found, decision.choices);
+    found.push_back(no_factors());
+  }
+  return study;
+}
+
+}  // namespace efakit

@@ -1,0 +1,127 @@
+#include "study/policy.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "efakit/pca.hpp"
+#include "extraction/methods.hpp"
+#include "model/fit.hpp"
+#include "model/pca.hpp"
+#include "runtime/crew.hpp"
+#include "runtime/message.hpp"
+
+namespace efakit {
+namespace {
+
+constexpr Message too_few_for_a_factor{
+    "method_replaced", Kind::fallback,
+    "A common factor needs 3 variables or more, so principal components were extracted instead.",
+    "公因子至少需要 3 个变量，因此改为提取主成分。"};
+
+constexpr Message not_identified{
+    "method_replaced", Kind::fallback,
+    "{n_factors} common factors of {n_variables} variables would have negative degrees of freedom, so "
+    "principal components were extracted instead.",
+    "{n_variables} 个变量的 {n_factors} 个公因子自由度为负，因此改为提取主成分。"};
+
+constexpr Message axes_instead{
+    "method_replaced", Kind::fallback,
+    "Maximum likelihood cannot be used, so principal axis factoring took its place. {reason}",
+    "无法使用最大似然法，因此改用主轴因式分解法。{reason}"};
+
+constexpr Message components_instead{"method_replaced", Kind::fallback,
+                                     "Principal axis factoring cannot be used either, so principal "
+                                     "components were extracted instead. {reason}",
+                                     "主轴因式分解法也无法使用，因此改为提取主成分。{reason}"};
+
+/// The method that the shape of the problem calls for.
+Method first_choice(const FactorCount& count, const FitOptions& options, Index n_variables,
+                    Findings& choices) {
+  if (options.method != Method::automatic) return options.method;
+  const Index identified = max_factors(n_variables);
+  if (identified == 0) {
+    choices.push_back(too_few_for_a_factor());
+    return Method::pc;
+  }
+  if (options.always_fit && count.number() != nullptr && *count.number() > identified) {
+    choices.push_back(not_identified({{"n_factors", *count.number()}, {"n_variables", n_variables}}));
+    return Method::pc;
+  }
+  return Method::ml;
+}
+
+/// The method that can do without what `refused` lacked, if there is one.
+std::optional<Method> next_choice(Method refused, const InputError& error, Findings& choices) {
+  if (refused == Method::ml && (error.kind() == Kind::singular || error.kind() == Kind::indefinite)) {
+    choices.push_back(axes_instead({{"reason", error.finding()}}));
+    return Method::paf;
+  }
+  if (refused == Method::paf && error.kind() == Kind::scale) {
+    choices.push_back(components_instead({{"reason", error.finding()}}));
+    return Method::pc;
+  }
+  return {};
+}
+
+}  // namespace
+
+void validate_request(const FactorCount& count, const FitOptions& options, Index n_variables) {
+  validate(count, "n_factors");
+  Findings unused;
+  FitOptions settled = options;
+  settled.method = first_choice(count, options, n_variables, unused);
+  const Index implied = std::max({Index{1}, options.rotation.target.cols(), options.start_loadings.cols()});
+  validate_all(settled, n_variables, count.number() != nullptr ? *count.number() : implied);
+}
+
+Decision decide(const Sample& sample, const FactorCount& count, const FitOptions& options, Counter& counter,
+                Minimizer& minimizer) {
+  Findings replacements;
+  FitOptions settled = options;
+  settled.method = first_choice(count, options, sample.n_variables(), replacements);
+  for (;;) {
+    Findings choices = replacements;
+    const Index n_factors = counter.choose(count, settled, choices);
+    if (n_factors == 0) return {.fit = {}, .method = settled.method, .choices = std::move(choices)};
+    try {
+      Fit fit = estimate(sample, n_factors, settled, minimizer);
+      fit.choices = std::move(choices);
+      return {.fit = std::move(fit), .method = settled.method};
+    } catch (const InputError& error) {
+      if (options.method != Method::automatic) throw;
+      const std::optional<Method> next = next_choice(settled.method, error, replacements);
+      if (!next) throw;
+      settled.method = *next;
+    }
+  }
+}
+
+Fit fit_or_refuse(const Sample& sample, const FactorCount& count, const FitOptions& options,
+                  Minimizer& minimizer) {
+  Counter counter(sample, options.seed);
+  Decision decision = decide(sample, count, options, counter, minimizer);
+  if (!decision.fit) throw no_factors_by(counter.rule().value_or(RetentionRule::kaiser), "n_factors");
+  return std::move(*decision.fit);
+}
+
+Fit fit(const Sample& sample, const FactorCount& n_factors, const FitOptions& options) {
+  validate_request(n_factors, options, sample.n_variables());
+  const Crew crew;
+  Minimizer minimizer;
+  return fit_or_refuse(sample, n_factors, options, minimizer);
+}
+
+Pca pca(const Sample& sample, const std::optional<FactorCount>& n_components, bool standardize) {
+  if (!n_components) return components_of(sample, {}, standardize);
+  validate(*n_components, "n_components");
+  Counter counter(sample, 0);
+  Findings choices;
+  const Index count =
+      counter.choose(*n_components, {.method = Method::pc, .standardize = standardize}, choices);
+  if (const auto rule = counter.rule(); rule && count == 0) throw no_factors_by(*rule, "n_components");
+  Pca result = components_of(sample, count, standardize);
+  result.choices = std::move(choices);
+  return result;
+}
+
+}  // namespace efakit

@@ -1,0 +1,61 @@
+"""Fitting one factor model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from .. import _core
+from .._findings import InputError
+from .._input.options import Count, FitOptions, Options, as_sample, factor_count, fit_options
+from .._types import Data
+from .fit_result import Fit
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def fit(sample: Data, n_factors: Count, *, n_threads: int | None = None, **options: Unpack[Options]) -> Fit:
+    """Extract and rotate factors.
+
+    Args:
+        sample: A `Sample`, or an array or data frame with observations in rows. Bare data take the options
+            of `Sample` too, with `correlation` for its `method`.
+        n_factors: A number; a share of variance between 0 and 1; or a rule: "parallel", "map", "kaiser",
+            "empirical_kaiser" or "bic".
+        method: "auto", the default, is maximum likelihood where the sample allows it, and warns if another
+            takes its place. Or "ml", "paf" (principal axis), "pc" (components), "uls", "gls", "alpha"
+            or "image".
+        rotation: "varimax" by default; None, another name such as "promax" or "oblimin", or a `Rotation`.
+        standardize: False gives the solution in the variables' own units.
+        n_starts: "auto", the default, searches for the best optimum when the first is suspect. 1 is the
+            classical single start, for the rotation too.
+        start: Starting uniquenesses. With method="paf" and max_iter=1: the one-step principal factors.
+        tol: The largest element of the scaled gradient that counts as converged.
+        max_iter: The most steps from one start.
+        convention: "spss" follows SPSS's stopping rules, normalisation, promax and factor order.
+        seed: Picks the random starts. The same input and seed give the same output.
+        n_threads: None uses the cores that the process may use. It never changes the result.
+    """
+    analysed = as_sample(fit, sample, options, n_threads, Options)
+    settings = fit_options(analysed._names, options)
+    return Fit(analysed._call(_core.fit, factor_count(n_factors), settings, n_threads), analysed)._warned()
+
+
+def as_fit(
+    function: Callable[..., object],
+    source: Data,
+    n_factors: Count | None,
+    options: Mapping[str, Any],
+    n_threads: int | None,
+    **defaults: Any,
+) -> Fit:
+    """For an analysis that takes a Fit, or else what `fit` takes. `defaults` are for what is left unsaid."""
+    if not isinstance(source, Fit):
+        sample = as_sample(function, source, options, n_threads, Options)
+        given = {name: value for name, value in options.items() if name in FitOptions.__annotations__}
+        count = factor_count(n_factors)
+        return fit(sample, count, n_threads=n_threads, **defaults | given)
+    if n_factors is not None or options:
+        raise InputError("A Fit has its number of factors and its options already.", kind="option")
+    return source

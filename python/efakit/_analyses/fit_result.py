@@ -1,0 +1,250 @@
+"""A fitted factor model."""
+
+from __future__ import annotations
+
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import _core
+from .._input.names import Names
+from .._input.rotation import Rotation, as_rotation
+from .._types import Array, Data, Flags, Integers
+from . import fit_storage
+from .results import Model
+from .rotated import RotatedFactors
+from .scoring import groups_of, scores_of
+
+
+class Statistics(NamedTuple):
+    """The test and the fit indices. One that is undefined for the fit is None, and `note` says why."""
+
+    chi2: float | None
+    df: int | None
+    p_value: float | None
+    rmsea: float | None
+    rmsea_interval: tuple[float, float] | None
+    tli: float | None
+    cfi: float | None
+    srmr: float | None
+    aic: float | None
+    bic: float | None
+    note: str
+
+
+class Fit(Model, RotatedFactors):
+    """The result of `efakit.fit`. Its arrays are read-only, and the costly ones are computed when first read.
+
+    With A the unrotated loadings, T the rotation matrix, L the loadings and Phi the factor correlations:
+    A T = L, L Phi L' = A A' and structure = L Phi.
+    """
+
+    # A stored wide fit has no data to compute this from.
+    _stored_srmr: float | None = None
+    _core: _core.Fit
+
+    @property
+    def factor_names(self) -> Names:
+        """The names of the factors, and of the columns of their scores: F1, F2, ..."""
+        return tuple(f"F{k}" for k in range(1, self.n_factors + 1))
+
+    @property
+    def n_factors(self) -> int:
+        """The number of factors, m, as it was given or as the rule chose it."""
+        return self._core.n_factors
+
+    @property
+    def n_obs(self) -> float | None:
+        """The number of rows used."""
+        return self.sample.n_obs
+
+    @property
+    def method(self) -> str:
+        """The extraction that was used, such as "ml". It is never "auto"."""
+        return self._core.options.method
+
+    @property
+    def rotation(self) -> Rotation:
+        """The rotation. Its name is "none" if there was none."""
+        return Rotation._wrap(self._core.options.rotation)
+
+    @property
+    def standardize(self) -> bool:
+        """False if the solution is in the variables' own units."""
+        return self._core.options.standardize
+
+    @property
+    def unrotated_loadings(self) -> Array:
+        """The loadings A as they were extracted, p x m."""
+        return self._core.extraction.loadings
+
+    @cached_property
+    def communalities(self) -> Array:
+        """The variance of each variable that the factors explain, diag(L Phi L')."""
+        return _core.communalities(self._core)
+
+    @property
+    def uniquenesses(self) -> Array:
+        """The variances that the factors leave."""
+        return self._core.extraction.uniquenesses
+
+    @cached_property
+    def eigenvalues(self) -> Array:
+        """All p eigenvalues of the correlation matrix, or with standardize=False the covariance matrix."""
+        return self.sample._call(_core.eigenvalues, self.standardize)
+
+    @property
+    def objective(self) -> float:
+        """The minimised value; NaN for methods that minimise nothing.
+
+        For ML it is ln|Sigma| - ln|R| + tr(R Sigma^-1) - p, without ln|R| if the sample is wide.
+        """
+        return self._core.extraction.objective
+
+    @property
+    def converged(self) -> bool:
+        """Whether both the extraction and the rotation converged."""
+        return self._core.converged
+
+    @property
+    def n_iterations(self) -> int:
+        """The extraction's steps, from the start that won."""
+        return self._core.extraction.n_iterations
+
+    @property
+    def gradient_norm(self) -> float:
+        """What the extraction compared with `tol` when it stopped."""
+        return self._core.extraction.gradient_norm
+
+    @cached_property
+    def heywood(self) -> Flags:
+        """For each variable, whether its uniqueness is on its lower bound."""
+        flags = np.zeros(self.sample.n_variables, dtype=bool)
+        flags[self._core.extraction.heywood] = True
+        flags.flags.writeable = False
+        return flags
+
+    @property
+    def n_extraction_optima(self) -> int:
+        """How many distinct optima the extraction's starts reached."""
+        return self._core.extraction.n_optima
+
+    @property
+    def n_rotation_optima(self) -> int:
+        """How many distinct optima the rotation's starts reached."""
+        return self._core.rotated.n_optima
+
+    @property
+    def n_optima(self) -> int:
+        """The larger of the two counts of optima. Above 1, other programs may report a worse one."""
+        return max(self.n_extraction_optima, self.n_rotation_optima)
+
+    @cached_property
+    def reproduced(self) -> Array:
+        """The matrix that the model implies, L Phi L' + Psi, p x p."""
+        return _core.reproduced(self._core)
+
+    @cached_property
+    def residuals(self) -> Array:
+        """The analysed matrix less `reproduced`."""
+        return _core.residuals(self._core)
+
+    @cached_property
+    def statistics(self) -> Statistics:
+        """The chi-square test and the fit indices."""
+        found = Statistics(*(getattr(self._statistics, name) for name in Statistics._fields))
+        return found._replace(srmr=self._stored_srmr) if found.srmr is None else found
+
+    @cached_property
+    def groups(self) -> Integers:
+        """For each variable, the column (from 0) of its largest absolute loading."""
+        return groups_of(self.loadings)
+
+    @cached_property
+    def determinacy(self) -> Array:
+        """Each factor's correlation with its regression score."""
+        return _core.determinacy(self._core)
+
+    def score_weights(self, method: str = "regression") -> Array:
+        """p x m weights for the standardised variables (the centred ones, with standardize=False).
+
+        `method` is "regression", "bartlett", "anderson_rubin" or "ten_berge".
+        """
+        return _core.score_weights(self._core, method)
+
+    def scores(self, data: Data = None, method: str = "regression") -> Data:
+        """Factor scores of each row of `data`, by default the sample's own, in the same kind of container.
+
+        A frame's columns are matched by name. An incomplete row is scored from the values that it has.
+        """
+        _core.check_score_method(method)
+        return scores_of(partial(self._score_rows, method=method), data, self.sample, self.factor_names)
+
+    def standard_errors(self) -> Array:
+        """Normal-theory standard errors of the loadings of a maximum-likelihood fit, p x m.
+
+        Where they do not hold, an InputError says why; `bootstrap` has standard errors for every fit.
+        """
+        return self._errors.loadings
+
+    def factor_correlation_standard_errors(self) -> Array:
+        """The same for the factor correlations, m x m. All 0 after an orthogonal rotation."""
+        return self._errors.factor_correlations
+
+    def uniqueness_standard_errors(self) -> Array:
+        """The same for the uniquenesses."""
+        return self._errors.uniquenesses
+
+    def rotate(self, rotation: Rotation | str | None) -> Fit:
+        """The same extraction under another rotation."""
+        chosen = as_rotation(rotation)._core_for(self.sample._names)
+        turned = Fit(_core.rotate_fit(self._core, chosen), self.sample)
+        kept = vars(self).keys() & {"eigenvalues", "_stored_srmr"}
+        vars(turned).update({name: vars(self)[name] for name in kept})
+        return turned._warned()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fit as plain values that JSON can hold, with a format version and none of the rows."""
+        stored = fit_storage.store(self._core, self.sample)
+        if stored["sample"]["corr"] is None:
+            stored["wide"] = {"eigenvalues": self.eigenvalues.tolist(), "srmr": self.statistics.srmr}
+        return stored
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> Fit:
+        """The fit that `to_dict` stored. Raises InputError if it is damaged."""
+        core, sample, wide = fit_storage.restore(stored)
+        fit = cls(core, sample)
+        if wide is not None:
+            fit.eigenvalues, fit._stored_srmr = wide
+        return fit
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fit.from_dict, (self.to_dict(),)
+
+    def __repr__(self) -> str:
+        size = f"{self.n_factors} factors of {self.sample.n_variables} variables"
+        return f"<Fit: {size}, {self.method}, rotation {self.rotation.name}, converged={self.converged}>"
+
+    @property
+    def _rotated(self) -> _core.Rotated:
+        return self._core.rotated
+
+    @property
+    def _variance(self) -> Array:
+        return self.variance
+
+    @cached_property
+    def _statistics(self) -> _core.Statistics:
+        return _core.statistics(self._core)
+
+    @cached_property
+    def _errors(self) -> _core.StandardErrors:
+        return self.sample._call(lambda _: _core.standard_errors(self._core))
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
+
+    def _score_rows(self, values: Array, method: str) -> Array:
+        return _core.factor_scores(self._core, values, method)

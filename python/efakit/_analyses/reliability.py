@@ -1,0 +1,135 @@
+"""The reliability of a scale: alpha, omega, item statistics and the Schmid-Leiman solution."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from .. import _core
+from .._findings import all_named, warn
+from .._input.names import Names, positions_of
+from .._input.options import Count, Options, SampleOptions, as_sample
+from .._types import Array, Data
+from .fit import as_fit
+from .fit_result import Fit
+from .results import Record
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Reliability(Record):
+    """The result of `reliability`."""
+
+    alpha: float
+    """Cronbach's alpha, from the covariances. From ordinal or rank correlations, it is the next."""
+    alpha_standardized: float
+    """The same from the correlations."""
+    omega_total: float | None
+    """McDonald's omega from a one-factor fit. None for two items."""
+    mean_correlation: float
+    """The mean correlation between different items."""
+    item_total: Array
+    """Each item's correlation with the sum of the others."""
+    alpha_if_dropped: Array | None
+    """Alpha without each item. None for two items."""
+    names: Names
+    reversed: Names
+    """The items that were reversed."""
+    opposed: Names
+    """The items that still run against the rest."""
+
+    def __repr__(self) -> str:
+        omega = "" if self.omega_total is None else f", omega total {self.omega_total:.3f}"
+        weakest = int(self.item_total.argmin())
+        return (
+            f"{len(self.names)} items: alpha {self.alpha:.3f}, standardised {self.alpha_standardized:.3f}"
+            f"{omega}.\nThe lowest item-total correlation is {self.item_total[weakest]:.3f}, for "
+            f"'{self.names[weakest]}'."
+        )
+
+
+class SchmidLeiman(Record):
+    """The result of `schmid_leiman`, for the standardised items."""
+
+    loadings: Array
+    """p x (m + 1): the general factor, then the m group factors. All are uncorrelated."""
+    general: Array
+    """The first column of `loadings`."""
+    group: Array
+    """The other columns."""
+    second_order: Array
+    """The loading of each oblique factor on the general one."""
+    uniquenesses: Array
+    omega_hierarchical: float
+    """The share of the variance of the items' sum that the general factor explains."""
+    omega_total: float
+    """The share that all factors explain."""
+    explained_common_variance: float
+    """The general factor's share of the common variance."""
+    fit: Fit
+    """The oblique fit, before any item was reversed."""
+    names: Names
+    reversed: Names
+    """The items that were reversed."""
+    opposed: Names
+    """The items that still run against the rest."""
+
+    def __repr__(self) -> str:
+        return (
+            f"{len(self.names)} items, {self.group.shape[1]} group factors: omega hierarchical "
+            f"{self.omega_hierarchical:.3f}, omega total {self.omega_total:.3f}.\nThe general factor has "
+            f"{self.explained_common_variance:.1%} of the common variance."
+        )
+
+
+def reliability(
+    sample: Data, *, reverse: Iterable[str | int] | None = None, **options: Unpack[SampleOptions]
+) -> Reliability:
+    """The reliability of the sum of a sample's variables.
+
+    `reverse` lists the reverse-keyed items, by name or position. A DataWarning names any that seem to be
+    missing from it; none is reversed unasked.
+    """
+    items = as_sample(reliability, sample, options)
+    positions = _positions(reverse, items.names)
+    core = items._call(_core.reliability, positions)
+    dropped = core.alpha_if_dropped if items.n_variables > 2 else None
+    return Reliability(core, alpha_if_dropped=dropped, **_keyed(core, items.names, positions))
+
+
+def schmid_leiman(
+    sample: Data,
+    n_factors: Count | None = None,
+    *,
+    reverse: Iterable[str | int] | None = None,
+    n_threads: int | None = None,
+    **options: Unpack[Options],
+) -> SchmidLeiman:
+    """Split correlated factors into a general factor and group factors, and give omega hierarchical.
+
+    `sample` is an oblique `Fit`, or a sample to fit with `n_factors` (3 by default) and the `options` of
+    `fit`, whose rotation here defaults to oblimin. `reverse` is as in `reliability`.
+    """
+    count = 3 if n_factors is None and not isinstance(sample, Fit) else n_factors
+    fit = as_fit(schmid_leiman, sample, count, options, n_threads, rotation="oblimin")
+    positions = _positions(reverse, fit.names)
+    core = _core.schmid_leiman(fit._core, positions)
+    general, group = core.loadings[:, 0], core.loadings[:, 1:]
+    return SchmidLeiman(core, general=general, group=group, fit=fit, **_keyed(core, fit.names, positions))
+
+
+def _positions(reverse: Iterable[str | int] | None, names: Names) -> list[int]:
+    return [] if reverse is None else sorted(set(positions_of(reverse, names, "reverse")))
+
+
+def _keyed(
+    core: _core.Reliability | _core.SchmidLeiman, names: Names, reversed_items: Sequence[int]
+) -> dict[str, Names]:
+    """The members that name items, after the result's warnings."""
+    warn(all_named(core.findings, names))
+    return {
+        "names": names,
+        "reversed": tuple(names[j] for j in reversed_items),
+        "opposed": tuple(names[j] for j in core.opposed),
+    }

@@ -1,0 +1,114 @@
+"""What several results have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from .. import _core
+from .._findings import Finding, all_named, warn
+from .._input.names import Names
+from .._input.sample import Sample
+from .._types import Array, Data
+from .scoring import Composite, Weights, composite_of
+
+if TYPE_CHECKING:
+    from .. import Summary, Table
+
+_Model = TypeVar("_Model", bound="Model")
+
+
+class Record:
+    """A result whose annotated members are those of the core's, except the ones that are `given`."""
+
+    def __init__(self, core: object, **given: Any) -> None:
+        for name in type(self).__annotations__:
+            setattr(self, name, given[name] if name in given else getattr(core, name))
+
+
+class Model:
+    """A fit or principal components."""
+
+    _core: Any
+
+    def __init__(self, core: _core.Fit | _core.Pca, sample: Sample) -> None:
+        # The sample holds the array that the core views.
+        self._core, self._sample = core, sample
+
+    @property
+    def sample(self) -> Sample:
+        """The sample that was analysed."""
+        return self._sample
+
+    @property
+    def names(self) -> Names:
+        """The variables' names, in the order of the rows of the loadings."""
+        return self.sample.names
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """All that was warned of, about the sample and about this result."""
+        return all_named(self._core.findings(), self.names)
+
+    @property
+    def proportion(self) -> Array:
+        """Each factor's or component's share of the variables' total variance."""
+        return _core.shares(self._variance, self.sample._core, self.standardize).proportion
+
+    @property
+    def cumulative(self) -> Array:
+        """The running sum of `proportion`."""
+        return _core.shares(self._variance, self.sample._core, self.standardize).cumulative
+
+    def composite(
+        self,
+        data: Data = None,
+        *,
+        weights: Weights = "variance",
+        less_is_better: Iterable[str | int] = (),
+        method: str = "regression",
+    ) -> Composite:
+        """One score for each row of `data`, by default the sample's own, and its rank.
+
+        `weights` is "variance" (each factor's share of the retained variance), "first" (the first unrotated
+        factor alone) or a number for each factor, in order or by name. `less_is_better` names the indicators
+        that count against a row, or gives their positions. `method` is that of a fit's scores.
+        """
+        return composite_of(self._core, data, self.sample, self.factor_names, weights, less_is_better, method)
+
+    def summary(
+        self, *, language: str = "en", sort: bool = False, blank: float = 0.0, max_rows: int | None = 60
+    ) -> Summary:
+        """The main tables, as a str that also renders in Jupyter and exports. The options are `analyze`'s."""
+        summary: Summary = _reports().summary_of(self, language, sort, blank, max_rows)
+        return summary
+
+    def tables(
+        self, *, language: str = "en", sort: bool = False, blank: float = 0.0, max_rows: int | None = 60
+    ) -> dict[str, Table]:
+        """Every table by key, such as "loadings" and "variance". `to_pandas()` converts one."""
+        tables: dict[str, Table] = _reports().tables_of(self, language, sort, blank, max_rows)
+        return tables
+
+    @property
+    def factor_names(self) -> Names:
+        raise NotImplementedError
+
+    @property
+    def standardize(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def _variance(self) -> Array:
+        raise NotImplementedError
+
+    def _warned(self: _Model) -> _Model:
+        if found := self._core.own_findings():
+            warn(all_named(found, self.names))
+        return self
+
+
+def _reports() -> Any:
+    """The one call from results up to reports."""
+    return import_module("efakit._report.summaries")

@@ -1,0 +1,1 @@
+"""From what users bring to what the core reads: arrays, frames, samples and options."""

@@ -1,0 +1,121 @@
+"""The options that the analyses share, checked and in the core's form. Their defaults are the core's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, TypeAlias, TypedDict
+
+import numpy as np
+
+from .. import _core
+from .._findings import InputError, listing
+from .._types import Array, Data
+from .checks import finite_number, flag, seed_value, start_count, whole_number
+from .names import Names, labels_of, numbers_by_name
+from .rotation import Rotation, as_rotation
+from .sample import Sample
+
+# A number, a share of the variance, or a rule's name.
+Count: TypeAlias = int | float | str
+
+
+class SampleOptions(TypedDict, total=False):
+    """Those of `Sample`, for bare data. `correlation` is its `method`."""
+
+    correlation: str
+    missing: str
+    weights: Data
+    names: Iterable[str] | None
+    smooth: bool
+
+
+class FitOptions(TypedDict, total=False):
+    """See `efakit.fit`."""
+
+    method: str | None
+    rotation: Rotation | str | None
+    standardize: bool
+    n_starts: int | Literal["auto"]
+    start: Data
+    tol: float
+    max_iter: int
+    convention: str | None
+    seed: int
+
+
+class Options(SampleOptions, FitOptions, total=False):
+    """Those of a sample and of a fit."""
+
+
+# By option, what turns the user's value and the variables' names into the core's value.
+_CHECKS: dict[str, Callable[[Any, Names | None], Any]] = {
+    "method": lambda method, _: "auto" if method is None else method,
+    "rotation": lambda rotation, names: as_rotation(rotation)._core_for(names),
+    "standardize": lambda value, _: flag(value, "standardize"),
+    "n_starts": lambda value, _: start_count(value),
+    "start": lambda start, names: np.empty(0) if start is None else _uniquenesses(start, names),
+    "tol": lambda value, _: finite_number(value, "tol", "a positive number"),
+    "max_iter": lambda value, _: whole_number(value, "max_iter"),
+    "convention": lambda convention, _: "efakit" if convention is None else convention,
+    "seed": lambda value, _: seed_value(value),
+}
+_OF_SAMPLE = SampleOptions.__annotations__.keys()
+
+
+def fit_options(names: Names | None, options: Mapping[str, Any]) -> _core.FitOptions:
+    """The fit's among `options`. `names` are the variables' own, with which a target or start is matched."""
+    core = _core.FitOptions()
+    for name, value in options.items():
+        if name in _CHECKS:
+            setattr(core, name, _CHECKS[name](value, names))
+    return core
+
+
+def sample_options(
+    function: Callable[..., object], options: Mapping[str, Any], allowed: type
+) -> dict[str, Any]:
+    """The arguments for `Sample` among `options`, which must all be keys of the class `allowed`."""
+    if unknown := [name for name in options if name not in allowed.__annotations__]:
+        valid = ", ".join([*(function.__kwdefaults__ or ()), *allowed.__annotations__])
+        hint = " Pass Sample.from_matrix(matrix, n_obs)." if "n_obs" in unknown else ""
+        message = f"{function.__name__} has no option {listing(unknown)}.{hint} Its options are {valid}."
+        raise InputError(message, kind="option")
+    return {
+        "method" if name == "correlation" else name: options[name] for name in options if name in _OF_SAMPLE
+    }
+
+
+def as_sample(
+    function: Callable[..., object],
+    data: Data,
+    options: Mapping[str, Any],
+    n_threads: int | None = None,
+    allowed: type = SampleOptions,
+) -> Sample:
+    """The one reader of every analysis: bare data with the sample's options stand for Sample(data, ...)."""
+    given = sample_options(function, options, allowed) if options else {}
+    if not isinstance(data, Sample):
+        return Sample(data, n_threads=n_threads, **given)
+    if given:
+        late = listing([name for name in options if name in _OF_SAMPLE])
+        raise InputError(
+            f"This is a Sample already, so it is too late for {late}. Give that to "
+            "Sample(data, ...), or pass the bare data here.",
+            kind="option",
+        )
+    return data
+
+
+def factor_count(count: object, name: str = "n_factors") -> Count:
+    if isinstance(count, str):
+        return count
+    return float(count) if isinstance(count, (float, np.floating)) else whole_number(count, name)
+
+
+def _uniquenesses(start: Data, names: Names | None) -> Array:
+    """Labelled ones may be those of more variables."""
+    labels = labels_of(start)
+    if labels is not None and names is not None and set(labels) > set(names):
+        wanted = set(names)
+        start = {name: value for name, value in start.items() if str(name) in wanted}
+    return numbers_by_name(start, names, "start")

@@ -1,0 +1,304 @@
+"""The input of every analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from .. import _core
+from .._findings import Finding, InputError, all_named, core_finding, warn
+from .._types import Array, Data, Flags
+from . import sample_storage
+from .checks import flag
+from .columns import Categories
+from .dask import is_lazy, lazy_moments
+from .frames import Form
+from .moments import Moments, stream_moments
+from .names import Names, default_names
+from .tables import Table, read_matrix, read_table
+
+if TYPE_CHECKING:
+    from .._core import Sample as CoreSample
+
+_DEFAULTS = _core.SampleOptions()
+
+_Result = TypeVar("_Result")
+_SAVED_INDEX = core_finding(
+    "saved_index",
+    "data",
+    "The first column, {names}, has no heading, like an index that was saved with the file. Unless it is a "
+    "variable, drop it, or read the file with index_col=0.",
+    "第一列 {names} 没有标题，像是随文件保存的索引。"
+    "若它不是分析变量，请将其去掉，或用 index_col=0 读取文件。",
+    [0],
+)
+
+
+class Sample:
+    """Observations, or their correlation or covariance matrix: the input of every analysis.
+
+    Args:
+        data: Observations in rows and variables in columns: an array, a memory map, nested lists, a
+            pandas, polars or Arrow frame, or a Dask array or frame. NaN, null and masked values are
+            missing. Floats are not copied, so do not change them while the sample is in use.
+        method: The kind of correlation: "pearson", "spearman", "polychoric" or "mixed".
+        missing: "raise" refuses missing values. "listwise" drops incomplete rows, "pairwise" uses each
+            pair's common rows, "mean" fills in column means, and "fiml" maximises the normal likelihood.
+        weights: How many times each row counts, or the name of the frame's column that says so.
+        names: The variables' names, in place of a frame's own or x1, x2, ...
+        smooth: Replace an indefinite matrix with the nearest correlation matrix.
+        n_threads: None uses the cores that the process may use. It never changes the result.
+    """
+
+    _core: CoreSample
+    # None while the variables have default names.
+    _names: Names | None = None
+    _default_names: Names | None = None
+    # None unless the data were a frame.
+    _categories: Categories | None = None
+    _form: Form | None = None
+    _headings: Names | None = None
+    # The rows, in memory or as a Dask collection, if the sample has them. The core only views `_values`, so
+    # whatever holds a core object that was made from this sample must hold this sample too.
+    _values: Array | None = None
+    _lazy: Data = None
+
+    def __init__(
+        self,
+        data: Data,
+        *,
+        method: str = _DEFAULTS.method,
+        missing: str = _DEFAULTS.missing,
+        weights: Data = None,
+        names: Iterable[str] | None = None,
+        smooth: bool = False,
+        n_threads: int | None = None,
+    ) -> None:
+        options = {"method": method, "missing": missing, "smooth": flag(smooth, "smooth")}
+        if is_lazy(data):
+            if method != "pearson" or missing not in ("raise", "listwise"):
+                raise InputError(
+                    f'Dask data take method="pearson" with missing="raise" or "listwise", not {method!r} '
+                    f"with {missing!r}. The other choices need the rows in memory: pass data.compute().",
+                    kind="option",
+                )
+            self._adopt(lazy_moments(data, weights, names, n_threads), missing)
+            self._lazy = data
+            return
+        if isinstance(data, Sample):
+            raise InputError(
+                "This is a Sample already. To choose other options, pass its data and names.", kind="option"
+            )
+        self._measure(read_table(data, weights, names), options, n_threads)
+
+    @classmethod
+    def from_matrix(
+        cls,
+        matrix: Data,
+        n_obs: float | None = None,
+        *,
+        names: Iterable[str] | None = None,
+        smooth: bool = False,
+    ) -> Sample:
+        """A correlation or covariance matrix, as an array or a labelled frame. One triangle may be empty.
+
+        Tests, fit indices and parallel analysis need `n_obs`, the number of observations behind it.
+        """
+        sample = cls.__new__(cls)
+        values, sample._names = read_matrix(matrix, names)
+        try:
+            sample._core = _core.sample_from_matrix(values, n_obs, flag(smooth, "smooth"))
+        except InputError as error:
+            raise error.named(sample._names or default_names(values.shape[1])) from None
+        except TypeError:
+            raise InputError(f"n_obs must be a number or None, not {n_obs!r}.", kind="option") from None
+        return sample
+
+    @classmethod
+    def from_chunks(
+        cls,
+        chunks: Iterable[Data],
+        *,
+        missing: str = _DEFAULTS.missing,
+        weights: str | None = None,
+        names: Iterable[str] | None = None,
+        progress: bool = False,
+        n_threads: int | None = None,
+    ) -> Sample:
+        """The Pearson sample of blocks of rows, arrays or frames, which are read once and not kept.
+
+        `missing` is "raise" or "listwise", `weights` names a column, and `progress` shows a bar.
+        """
+        if missing not in ("raise", "listwise"):
+            # Refuse before the blocks are used up.
+            cls.from_moments(Moments(), missing=missing)
+        return cls.from_moments(stream_moments(chunks, weights, names, progress, n_threads), missing=missing)
+
+    @classmethod
+    def from_moments(cls, moments: Moments, *, missing: str = _DEFAULTS.missing) -> Sample:
+        """The Pearson sample of the rows behind merged `Moments`. `missing` is "raise" or "listwise"."""
+        if not isinstance(moments, Moments):
+            raise InputError(f"from_moments takes Moments, not {type(moments).__name__}.")
+        sample = cls.__new__(cls)
+        sample._adopt(moments, missing)
+        return sample
+
+    @property
+    def names(self) -> Names:
+        """The variables' names."""
+        if self._names is not None:
+            return self._names
+        if self._default_names is None:
+            self._default_names = default_names(self._core.n_variables)
+        return self._default_names
+
+    @property
+    def n_variables(self) -> int:
+        """The number of variables, p: the columns of the data, less any that hold weights."""
+        return self._core.n_variables
+
+    @property
+    def n_obs(self) -> float | None:
+        """The number of rows used, or the sum of their weights; if pairwise, the smallest pair's."""
+        n_obs = self._core.n_obs
+        return int(n_obs) if n_obs is not None and n_obs.is_integer() else n_obs
+
+    @property
+    def corr(self) -> Array:
+        """The correlation matrix. For wide data, or over 600 variables, it is formed when first read."""
+        return self._core.corr()
+
+    @property
+    def cov(self) -> Array:
+        """The covariance matrix (ddof = 1): the correlations scaled by the standard deviations."""
+        return self._core.cov()
+
+    @property
+    def mean(self) -> Array | None:
+        """The means, or None for a sample made from a matrix."""
+        mean = self._core.mean
+        return mean if mean.size else None
+
+    @property
+    def std(self) -> Array:
+        """The standard deviations (ddof = 1)."""
+        return self._core.std_dev
+
+    @property
+    def data(self) -> Array | None:
+        """Every row of the input as read-only floats, with NaN if missing. None unless in memory."""
+        if self._values is None:
+            return None
+        view = self._values.view()
+        view.flags.writeable = False
+        return view
+
+    @property
+    def rows_used(self) -> Flags | None:
+        """Which rows of `data` count: not those that are empty, were deleted listwise or have no weight."""
+        return None if self._values is None else self._core.row_weights() > 0
+
+    @property
+    def weights(self) -> Array | None:
+        """The rows' frequency weights, if they were given."""
+        weights = self._core.weights
+        return weights if weights.size else None
+
+    @property
+    def method(self) -> str:
+        """The kind of correlation: "pearson", "spearman", "polychoric" or "mixed"."""
+        return self._core.method
+
+    @property
+    def missing(self) -> str:
+        """The policy for missing values."""
+        return self._core.missing
+
+    @property
+    def smoothed(self) -> bool:
+        """Whether smoothing changed the matrix."""
+        return self._core.smoothed
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What is suspect in the sample. Each was given as a warning when it was made."""
+        return all_named(self._core.findings(), self.names)
+
+    @property
+    def smallest_eigenvalue(self) -> float:
+        """The correlation matrix's smallest eigenvalue, which is negative if the matrix is indefinite."""
+        return self._core.smallest_eigenvalue()
+
+    def __repr__(self) -> str:
+        size = f"{self.n_variables} variables"
+        if self.n_obs is not None:
+            size = f"{self.n_obs:.15g} observations of {size}"
+        method = [] if self.method == "pearson" else [f"method={self.method!r}"]
+        missing = [] if self.missing == "raise" else [f"missing={self.missing!r}"]
+        return f"Sample({', '.join([size, *method, *missing, *['smoothed'] * self.smoothed])})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A sample that holds rows keeps them, and is measured again when it is loaded."""
+        if self._values is None:
+            return vars(self) | {"_core": self._to_dict()}
+        options = {name: getattr(self._core, name) for name in ("method", "missing", "smooth", "weights")}
+        return vars(self) | {"_core": (options, self._core.findings())}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._values is None:
+            self._core = sample_storage.restore(state["_core"])[0]
+        else:
+            self._core = sample_storage.measured_again(self._values, state["_core"])
+
+    @classmethod
+    def _from_table(cls, table: Table, options: dict[str, Any]) -> Sample:
+        sample = cls.__new__(cls)
+        sample._measure(table, options, None)
+        return sample
+
+    def _to_dict(self) -> dict[str, Any]:
+        """JSON-safe, and without the rows. Wide data leave out the correlation matrix too."""
+        return sample_storage.store(self._core, self._names, self._categories, self._headings)
+
+    @classmethod
+    def _from_dict(cls, stored: Any) -> Sample:
+        sample = cls.__new__(cls)
+        sample._core, sample._names, sample._categories, sample._headings = sample_storage.restore(stored)
+        return sample
+
+    def _call(self, function: Callable[..., _Result], *args: Any, **kwargs: Any) -> _Result:
+        """Call a function of the core on this sample, naming the columns in any InputError."""
+        try:
+            return function(self._core, *args, **kwargs)
+        except InputError as error:
+            raise error.named(self.names) from None
+
+    def _measure(self, table: Table, options: dict[str, Any], n_threads: int | None) -> None:
+        values, self._names, _, self._categories, self._form, self._headings = table
+        self._values = values
+        try:
+            self._core = _core.sample_from_data(values, table.core_options(options), n_threads)
+        except InputError as error:
+            raise error.named(self._names or default_names(values.shape[1])) from None
+        self._warn()
+
+    def _adopt(self, moments: Moments, missing: str) -> None:
+        self._names, self._categories, self._headings = moments._names, moments._categories, moments._headings
+        try:
+            self._core = _core.sample_from_moments(moments._core, missing)
+        except InputError as error:
+            raise error.named(moments.names) from None
+        self._warn()
+
+    def _warn(self) -> None:
+        found = self._core.findings()
+        if (
+            self._names
+            and self._names[0] in ("Unnamed: 0", "")
+            and not any(0 in each["variables"] for each in found)
+        ):
+            found.insert(0, _SAVED_INDEX)
+            self._core = self._core.with_findings(found)
+        if found:
+            warn(all_named(found, self.names))

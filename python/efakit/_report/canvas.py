@@ -1,0 +1,89 @@
+"""What the plots share: the Axes, the colours, and text that is drawn as it is written."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import copy
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from .._optional import require
+from .grid import one_line
+from .text import width
+from .words import Words
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+BLUE, VERMILION, GREY = "#0072B2", "#D55E00", "#777777"
+COLOURS = (BLUE, VERMILION, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "os^Dv"
+
+_LONGEST_LABEL = 32
+_CJK_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans SC",
+    "Source Han Sans SC",
+    "PingFang SC",
+    "Microsoft YaHei",
+    "Hiragino Sans GB",
+    "Heiti SC",
+    "SimHei",
+    "WenQuanYi Micro Hei",
+    "WenQuanYi Zen Hei",
+    "Noto Sans CJK JP",
+    "Arial Unicode MS",
+    "Droid Sans Fallback",
+)
+
+
+def axes(ax: Axes | None, size: tuple[float, float]) -> Axes:
+    if ax is not None:
+        return ax
+    created: Axes = require("matplotlib.pyplot", "plot").subplots(figsize=size, layout="constrained")[1]
+    return created
+
+
+def plain(**properties: Any) -> dict[str, Any]:
+    """Text properties under which a dollar sign is not mathematics, and Chinese has a font."""
+    families = [*require("matplotlib", "plot").rcParams["font.family"], *_cjk_font()]
+    return {"parse_math": False, "usetex": False, "fontfamily": families, **properties}
+
+
+def drawable(say: Words) -> Words:
+    """`say`, or its English form if no font has its script, which matplotlib would draw as empty boxes."""
+    fonts = require("matplotlib.font_manager", "plot")
+    letter = ord(say("eigenvalue")[0])
+    for family in plain()["fontfamily"]:
+        if fonts.get_font(fonts.findfont(fonts.FontProperties(family=[family]))).get_char_index(letter):
+            return say
+    english = copy(say)
+    english.language = "en"
+    return english
+
+
+def short(label: str) -> str:
+    """A long label loses its middle, since items often share a stem or an ending."""
+    label = one_line(label)
+    if width(label) <= _LONGEST_LABEL:
+        return label
+    kept = _LONGEST_LABEL * len(label) // width(label) // 2
+    return f"{label[:kept]}…{label[1 - kept :]}"
+
+
+def label_inches(labels: Sequence[str], points: float) -> float:
+    """About the width of the widest."""
+    return 0.6 * points / 72 * max(map(width, labels))
+
+
+def finish(ax: Axes, x_label: str, y_label: str) -> None:
+    ax.set_xlabel(x_label, **plain())
+    ax.set_ylabel(y_label, **plain())
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+@cache
+def _cjk_font() -> list[str]:
+    installed = {font.name for font in require("matplotlib.font_manager", "plot").fontManager.ttflist}
+    return [name for name in _CJK_FONTS if name in installed][:1]
