@@ -103,9 +103,9 @@ def test_sample_options_apply_to_bare_data():
     items = np.digitize(factor_data(400, 9, 3), [-1, 0, 1]).astype(float)
     items[::9, 2] = np.nan
     weights = np.arange(400) % 3
-    options = {"missing": "pairwise", "weights": weights, "n_replications": 20}
+    options = {"missing": "pairwise", "frequencies": weights, "n_replications": 20}
     report = ek.analyze(items, correlation="polychoric", **options)
-    sample = ek.Sample(items, method="polychoric", missing="pairwise", weights=weights)
+    sample = ek.Sample(items, method="polychoric", missing="pairwise", frequencies=weights)
     assert said(report) == said(ek.analyze(sample, n_replications=20))
     assert said(report) == said(ek.analyze(items, method="polychoric", **options))
     assert_array_equal(report["descriptives"]["N"], weights @ ~np.isnan(items))
@@ -135,7 +135,7 @@ def test_a_long_ranking_shows_both_ends():
     ("options", "message"),
     [
         ({"language": "fr"}, "'en' or 'zh'"),
-        ({"n_factors": "scree"}, "'parallel', 'map'"),
+        ({"n_factors": "scree"}, "kaiser, parallel, map, empirical_kaiser, bic"),
         ({"rotation": "varymax"}, "varimax"),
         ({"method": "minrez"}, "uls"),
         ({"blank": -1}, "such as 0.3"),
@@ -171,7 +171,7 @@ def test_a_singular_matrix_in_distant_units_falls_back_on_components():
     data[:, 1] = data[:, 0]
     report = ek.analyze(data, 2, standardize=False)
     assert report.fit.method == "pc"
-    assert "Neither maximum likelihood" in report.to_markdown()
+    assert "Principal axis factoring cannot be used either" in report.to_markdown()
     assert "took its place" not in report.to_markdown()
     with pytest.raises(ek.InputError, match="1000"):
         ek.analyze(data, 2, method="paf", standardize=False)

@@ -21,7 +21,7 @@ HUGE = np.broadcast_to(np.int8(1), (10**7, 10**6))
         (lambda: ek.Sample.from_matrix(FIT.sample.corr, smooth=None), "smooth must be True or False"),
         (lambda: ek.pca(DATA).n_components_for("a"), "share must be"),
         (lambda: ek.pca(DATA).n_components_for(None), "share must be"),
-        (lambda: ek.fit_many([DATA], 2, weights=np.ones(200)), "fit_many has no option 'weights'.*Sample"),
+        (lambda: ek.fit_matrices([np.eye(8)], 2, missing="mean"), "fit_matrices has no option .missing."),
         (lambda: ek.fit_matrices([FIT.sample.corr], 2, rotate=None), "no option 'rotate'.*rotation"),
         (lambda: ek.fit_matrices([FIT.sample.corr], 2, [[1, 2], [3]]), "n_obs must be"),
         (lambda: ek.bootstrap(DATA, 2, n_boot=5), "no option 'n_boot'.*n_replications"),
@@ -34,7 +34,7 @@ HUGE = np.broadcast_to(np.int8(1), (10**7, 10**6))
         (lambda: ek.fit_many(HUGE[None], 2), "memory"),
         (lambda: ek.Sample({"a": [1, 2, 3]}), "not dict.*DataFrame"),
         (lambda: ek.fit_many({"a": DATA}, 2), "not dict"),
-        (lambda: ek.bootstrap(FIT, 2), "not Fit"),
+        (lambda: ek.bootstrap(FIT, 2), "has its number of factors"),
     ],
 )
 def test_the_error_names_the_cause(call, cause):
@@ -44,7 +44,7 @@ def test_the_error_names_the_cause(call, cause):
 
 def test_a_failed_conversion_in_the_bindings_raises():
     with pytest.raises(TypeError):
-        ek._core.sample_from_data(DATA, "pearson", "raise", None, "yes", None)
+        ek._core.sample_from_data(DATA, "pearson", None)
 
 
 @pytest.mark.parametrize(

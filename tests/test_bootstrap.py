@@ -60,13 +60,13 @@ def test_every_kind_of_sample(options):
 
 def test_integer_weights_are_repeated_rows():
     weights = np.random.default_rng(0).integers(0, 4, len(DATA))
-    weighted = ek.bootstrap(ek.Sample(DATA, weights=weights), 3, n_replications=20)
+    weighted = ek.bootstrap(ek.Sample(DATA, frequencies=weights), 3, n_replications=20)
     repeated = ek.bootstrap(np.repeat(DATA, weights, axis=0), 3, n_replications=20)
     assert_allclose(weighted.replicates(), repeated.replicates(), atol=1e-6)
 
 
 def test_huge_weights_shrink_the_errors_by_their_root():
-    heavy = ek.bootstrap(ek.Sample(DATA, weights=np.full(len(DATA), 1e6)), 3, n_replications=400)
+    heavy = ek.bootstrap(ek.Sample(DATA, frequencies=np.full(len(DATA), 1e6)), 3, n_replications=400)
     assert_similar(1e3 * heavy.standard_errors, ek.fit(DATA, 3).standard_errors())
 
 

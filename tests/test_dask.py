@@ -36,13 +36,13 @@ def test_an_array_is_reduced_on_the_workers():
     weights = np.arange(2000) % 3
     lazy = da.from_array(DATA, chunks=(90, 4))
     assert_same(ek.Sample(lazy), ek.Sample(DATA))
-    assert_same(ek.Sample(lazy, weights=weights), ek.Sample(DATA, weights=weights))
+    assert_same(ek.Sample(lazy, frequencies=weights), ek.Sample(DATA, frequencies=weights))
 
 
 def test_a_frame_with_weights_gaps_and_an_empty_partition():
     frame = FRAME.assign(w=np.arange(2000) % 3, a=FRAME["a"].mask(FRAME.index % 7 == 0))
     lazy = dd.from_pandas(frame, npartitions=10).map_partitions(lambda part: part[part.index > 500])
-    options = {"weights": "w", "missing": "listwise"}
+    options = {"frequencies": "w", "missing": "listwise"}
     assert_same(ek.Sample(lazy, **options), ek.Sample(frame[frame.index > 500], **options))
 
 

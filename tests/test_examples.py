@@ -28,7 +28,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 def _without_chinese_fonts(monkeypatch):
     from matplotlib.font_manager import fontManager
 
-    from efakit.plot._canvas import _cjk_font
+    from efakit._report.canvas import _cjk_font
 
     monkeypatch.setattr(
         fontManager, "ttflist", [font for font in fontManager.ttflist if "DejaVu" in font.name]

@@ -190,7 +190,7 @@ def test_over_a_thousand_variables_reach_the_classical_optimum_and_are_still_che
     np.testing.assert_allclose(ek.fit(sample, 3).loadings, classical.loadings, atol=1e-6)
     data[:, 5] = data[:, 900] + data[:, 7]
     with pytest.raises(ek.InputError, match="'x6', 'x8', 'x901' are"):
-        ek.fit(data, 3)
+        ek.fit(data, 3, method="ml")
 
 
 def test_a_hundred_thousand_variables_fit_without_their_matrix():

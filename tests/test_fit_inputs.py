@@ -60,7 +60,7 @@ def test_a_heywood_variable_is_named_and_stays_on_its_bound(method):
 
 @pytest.mark.parametrize("method", ["ml", "paf", "uls", "gls", "alpha", "image"])
 def test_uncorrelated_variables_have_no_factors(method):
-    with pytest.warns(ek.DataWarning, match="no loading at all.*'x1'"):
+    with pytest.warns(ek.DataWarning, match="no loading at all.*uncorrelated"):
         fit = ek.fit(exact_data(np.eye(6)), 2, method=method)
     assert not fit.loadings.any()
     np.testing.assert_allclose(fit.uniquenesses, 1)
@@ -100,8 +100,9 @@ def test_an_indefinite_matrix_is_refused_with_its_smallest_eigenvalue():
     corr[0, 1] = corr[1, 0] = -0.5
     sample = ek.Sample.from_matrix(corr, 100)
     with pytest.raises(ek.InputError, match=f"{np.linalg.eigvalsh(corr)[0]:.6g}.*smooth=True"):
-        ek.fit(sample, 1)
-    assert ek.fit(sample, 1, method="uls").converged
+        ek.fit(sample, 1, method="ml")
+    with pytest.warns(ek.DataWarning, match="indefinite"):
+        assert ek.fit(sample, 1, method="uls").converged
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import factor_data
 
 import efakit as ek
-from efakit._rows import like_rows, map_rows, row_labels
+from efakit._input.rows import like_rows, map_rows, row_labels
 
 NAMES = ["身高", "a<b", "=c"]
 DATA = factor_data(40, 3, 1)
@@ -127,7 +127,7 @@ def test_the_empty_rows_and_columns_of_a_spreadsheet(read):
 @LIBRARIES
 def test_weights_by_name(make):
     weights = np.arange(40) % 3
-    sample = ek.Sample(make(columns(w=weights)), weights="w")
+    sample = ek.Sample(make(columns(w=weights)), frequencies="w")
     assert sample.names == tuple(NAMES)
     assert_allclose(sample.cov, np.cov(DATA.T, fweights=weights))
     with pytest.raises(ek.InputError, match="no column 'v'"):

@@ -125,7 +125,7 @@ def test_integer_weights_repeat_rows(missing):
     data = with_gaps(500, 5)
     weights = np.random.default_rng(2).integers(0, 4, len(data))
     repeated = ek.Sample(np.repeat(data, weights, axis=0), missing=missing)
-    assert_same(ek.Sample(data, missing=missing, weights=weights), repeated)
+    assert_same(ek.Sample(data, missing=missing, frequencies=weights), repeated)
 
 
 @pytest.mark.parametrize("missing", POLICIES)

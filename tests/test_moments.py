@@ -29,21 +29,21 @@ def test_any_blocks_give_the_whole_sample(data, cuts):
 
 def test_pickled_moments_merge_in_any_grouping():
     weights = np.arange(600) % 4
-    parts = [ek.Moments(DATA[i::4], weights=weights[i::4]) for i in range(4)]
+    parts = [ek.Moments(DATA[i::4], frequencies=weights[i::4]) for i in range(4)]
     a, b, c, d = pickle.loads(pickle.dumps(parts))
     for total in (
         sum([a, b, c, d]),
         (d + b).merge(c + a),
         pickle.loads(pickle.dumps(ek.Moments())) + b + a + c + d,
     ):
-        assert_same(ek.Sample.from_moments(total), ek.Sample(DATA, weights=weights))
+        assert_same(ek.Sample.from_moments(total), ek.Sample(DATA, frequencies=weights))
     assert b.n_obs == 150
 
 
 def test_frames_bring_names_and_weights():
     frame = pd.DataFrame(DATA, columns=list("abcde")).assign(w=np.arange(600) % 3)
     chunks = [frame[:100], frame[100:].iloc[:, ::-1]]
-    assert_same(ek.Sample.from_chunks(chunks, weights="w"), ek.Sample(frame, weights="w"))
+    assert_same(ek.Sample.from_chunks(chunks, frequencies="w"), ek.Sample(frame, frequencies="w"))
 
 
 def test_missing_values_are_counted_over_all_blocks():

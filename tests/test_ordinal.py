@@ -24,7 +24,7 @@ def corr_of(x, y, method="polychoric", **options):
 def corr_of_table(table, **options):
     table = np.asarray(table, float)
     rows, columns = np.indices(table.shape).reshape(2, -1)
-    return corr_of(rows, columns, weights=table.ravel(), **options)
+    return corr_of(rows, columns, frequencies=table.ravel(), **options)
 
 
 def thresholds(counts):
@@ -175,7 +175,7 @@ def test_weights_equal_repeated_rows(method, largest, blanks):
     if method != "polychoric":
         data[:, 3:] += np.random.default_rng(2).normal(0, 0.5, (400, 3))
     weights = np.random.default_rng(3).integers(0, largest + 1, 400)
-    weighted = ek.Sample(data, method=method, missing="pairwise", weights=weights)
+    weighted = ek.Sample(data, method=method, missing="pairwise", frequencies=weights)
     repeated = ek.Sample(np.repeat(data, weights, axis=0), method=method, missing="pairwise")
     np.testing.assert_allclose(weighted.corr, repeated.corr, atol=1e-11)
 

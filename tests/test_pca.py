@@ -106,7 +106,7 @@ def test_q_mode_names_a_row_without_a_profile(row, cause):
 @pytest.mark.parametrize("weight", [0.25, 50])
 def test_equal_weights_leave_the_rank_of_wide_data(weight):
     data = factor_data(40, 300, 3)
-    weighted = ek.Sample(data, weights=np.full(40, weight))
+    weighted = ek.Sample(data, frequencies=np.full(40, weight))
     np.testing.assert_allclose(ek.pca(weighted).eigenvalues, ek.pca(data).eigenvalues)
     assert ek.pca(weighted, 0.9).n_components == ek.pca(data, 0.9).n_components
     with pytest.raises(ek.InputError, match="largest possible is 38"):

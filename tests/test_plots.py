@@ -43,7 +43,7 @@ def test_large_models_show_their_strongest_variables(plot):
 
 
 def test_chinese_has_glyphs():
-    from efakit.plot._canvas import _cjk_font
+    from efakit._report.canvas import _cjk_font
 
     if not _cjk_font():
         pytest.skip("needs a CJK font")

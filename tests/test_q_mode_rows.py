@@ -46,7 +46,7 @@ def test_means_fill_the_gaps_if_the_sample_says_so():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (ek.Sample(DATA, weights=1 + USED), "weights of 0 and 1"),
+        (ek.Sample(DATA, frequencies=1 + USED), "weights of 0 and 1"),
         (ek.Sample(GAP, missing="pairwise"), "listwise"),
         (ek.Sample(DATA, method="spearman"), "spearman"),
         (np.vstack([EMPTY, np.zeros(6)]), "Row 40 is all zeros"),

@@ -100,7 +100,7 @@ def test_weights_equal_repeated_rows(method):
     weighted, repeated = (
         ek.parallel_analysis(sample, n_replications=50).threshold
         for sample in (
-            ek.Sample(items, method=method, weights=weights),
+            ek.Sample(items, method=method, frequencies=weights),
             ek.Sample(np.repeat(items, weights, axis=0), method=method),
         )
     )
@@ -109,7 +109,7 @@ def test_weights_equal_repeated_rows(method):
 
 def test_huge_weights_shrink_the_null():
     ranks = ek.parallel_analysis(
-        ek.Sample(likert(), method="spearman", weights=np.full(300, 1e7)), n_replications=200
+        ek.Sample(likert(), method="spearman", frequencies=np.full(300, 1e7)), n_replications=200
     )
     normal = ek.parallel_analysis(ek.Sample.from_matrix(np.eye(6), n_obs=3e9))
     assert ranks.null_mean[0] - 1 == pytest.approx(normal.null_mean[0] - 1, rel=0.08)

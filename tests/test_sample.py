@@ -85,7 +85,7 @@ def test_a_centre_guessed_from_outliers_is_corrected():
     weights = np.ones(200)
     weights[[0, 100, -1]] = 1e-16
     assert_allclose(
-        ek.Sample(data, weights=weights).cov, np.cov(data.T, aweights=weights, ddof=0) * 197 / 196
+        ek.Sample(data, frequencies=weights).cov, np.cov(data.T, aweights=weights, ddof=0) * 197 / 196
     )
 
 
@@ -112,7 +112,7 @@ def test_lists_record_fields_and_memory_maps(tmp_path):
 def test_integer_weights_repeat_rows(shape):
     weights = np.random.default_rng(1).integers(0, 4, shape[0])
     for data in layouts(factor_data(*shape, 2)):
-        sample = ek.Sample(data, weights=weights)
+        sample = ek.Sample(data, frequencies=weights)
         assert_moments(sample, np.repeat(data, weights, axis=0))
         assert_array_equal(sample.rows_used, weights > 0)
 
@@ -166,7 +166,7 @@ def test_names():
 def test_pickling_keeps_rows_and_options(clone):
     data = factor_data(40, 3, 1)
     data[3, 1] = np.nan
-    sample = ek.Sample(data, missing="pairwise", weights=np.arange(40) % 3, names=list("abc"))
+    sample = ek.Sample(data, missing="pairwise", frequencies=np.arange(40) % 3, names=list("abc"))
     for original in (sample, ek.Sample.from_matrix(sample.cov, 50)):
         copied = clone(original)
         assert (repr(copied), copied.names) == (repr(original), original.names)

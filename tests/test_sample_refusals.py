@@ -109,7 +109,7 @@ def test_what_is_not_a_table_of_numbers(data, message):
         ({"weights": []}, "one number for each row"),
         ({"weights": np.arange(10) - 1}, "negative"),
         ({"weights": np.full(10, np.nan)}, "missing"),
-        ({"weights": np.full(10, 0.1)}, "sum to the sample size"),
+        ({"frequencies": np.full(10, 0.1)}, "pass them as weights="),
         ({"weights": "w"}, "not a data frame"),
         ({"names": ["a", "b"]}, "2 names for 3 variables"),
         ({"names": ["a", "b", "a"]}, "several are called 'a'"),

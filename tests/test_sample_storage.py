@@ -40,8 +40,8 @@ def test_wide_data_keep_no_matrix():
 def test_damage_is_refused(damage):
     stored = ek.Sample(factor_data(50, 3, 1), names=list("abc"))._to_dict()
     for key in stored:
-        if key == "mean" and damage == []:
-            continue  # as for a sample made from a matrix
+        if key in ("mean", "findings") and damage == []:
+            continue  # as for a sound sample made from a matrix
         damaged = {name: value for name, value in (stored | {key: damage}).items() if value is not ...}
         with pytest.raises(ek.InputError):
             ek.Sample._from_dict(damaged)

@@ -74,7 +74,7 @@ def test_frames():
 @pytest.mark.filterwarnings("ignore::efakit.HeywoodWarning")
 def test_auto_says_when_it_leaves_maximum_likelihood():
     for data, count, method in (DATA[:, :4], 2, "pc"), (np.column_stack([DATA, DATA[:, 0]]), 3, "paf"):
-        with pytest.warns(ek.DataWarning, match=f"method='{method}' in place of"):
+        with pytest.warns(ek.DataWarning, match="instead|took its place"):
             assert FactorAnalysis(count).fit(data).method_ == method
         with pytest.raises(ek.InputError):
             FactorAnalysis(count, method="ml").fit(data)
@@ -91,6 +91,10 @@ def test_missing_values_point_to_the_option():
 def test_a_singular_matrix_in_distant_units_falls_back_on_components():
     data = factor_data(200, 8, 2) * np.logspace(0, 5, 8)
     data[:, 1] = data[:, 0]
-    with pytest.warns(ek.DataWarning, match="method='pc'.*1000"):
+    with (
+        pytest.warns(ek.DataWarning, match="Maximum likelihood cannot"),
+        pytest.warns(ek.DataWarning, match="components.*1000"),
+    ):
         model = FactorAnalysis(2).fit(data)
+    assert model.method_ == "pc"
     assert np.isfinite(model.transform(data)).all()

@@ -120,7 +120,7 @@ def test_damage_anywhere_is_refused_or_harmless(data):
 @pytest.mark.parametrize("weights", [np.arange(61) % 4, np.full(61, 0.5)], ids=["few rows", "little weight"])
 def test_a_stored_fit_knows_its_rows_from_its_weight(weights):
     data = factor_data(61, 50, 3)
-    fit = ek.fit(ek.Sample(data, weights=weights), 3, method="paf")
+    fit = ek.fit(ek.Sample(data, frequencies=weights), 3, method="paf")
     for kind in ("regression", "anderson_rubin"):
         np.testing.assert_array_equal(
             ek.Fit.from_dict(fit.to_dict()).scores(data, kind), fit.scores(data, kind)

@@ -58,7 +58,7 @@ TEST_CASE("products with the standardised data match their definitions") {
       SampleOptions options;
       options.missing = missing;
       if (missing != Missing::raise) data(2, 5) = data(7, p - 1) = not_a_number;
-      if (missing == Missing::mean) options.weights = to_vector((4 * uniform(n, 1, 5).array()).round());
+      if (missing == Missing::mean) options.frequencies = to_vector((4 * uniform(n, 1, 5).array()).round());
       const MatrixXd transposed = data.transpose();
       check_products(Sample(data, options));
       check_products(Sample(DataView(transposed).transposed(), options));

@@ -133,7 +133,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         return tags
 
     def _sample(self, X: Data) -> Sample:
-        options = {"method": self.correlation, "missing": self.missing, "smooth": self.smooth}
+        options: dict[str, Any] = {"method": self.correlation, "missing": self.missing, "smooth": self.smooth}
         try:
             sample = Sample(X, n_threads=self.n_threads, **options)
         except InputError as error:

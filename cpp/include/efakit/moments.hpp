@@ -4,19 +4,25 @@
 
 namespace efakit {
 
-/// What the precision of a sample depends on in its weights, beside their sum.
+/// What a sample needs to know of its rows' sampling weights v and frequencies f.
 struct WeightSummary {
-  /// sum(w^2) / sum(w)
+  /// Whether there are sampling weights. Without them v is 1.
+  bool is_sampling = false;
+  /// sum(f): the number of observations.
+  double count = 0;
+  /// sum(f v^2) / sum(f v). In a sample, whose weights sum to n, this is Kish's (1965) design effect.
   double weighted_mean = 1;
-  /// Fractional weights cannot count copies of a row, so they are taken for a survey's.
-  bool is_fractional = false;
+  /// Of v as it was given: they tell whether it looks like counts.
+  double smallest = 1;
+  double largest = 1;
+  bool is_whole = true;
 };
 
 /// What a Pearson sample needs to know of some rows, in O(p^2) memory. Measure blocks of rows
 /// anywhere, merge the results in any grouping, and pass the total to Sample::from_moments.
 /// Only complete rows are measured; the others are counted. A default Moments has no rows.
 struct Moments {
-  /// The sum of the weights of the complete rows.
+  /// The sum of weight times frequency over the complete rows.
   double weight = 0;
   Index n_complete = 0;
   /// Rows with some values missing. Wholly empty rows are not counted.
@@ -33,8 +39,9 @@ struct Moments {
   WeightSummary weights;
 };
 
-/// `block` has observations in rows. `weights` are frequencies, one for each row, or empty.
-[[nodiscard]] Moments moments_of(DataView block, const Vector& weights = {});
+/// `block` has observations in rows. `weights` and `frequencies` are as in SampleOptions. Give every block's
+/// weights on one scale.
+[[nodiscard]] Moments moments_of(DataView block, const Vector& weights = {}, const Vector& frequencies = {});
 
 /// The moments of the rows of both.
 [[nodiscard]] Moments merge(Moments first, const Moments& second);

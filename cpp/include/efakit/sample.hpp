@@ -29,10 +29,19 @@ struct Choices<Missing> {
 struct SampleOptions {
   Correlation method = Correlation::pearson;
   Missing missing = Missing::raise;
-  /// Frequency weights, one for each row. Empty: every row counts once.
+  /// Sampling or importance weights, one for each row, or empty. Their scale means nothing: n counts the
+  /// rows.
   Vector weights;
   /// Replace an indefinite matrix with the nearest correlation matrix.
   bool smooth = false;
+  /// How many identical observations each row stands for, or empty: n is their sum.
+  Vector frequencies;
+  /// For each row, a label from 0 up of its cluster and of its stratum, or empty. They bear only on
+  /// standard errors, tests and resampling.
+  std::vector<Index> clusters;
+  std::vector<Index> strata;
+  /// Make n the sum of the sampling weights, as it is for a sample that release 0.1 stored.
+  bool keeps_weight_total = false;
 };
 
 /// All that describes a sample except its rows and its correlation matrix.
@@ -41,7 +50,8 @@ struct SampleSummary {
   Vector mean;
   /// ddof = 1. Ones if the sample is a correlation matrix.
   Vector std_dev;
-  /// The sum of the weights of the rows used; under pairwise deletion, the smallest pair count.
+  /// The number of rows used, or the sum of their frequencies; under pairwise deletion, the smallest pair
+  /// count.
   std::optional<double> n_obs;
   /// How many rows were used, whatever their weights: this bounds the rank. For a matrix, n_obs.
   std::optional<double> n_rows;
@@ -75,8 +85,9 @@ class Sample {
   [[nodiscard]] const Vector& mean() const { return summary().mean; }
   [[nodiscard]] const Vector& std_dev() const { return summary().std_dev; }
   [[nodiscard]] std::optional<DataView> data() const;
-  /// One weight for each row of the data, with 0 for the rows that are not used: those that are wholly
-  /// empty, were deleted listwise or have no weight. Empty if the sample holds no data.
+  /// Frequency times sampling weight for each row of the data, the latter scaled so that they sum to n. It is
+  /// 0 for a row that is wholly empty, was deleted listwise or has no weight. Empty if the sample holds no
+  /// data.
   [[nodiscard]] Vector row_weights() const;
 
   /// Both triangles, with exact ones on the diagonal. Formed on first use where is_deferred().
@@ -115,8 +126,9 @@ class Sample {
   /// The same sample with these findings in place of its own: stored ones, or its own and a reader's.
   [[nodiscard]] Sample with_findings(Findings findings) const;
 
-  /// The same rows and options under other frequency weights, which replace the sample's own.
-  [[nodiscard]] Sample reweighted(Vector weights) const;
+  /// The same rows under other frequencies, as a resample is. It keeps the sampling weights, and has no
+  /// design.
+  [[nodiscard]] Sample reweighted(Vector frequencies) const;
 
   struct State;
   [[nodiscard]] const State& state() const { return *state_; }

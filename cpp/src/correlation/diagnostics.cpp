@@ -9,6 +9,7 @@
 #include "correlation/smoothing.hpp"
 #include "correlation/state.hpp"
 #include "data/refusals.hpp"
+#include "data/weights.hpp"
 #include "efakit/sample.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/decompositions.hpp"
@@ -115,7 +116,8 @@ Findings definiteness_findings(const Sample& sample) {
 const Findings& Sample::findings() const {
   if (given_findings_) return *given_findings_;
   return state_->findings.get([&] {
-    Findings found;
+    Findings found = weight_findings(summary().weights);
+    for (Finding& finding : design_findings(state_->design)) found.push_back(std::move(finding));
     if (auto columns = counting_columns(); !columns.empty())
       found.push_back(counts_rows({}, std::move(columns)));
     std::vector<Index> pairs;

@@ -29,14 +29,8 @@ Index max_components(const Sample& sample) {
   return std::max<Index>(static_cast<Index>(std::ceil(sample.summary().n_rows.value_or(0))) - 1, 1);
 }
 
-bool is_valid(const WeightSummary& weights) {
-  return weights.weighted_mean > 0 && std::isfinite(weights.weighted_mean);
-}
+bool has_survey_weights(const Sample& sample) { return sample.summary().weights.is_sampling; }
 
-bool has_survey_weights(const Sample& sample) { return sample.summary().weights.is_fractional; }
-
-double design_effect(const Sample& sample) {
-  return has_survey_weights(sample) ? sample.summary().weights.weighted_mean : 1;
-}
+double design_effect(const Sample& sample) { return sample.summary().weights.weighted_mean; }
 
 }  // namespace efakit

@@ -13,9 +13,7 @@ namespace efakit {
 /// How many components the sample has: p, or one less than its rows if that is fewer.
 [[nodiscard]] Index max_components(const Sample& sample);
 
-[[nodiscard]] bool is_valid(const WeightSummary& weights);
-
-/// Whether some weights are fractional, and so cannot count copies of a row.
+/// Whether the rows have sampling weights.
 [[nodiscard]] bool has_survey_weights(const Sample& sample);
 
 /// The sum of survey weights over the number of unweighted rows that would be as precise (Kish 1965).

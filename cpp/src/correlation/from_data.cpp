@@ -8,6 +8,7 @@
 #include "correlation/pearson/measure.hpp"
 #include "correlation/state.hpp"
 #include "data/refusals.hpp"
+#include "data/weights.hpp"
 #include "runtime/crew.hpp"
 
 namespace efakit {
@@ -34,6 +35,10 @@ void check_options(const SampleOptions& options) {
 
 void use_rows(Sample::State& state, UsedRows rows) {
   const DataView data = *state.data;
+  if (rows.weights.is_sampling && !state.options.keeps_weight_total) {
+    state.weight_scale = scale_to_count(rows.weight, rows.weights);
+    map(rows.root_weights) *= std::sqrt(state.weight_scale);
+  }
   state.rows = std::move(rows);
   state.summary.n_rows = static_cast<double>(state.rows.count);
   state.summary.weights = state.rows.weights;
@@ -50,13 +55,13 @@ bool try_complete_rows(Sample::State& state) {
   return true;
 }
 
-void choose_rows(Sample::State& state) {
+void choose_rows(Sample::State& state, const RowWeights& given) {
   const DataView data = *state.data;
-  const Vector& weights = state.options.weights;
+  const Vector& weights = given.products();
   const Missing missing = state.options.missing;
   const bool keeps = keeps_incomplete_rows(missing);
-  UsedRows complete = select_rows(data.rows(), weights, *state.kinds);
-  UsedRows answered = select_rows(data.rows(), weights, *state.kinds, RowKind::incomplete);
+  UsedRows complete = given.select(*state.kinds);
+  UsedRows answered = given.select(*state.kinds, RowKind::incomplete);
   check_finite(data, weights, *state.kinds);
   const Index n_incomplete = answered.count - complete.count;
   if (n_incomplete > 0 && (missing == Missing::raise || complete.count == 0)) {
@@ -71,14 +76,15 @@ void choose_rows(Sample::State& state) {
 }
 
 void summarize_rows(Sample::State& state) {
+  const RowWeights given(state.data->rows(), state.options.weights, state.options.frequencies);
   // Where no gaps are expected, the pass that measures the data is also the one that finds any.
   if (!state.kinds && state.options.missing == Missing::raise) {
-    use_rows(state, select_rows(state.data->rows(), state.options.weights));
+    use_rows(state, given.select());
     check_size(state.rows.weight, state.rows.count);
     if (try_complete_rows(state)) return;
   }
   if (!state.kinds) state.kinds = std::make_shared<const RowKinds>(classify_rows(*state.data));
-  choose_rows(state);
+  choose_rows(state, given);
   if (state.summary.incomplete) {
     summarize_incomplete_rows(state);
   } else if (!try_complete_rows(state)) {
@@ -112,8 +118,9 @@ void summarize_data(Sample::State& state) {
   state.summary.method = state.options.method;
   state.summary.missing = state.options.missing;
   summarize_rows(state);
+  state.design = design_of(state.data->rows(), state.rows, state.options);
   if (!is_pearson(state)) {
-    const bool counts_all_once = state.rows.positions.empty() && state.options.weights.empty();
+    const bool counts_all_once = state.rows.positions.empty() && state.rows.root_weights.empty();
     const Vector weights = counts_all_once ? Vector() : row_weights(state);
     state.corr = rank_or_ordinal_correlations(*state.data, weights, state.options.method);
     if (state.options.method != Correlation::spearman) list_perfect_pairs(state);

@@ -10,6 +10,7 @@
 #include "correlation/state.hpp"
 #include "data/given_matrix.hpp"
 #include "data/refusals.hpp"
+#include "data/weights.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/message.hpp"
 
@@ -94,7 +95,7 @@ Sample Sample::from_summary(SampleSummary summary, Matrix corr) {
   return Sample(std::move(state));
 }
 
-Sample Sample::reweighted(Vector weights) const {
+Sample Sample::reweighted(Vector frequencies) const {
   if (!state_->data)
     throw InputError(Kind::needs_rows,
                      "This sample holds no rows to reweight: it was not made from data in memory.");
@@ -102,8 +103,12 @@ Sample Sample::reweighted(Vector weights) const {
   const SampleOptions& own = options();
   state->data = state_->data;
   state->kinds = state_->kinds;
-  state->options = {
-      .method = own.method, .missing = own.missing, .weights = std::move(weights), .smooth = own.smooth};
+  state->options = {.method = own.method,
+                    .missing = own.missing,
+                    .weights = own.weights,
+                    .smooth = own.smooth,
+                    .frequencies = std::move(frequencies),
+                    .keeps_weight_total = own.keeps_weight_total};
   summarize_data(*state);
   return Sample(std::move(state));
 }
@@ -134,11 +139,13 @@ Vector Sample::row_weights() const { return efakit::row_weights(*state_); }
 
 Vector row_weights(const Sample::State& state) {
   if (!state.data) return {};
-  const Vector& given = state.options.weights;
+  const Vector& sampling = state.options.weights;
+  const Vector& frequencies = state.options.frequencies;
   Vector weights(static_cast<std::size_t>(state.data->rows()));
   for (Index k = 0; k < state.rows.count; ++k) {
     const auto row = static_cast<std::size_t>(state.rows.position(k));
-    weights[row] = given.empty() ? 1 : given[row];
+    weights[row] = (sampling.empty() ? 1 : sampling[row] * state.weight_scale) *
+                   (frequencies.empty() ? 1 : frequencies[row]);
   }
   return weights;
 }

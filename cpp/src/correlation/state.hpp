@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "data/design.hpp"
 #include "data/rows.hpp"
 #include "efakit/sample.hpp"
 
@@ -38,6 +39,9 @@ struct Sample::State {
   SampleOptions options;
   std::optional<DataView> data;
   UsedRows rows;
+  /// What the sampling weights were multiplied by, so that they sum to n.
+  double weight_scale = 1;
+  SurveyDesign design;
   /// Null if no gap was ever seen in the data. Reweighted samples share it.
   std::shared_ptr<const RowKinds> kinds;
   bool deferred = false;

@@ -83,9 +83,8 @@ void check_size(double weight, Index n_rows, Index n_deleted) {
   if (static_cast<double>(n_rows) >= fewest_rows) {
     throw InputError(
         Kind::too_few_rows,
-        "The weights sum to " + text(weight) +
-            ", and at least 3 observations are needed. Weights are frequencies: scale them to sum "
-            "to the sample size.");
+        "The frequencies sum to " + text(weight) +
+            ", and at least 3 observations are needed. If they are not counts, pass them as weights=.");
   }
   const std::string found = "At least 3 rows are needed, and there are " + std::to_string(n_rows);
   if (n_deleted == 0) throw InputError(Kind::too_few_rows, found + ".");

@@ -13,8 +13,6 @@ namespace efakit {
 namespace {
 
 constexpr Index block_rows = 1024;
-// Keeps weighted sums of squares far from overflow.
-constexpr double largest_total_weight = 1e100;
 
 struct Tally {
   int missing = 0;
@@ -54,17 +52,6 @@ void classify_by_columns(const T* values, DataView data, RowKind* kinds, const a
   for (Index i = 0; i < data.rows(); ++i) kinds[i] = kind_of(gaps.data()[i], gaps.data()[i] >= many);
 }
 
-void check_weights(Index n_rows, const Vector& weights) {
-  if (weights.empty()) return;
-  if (std::ssize(weights) != n_rows) {
-    throw InputError("There are " + std::to_string(weights.size()) + " weights for " +
-                     std::to_string(n_rows) + " rows.");
-  }
-  if (!(map(weights).sum() <= largest_total_weight) || map(weights).minCoeff() < 0) {
-    throw InputError("Weights are frequencies: none may be negative, missing or infinite.");
-  }
-}
-
 }  // namespace
 
 RowKinds classify_rows(DataView data) {
@@ -91,7 +78,6 @@ RowKinds classify_rows(DataView data) {
 }
 
 UsedRows select_rows(Index n_rows, const Vector& weights, const RowKinds& kinds, RowKind worst) {
-  check_weights(n_rows, weights);
   UsedRows rows{.count = n_rows,
                 .weight = static_cast<double>(n_rows),
                 .weights = {},
@@ -117,10 +103,7 @@ UsedRows select_rows(Index n_rows, const Vector& weights, const RowKinds& kinds,
     auto roots = map(rows.root_weights);
     for (Index k = 0; k < count; ++k) roots[k] = weight[positions[k]];
     rows.weight = roots.sum();
-    if (count > 0) {
-      rows.weights = {.weighted_mean = roots.dot(roots / rows.weight),
-                      .is_fractional = (roots.array() - roots.array().floor()).maxCoeff() > 0};
-    }
+
     roots = roots.cwiseSqrt();
   }
   rows.positions.resize(static_cast<std::size_t>(count == n_rows ? 0 : count));

@@ -30,7 +30,7 @@ using RowKinds = std::vector<RowKind>;
 [[nodiscard]] RowKinds classify_rows(DataView data);
 
 /// The rows of positive weight whose kind is at most `worst`. Empty `weights` are ones, and empty
-/// `kinds` are complete. Throws InputError for weights that are not frequencies.
+/// `kinds` are complete. RowWeights::select checks and summarises the weights too.
 [[nodiscard]] UsedRows select_rows(Index n_rows, const Vector& weights, const RowKinds& kinds = {},
                                    RowKind worst = RowKind::complete);
 

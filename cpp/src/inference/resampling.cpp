@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
+
 #include <random>
 #include <utility>
 
-#include "correlation/dimensions.hpp"
+#include "correlation/state.hpp"
 #include "inference/wishart.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
@@ -31,27 +31,82 @@ struct Bits {
 
 }  // namespace
 
-Resampler::Resampler(const Sample& sample, bool keep_units)
-    : sample_(sample), weights_(sample.row_weights()) {
-  if (is_parametric()) {
-    prepare_matrix(keep_units);
-  } else {
+void Urn::add(Index unit, double multiplicity) {
+  units_.push_back(unit);
+  totals_.push_back((totals_.empty() ? 0 : size()) + multiplicity);
+  is_even_ = is_even_ && multiplicity == 1;
+}
+
+void Urn::draw(Random& random, double n_draws, double worth, Vector& counts) const {
+  auto left = static_cast<std::int64_t>(n_draws);
+  if (n_draws <= heavy_weight * static_cast<double>(units_.size())) {
+    // Whole frequencies give the same draws as repeated rows.
+    for (; left > 0; --left) {
+      const double position = random.uniform() * size();
+      const Index k = is_even_ ? static_cast<Index>(position)
+                               : std::ranges::upper_bound(totals_, position) - totals_.begin();
+      counts[units_[std::min(k, std::ssize(units_) - 1)]] += worth;
+    }
+    return;
+  }
+  // A multinomial, as binomials conditional on the units after each.
+  Bits bits{&random};
+  for (std::size_t k = units_.size(); k-- > 0 && left > 0;) {
+    const double share = k == 0 ? 1 : 1 - (totals_[k - 1] / totals_[k]);
+    const std::int64_t count = std::binomial_distribution<std::int64_t>(left, share)(bits);
+    counts[units_[k]] += worth * static_cast<double>(count);
+    left -= count;
+  }
+}
+
+Resampler::Resampler(const Sample& sample, bool keep_units) : sample_(sample) {
+  if (sample.has_rows()) {
     prepare_rows();
+  } else {
+    prepare_matrix(keep_units);
   }
 }
 
 void Resampler::prepare_rows() {
-  if (has_survey_weights(sample_)) {
-    carried_ = weights_;
-    map(weights_) = (map(carried_).array() > 0).cast<double>();
+  const UsedRows& rows = sample_.state().rows;
+  const SurveyDesign& design = sample_.state().design;
+  const Vector& frequencies = sample_.options().frequencies;
+  if (rows.weights.count > 1e15) {
+    throw InputError(Kind::memory, "The frequencies sum to " + text(rows.weights.count) +
+                                       ": too many observations to resample.");
   }
-  n_draws_ = std::round(map(weights_).sum());
-  if (n_draws_ > 1e15)
-    throw InputError(Kind::memory,
-                     "The weights sum to " + text(n_draws_) + ": too many observations to resample.");
-  if ((map(weights_).array() == 1).all()) return;
-  totals_.resize(weights_.size());
-  std::partial_sum(weights_.begin(), weights_.end(), totals_.begin());
+  strata_.resize(static_cast<std::size_t>(design.n_strata));
+  for (Index k = 0, n_seen = 0; k < rows.count; ++k) {
+    Urn& stratum = strata_[design.stratum_of_row.empty() ? 0 : design.stratum_of_row[k]];
+    if (design.cluster_of_row.empty()) {
+      stratum.add(rows.position(k), frequencies.empty() ? 1 : frequencies[rows.position(k)]);
+    } else if (design.cluster_of_row[k] == n_seen) {
+      stratum.add(n_seen++, 1);
+    }
+  }
+}
+
+Vector Resampler::draw_frequencies(Random& random) const {
+  const Sample::State& state = sample_.state();
+  const SurveyDesign& design = state.design;
+  const auto n_rows = static_cast<std::size_t>(sample_.data().value_or(DataView()).rows());
+  Vector counts(design.n_clusters > 0 ? static_cast<std::size_t>(design.n_clusters) : n_rows);
+  // G draws from G units have (G - 1) / G of the variance: half, with two to a stratum. So a design draws
+  // G - 1, and scales them up (Rao and Wu 1988).
+  const bool has_design = design.n_clusters > 0 || design.n_strata > 1;
+  for (const Urn& stratum : strata_) {
+    const double size = std::round(stratum.size());
+    const double n_draws = has_design ? std::max(size - 1, 1.0) : size;
+    stratum.draw(random, n_draws, size / n_draws, counts);
+  }
+  if (design.n_clusters == 0) return counts;
+  Vector frequencies(n_rows);
+  const Vector& own = state.options.frequencies;
+  for (Index k = 0; k < state.rows.count; ++k) {
+    const Index row = state.rows.position(k);
+    frequencies[row] = counts[design.cluster_of_row[k]] * (own.empty() ? 1 : own[row]);
+  }
+  return frequencies;
 }
 
 void Resampler::prepare_matrix(bool keep_units) {
@@ -70,46 +125,13 @@ void Resampler::prepare_matrix(bool keep_units) {
 }
 
 Sample Resampler::draw(Random& random) const {
-  if (!is_parametric()) {
-    const bool is_heavy = n_draws_ > heavy_weight * static_cast<double>(weights_.size());
-    Vector counts = is_heavy ? counts_by_row(random) : counts_by_observation(random);
-    if (!carried_.empty()) map(counts).array() *= map(carried_).array();
-    return sample_.reweighted(std::move(counts));
-  }
+  if (!is_parametric()) return sample_.reweighted(draw_frequencies(random));
   MatrixXd square(root_.rows(), root_.cols());
   draw_wishart_factor(random, n_draws_ - 1, square);
   const MatrixXd factor = multiply(root_, square);
   outer_lower(factor, square);
   mirror_lower(square);
   return Sample::from_matrix(square, n_draws_);
-}
-
-// Integer weights give the same draws as repeated rows.
-Vector Resampler::counts_by_observation(Random& random) const {
-  Vector counts(weights_.size());
-  const double total = totals_.empty() ? n_draws_ : totals_.back();
-  for (auto left = static_cast<Index>(n_draws_); left > 0; --left) {
-    const double position = random.uniform() * total;
-    const Index row = totals_.empty() ? static_cast<Index>(position)
-                                      : std::ranges::upper_bound(totals_, position) - totals_.begin();
-    map(counts)[std::min(row, std::ssize(counts) - 1)] += 1;
-  }
-  return counts;
-}
-
-// A multinomial, as binomials conditional on the rows after each.
-Vector Resampler::counts_by_row(Random& random) const {
-  Vector counts(weights_.size());
-  Bits bits{&random};
-  auto left = static_cast<std::int64_t>(n_draws_);
-  for (std::size_t row = counts.size(); row-- > 0 && left > 0;) {
-    if (weights_[row] == 0) continue;
-    const std::int64_t count =
-        std::binomial_distribution<std::int64_t>(left, weights_[row] / totals_[row])(bits);
-    counts[row] = static_cast<double>(count);
-    left -= count;
-  }
-  return counts;
 }
 
 }  // namespace efakit

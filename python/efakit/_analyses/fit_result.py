@@ -33,7 +33,7 @@ class Statistics(NamedTuple):
     note: str
 
 
-class Fit(Model, RotatedFactors):
+class Fit(Model[_core.Fit], RotatedFactors):
     """The result of `efakit.fit`. Its arrays are read-only, and the costly ones are computed when first read.
 
     With A the unrotated loadings, T the rotation matrix, L the loadings and Phi the factor correlations:
@@ -42,7 +42,6 @@ class Fit(Model, RotatedFactors):
 
     # A stored wide fit has no data to compute this from.
     _stored_srmr: float | None = None
-    _core: _core.Fit
 
     @property
     def factor_names(self) -> Names:

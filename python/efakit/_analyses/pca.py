@@ -18,10 +18,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Pca(Model):
+class Pca(Model[_core.Pca]):
     """The first k principal components, from `efakit.pca`."""
-
-    _core: _core.Pca
 
     @property
     def factor_names(self) -> Names:

@@ -98,7 +98,7 @@ def _bare_rows(data: Data) -> tuple[Array, Names | None, Flags]:
 
 
 def _sample_rows(sample: Sample) -> tuple[Array, Names | None, Flags]:
-    values, used, weights, mean = sample.data, sample.rows_used, sample.weights, sample.mean
+    values, used, mean = sample.data, sample.rows_used, sample.mean
     if values is None or used is None or mean is None:
         raise InputError("Q mode needs the rows, and this sample holds none.", kind="needs_rows")
     if sample.method != "pearson":
@@ -107,7 +107,7 @@ def _sample_rows(sample: Sample) -> tuple[Array, Names | None, Flags]:
             "Pass the bare data, or a Pearson sample.",
             kind="option",
         )
-    if weights is not None and (weights[used] != 1).any():
+    if not np.allclose(sample._core.row_weights()[used], 1):
         raise InputError(
             "Q mode takes only weights of 0 and 1. To count a row several times, repeat it.", kind="option"
         )

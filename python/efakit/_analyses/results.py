@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from .. import _core
 from .._findings import Finding, all_named, warn
@@ -16,7 +16,8 @@ from .scoring import Composite, Weights, composite_of
 if TYPE_CHECKING:
     from .. import Summary, Table
 
-_Model = TypeVar("_Model", bound="Model")
+_Core = TypeVar("_Core", _core.Fit, _core.Pca)
+_Model = TypeVar("_Model", bound="Model[Any]")
 
 
 class Record:
@@ -27,14 +28,13 @@ class Record:
             setattr(self, name, given[name] if name in given else getattr(core, name))
 
 
-class Model:
+class Model(Generic[_Core]):
     """A fit or principal components."""
 
-    _core: Any
-
-    def __init__(self, core: _core.Fit | _core.Pca, sample: Sample) -> None:
+    def __init__(self, core: _Core, sample: Sample) -> None:
         # The sample holds the array that the core views.
-        self._core, self._sample = core, sample
+        self._core: _Core = core
+        self._sample = sample
 
     @property
     def sample(self) -> Sample:

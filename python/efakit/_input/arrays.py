@@ -43,14 +43,6 @@ def as_table(data: Data) -> Array:
         ) from None
 
 
-def as_weights(weights: Data, n_rows: int) -> Array:
-    """A vector of floats. The core checks the values."""
-    array = _as_array(weights, "The weights")
-    if array.ndim != 1 or (array.size == 0 and n_rows > 0) or not _is_numeric(array):
-        raise InputError("The weights must be one number for each row, or the name of a frame's column.")
-    return as_floats(array)
-
-
 def floats_or_refuse(values: Data, fault: str) -> Array:
     """An array of any shape. `fault` is the message if the values are not real numbers."""
     try:

@@ -11,6 +11,7 @@ import numpy as np
 from .._findings import InputError
 from .._optional import require
 from .._types import Data
+from .design import Design
 from .moments import Moments
 
 _FAN_IN = 8
@@ -24,17 +25,20 @@ def is_lazy_frame(data: Data) -> bool:
     return hasattr(type(data), "map_partitions")
 
 
-def lazy_moments(data: Data, weights: Data, names: Iterable[str] | None, n_threads: int | None) -> Moments:
+def lazy_moments(data: Data, weights: Design, names: Iterable[str] | None, n_threads: int | None) -> Moments:
     """Computes on the current scheduler. Only moments travel between the workers."""
     dask = require("dask", "dask")
     data = _whole_rows(data)
     blocks = np.ravel(data.to_delayed()) if not is_lazy_frame(data) else data.to_delayed()
     names = tuple(names) if isinstance(names, Iterable) and not isinstance(names, str) else names
     measure = dask.delayed(Moments)
+    split = {name: _split_weights(vector, data, len(blocks)) for name, vector in weights.items()}
     # Dask runs a task on each core already.
     parts = [
-        measure(block, weights=part, names=names, n_threads=n_threads or 1)
-        for block, part in zip(blocks, _split_weights(weights, data, len(blocks)), strict=True)
+        measure(
+            block, names=names, n_threads=n_threads or 1, **{name: each[i] for name, each in split.items()}
+        )
+        for i, block in enumerate(blocks)
     ]
     while len(parts) > 1:
         parts = [dask.delayed(sum)(parts[i : i + _FAN_IN]) for i in range(0, len(parts), _FAN_IN)]
@@ -62,7 +66,8 @@ def _split_weights(weights: Data, data: Data, n_blocks: int) -> Sequence[Any]:
         return [weights] * n_blocks
     if is_lazy_frame(data):
         raise InputError(
-            "For a Dask data frame, weights must be the name of one of its columns.", kind="option"
+            "For a Dask data frame, weights and frequencies must be the name of one of its columns.",
+            kind="option",
         )
     vector = require("dask.array", "dask").asarray(weights)
     if vector.shape != data.shape[:1]:

@@ -9,24 +9,15 @@ from .. import _core
 from .._findings import InputError, listing
 from .._optional import require
 from .._types import Data
-from .checks import flag
+from .checks import configured, flag
 from .columns import Categories
+from .design import Design
 from .frames import as_frame
 from .names import Names, default_names
 from .tables import read_table
 
-_PARTS = (
-    "weight",
-    "n_complete",
-    "n_incomplete",
-    "n_missing",
-    "origin",
-    "offset",
-    "spread",
-    "corr",
-    "mean_weight",
-    "fractional_weights",
-)
+_PARTS = ("weight", "n_complete", "n_incomplete", "n_missing", "origin", "offset", "spread", "corr")
+_OF_WEIGHTS = ("is_sampling", "count", "weighted_mean", "smallest", "largest", "is_whole")
 
 
 class Moments:
@@ -35,8 +26,8 @@ class Moments:
     Measure each block where it lies, add the results with `+`, `sum` or `merge` in any grouping, and
     pass the total to `Sample.from_moments`. Moments pickle, and never change. `Moments()` has no rows.
 
-    `data`, `weights` and `names` are as for `Sample`. Rows with missing values are counted, not
-    measured: `Sample.from_moments` refuses them or leaves them out.
+    The arguments are as for `Sample`, with every block's weights on one scale. Rows with missing values are
+    counted, not measured: `Sample.from_moments` refuses them or leaves them out.
     """
 
     _names: Names | None = None
@@ -48,16 +39,17 @@ class Moments:
         data: Data = None,
         *,
         weights: Data = None,
+        frequencies: Data = None,
         names: Iterable[str] | None = None,
         n_threads: int | None = None,
     ) -> None:
         if data is None:
             self._core = _core.Moments()
             return
-        table = read_table(data, weights, names)
+        table = read_table(data, names=names, weights=weights, frequencies=frequencies)
         self._names, self._categories, self._headings = table.names, table.categories or None, table.headings
         try:
-            self._core = _core.moments_of(table.values, table.weights, n_threads)
+            self._core = _core.moments_of(table.values, table.core_options({}), n_threads)
         except InputError as error:
             raise error.named(self._names or default_names(table.values.shape[1])) from None
 
@@ -68,8 +60,8 @@ class Moments:
 
     @property
     def n_obs(self) -> float:
-        """The number of complete rows, or the sum of their weights."""
-        weight = self._core.weight
+        """The number of complete rows, or the sum of their frequencies."""
+        weight = self._core.weights.count
         return int(weight) if weight.is_integer() else weight
 
     @property
@@ -102,10 +94,17 @@ class Moments:
         return f"Moments({self.n_obs} observations of {len(self.names)} variables)"
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_core": [getattr(self._core, part) for part in _PARTS]}
+        weights = {part: getattr(self._core.weights, part) for part in _OF_WEIGHTS}
+        return vars(self) | {"_core": [*(getattr(self._core, part) for part in _PARTS), weights]}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _core=_core.Moments(*state["_core"]))
+        parts, (weights, *fractional) = state["_core"][: len(_PARTS)], state["_core"][len(_PARTS) :]
+        if fractional:  # Release 0.1.0 counted every weight, and took fractional ones for a survey's too.
+            weights = {"count": parts[0]} | (
+                {"is_sampling": True, "weighted_mean": weights} if fractional[0] else {}
+            )
+        core = configured(_core.Moments(), **dict(zip(_PARTS, parts, strict=True)))
+        vars(self).update(state, _core=configured(core, weights=configured(_core.WeightSummary(), **weights)))
 
     def _is_empty(self) -> bool:
         return self._core.n_complete == 0 and self._core.n_incomplete == 0
@@ -135,7 +134,7 @@ def _check_same_columns(first: Names, second: Names) -> None:
 
 def stream_moments(
     chunks: Iterable[Data],
-    weights: str | None,
+    weights: Design,
     names: Iterable[str] | None,
     progress: bool,
     n_threads: int | None,
@@ -145,9 +144,10 @@ def stream_moments(
         raise InputError(
             "from_chunks takes an iterable of blocks of rows. Pass a single table to Sample(data)."
         )
-    if weights is not None and not isinstance(weights, str):
+    if not all(column is None or isinstance(column, str) for column in weights.values()):
         raise InputError(
-            "For blocks of rows, weights must name a column. Otherwise add up Moments(block, weights=...).",
+            "For blocks of rows, weights and frequencies must name a column. "
+            "Otherwise add up Moments(block, weights=...).",
             kind="option",
         )
     names = tuple(names) if isinstance(names, Iterable) and not isinstance(names, str) else names
@@ -162,6 +162,6 @@ def stream_moments(
             order = order or frame.labels
             if frame.labels != order and len(frame.labels) == len(order) and set(frame.labels) == set(order):
                 chunk = frame.select([frame.labels.index(label) for label in order])
-        total += Moments(chunk, weights=weights, names=names, n_threads=n_threads)
+        total += Moments(chunk, names=names, n_threads=n_threads, **weights)
         del chunk, frame
     return total

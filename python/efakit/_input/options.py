@@ -25,6 +25,9 @@ class SampleOptions(TypedDict, total=False):
     correlation: str
     missing: str
     weights: Data
+    frequencies: Data
+    clusters: Data
+    strata: Data
     names: Iterable[str] | None
     smooth: bool
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .. import _core
@@ -44,7 +45,11 @@ class Sample:
         method: The kind of correlation: "pearson", "spearman", "polychoric" or "mixed".
         missing: "raise" refuses missing values. "listwise" drops incomplete rows, "pairwise" uses each
             pair's common rows, "mean" fills in column means, and "fiml" maximises the normal likelihood.
-        weights: How many times each row counts, or the name of the frame's column that says so.
+        weights: Sampling or importance weights. Their scale means nothing, and n counts the rows.
+        frequencies: How many identical observations each row stands for, as in SPSS's WEIGHT BY.
+            n is their sum.
+        clusters, strata: Each row's labels in a survey's design, which errors and tests then respect.
+            These four take one value for each row, or the name of the frame's column that holds them.
         names: The variables' names, in place of a frame's own or x1, x2, ...
         smooth: Replace an indefinite matrix with the nearest correlation matrix.
         n_threads: None uses the cores that the process may use. It never changes the result.
@@ -70,6 +75,9 @@ class Sample:
         method: str = _DEFAULTS.method,
         missing: str = _DEFAULTS.missing,
         weights: Data = None,
+        frequencies: Data = None,
+        clusters: Data = None,
+        strata: Data = None,
         names: Iterable[str] | None = None,
         smooth: bool = False,
         n_threads: int | None = None,
@@ -82,14 +90,24 @@ class Sample:
                     f"with {missing!r}. The other choices need the rows in memory: pass data.compute().",
                     kind="option",
                 )
-            self._adopt(lazy_moments(data, weights, names, n_threads), missing)
+            if clusters is not None or strata is not None:
+                raise InputError(
+                    "Clusters and strata need the rows in memory: pass data.compute().", kind="needs_rows"
+                )
+            self._adopt(
+                lazy_moments(data, {"weights": weights, "frequencies": frequencies}, names, n_threads),
+                missing,
+            )
             self._lazy = data
             return
         if isinstance(data, Sample):
             raise InputError(
                 "This is a Sample already. To choose other options, pass its data and names.", kind="option"
             )
-        self._measure(read_table(data, weights, names), options, n_threads)
+        table = read_table(
+            data, names=names, weights=weights, frequencies=frequencies, clusters=clusters, strata=strata
+        )
+        self._measure(table, options, n_threads)
 
     @classmethod
     def from_matrix(
@@ -121,18 +139,21 @@ class Sample:
         *,
         missing: str = _DEFAULTS.missing,
         weights: str | None = None,
+        frequencies: str | None = None,
         names: Iterable[str] | None = None,
         progress: bool = False,
         n_threads: int | None = None,
     ) -> Sample:
         """The Pearson sample of blocks of rows, arrays or frames, which are read once and not kept.
 
-        `missing` is "raise" or "listwise", `weights` names a column, and `progress` shows a bar.
+        `missing` is "raise" or "listwise", `weights` and `frequencies` name columns, and
+        `progress` shows a bar.
         """
         if missing not in ("raise", "listwise"):
             # Refuse before the blocks are used up.
             cls.from_moments(Moments(), missing=missing)
-        return cls.from_moments(stream_moments(chunks, weights, names, progress, n_threads), missing=missing)
+        columns = {"weights": weights, "frequencies": frequencies}
+        return cls.from_moments(stream_moments(chunks, columns, names, progress, n_threads), missing=missing)
 
     @classmethod
     def from_moments(cls, moments: Moments, *, missing: str = _DEFAULTS.missing) -> Sample:
@@ -159,7 +180,7 @@ class Sample:
 
     @property
     def n_obs(self) -> float | None:
-        """The number of rows used, or the sum of their weights; if pairwise, the smallest pair's."""
+        """The number of rows used, or the sum of their frequencies; if pairwise, the smallest pair's."""
         n_obs = self._core.n_obs
         return int(n_obs) if n_obs is not None and n_obs.is_integer() else n_obs
 
@@ -198,11 +219,17 @@ class Sample:
         """Which rows of `data` count: not those that are empty, were deleted listwise or have no weight."""
         return None if self._values is None else self._core.row_weights() > 0
 
-    @property
+    @cached_property
     def weights(self) -> Array | None:
-        """The rows' frequency weights, if they were given."""
-        weights = self._core.weights
+        """The rows' sampling weights as they were given, or None."""
+        weights = self._core.options.weights
         return weights if weights.size else None
+
+    @property
+    def frequencies(self) -> Array | None:
+        """How many observations each row stands for, or None if each is one."""
+        frequencies = self._core.options.frequencies
+        return frequencies if frequencies.size else None
 
     @property
     def method(self) -> str:
@@ -241,7 +268,7 @@ class Sample:
         """A sample that holds rows keeps them, and is measured again when it is loaded."""
         if self._values is None:
             return vars(self) | {"_core": self._to_dict()}
-        options = {name: getattr(self._core, name) for name in ("method", "missing", "smooth", "weights")}
+        options = {name: getattr(self._core.options, name) for name in sample_storage.OPTIONS}
         return vars(self) | {"_core": (options, self._core.findings())}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -250,6 +277,8 @@ class Sample:
             self._core = sample_storage.restore(state["_core"])[0]
         else:
             self._core = sample_storage.measured_again(self._values, state["_core"])
+            if len(state["_core"]) > 2:  # Release 0.1.0 called frequencies weights too.
+                self.weights = state["_core"][2]
 
     @classmethod
     def _from_table(cls, table: Table, options: dict[str, Any]) -> Sample:

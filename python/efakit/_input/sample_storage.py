@@ -11,8 +11,11 @@ from .._findings import InputError
 from .._types import Array
 from .checks import configured
 from .columns import Categories
+from .design import DESIGN
 from .names import Names, as_names
 from .stored import stored_field, stored_numbers
+
+OPTIONS = ("method", "missing", "smooth", "keeps_weight_total", *DESIGN)
 
 
 def store(
@@ -30,8 +33,8 @@ def store(
         "missing": core.missing,
         "incomplete": core.incomplete,
         "smoothed": core.smoothed,
-        "mean_weight": core.mean_weight,
-        "fractional_weights": core.fractional_weights,
+        "mean_weight": core.weight_summary.weighted_mean,
+        "sampling_weights": core.weight_summary.is_sampling,
         "mean": core.mean.tolist(),
         "std": core.std_dev.tolist(),
         "corr": None if core.is_matrix_free else core.corr().tolist(),
@@ -43,6 +46,9 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
     """Raises InputError for anything that `store` could not have written."""
     if not isinstance(stored, dict):
         raise InputError("The stored sample is damaged: it is not a dictionary.", kind="damaged")
+    if is_version_1 := "fractional_weights" in stored:
+        # It took just those for sampling weights, and kept no findings.
+        stored = stored | {"sampling_weights": stored["fractional_weights"]}
     core = _core.sample_from_summary(
         stored_numbers(stored, "mean", 1),
         stored_numbers(stored, "std", 1),
@@ -53,12 +59,12 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
         stored_field(stored, "incomplete", bool),
         stored_field(stored, "smoothed", bool),
         float(stored_numbers(stored, "mean_weight", 0)),
-        stored_field(stored, "fractional_weights", bool),
+        stored_field(stored, "sampling_weights", bool),
         np.empty((0, 0))
         if stored_field(stored, "corr", list, type(None)) is None
         else stored_numbers(stored, "corr", 2),
     )
-    if "findings" in stored:  # Format 1 had none.
+    if not is_version_1:
         core = core.with_findings(stored_field(stored, "findings", list))
     names = stored_field(stored, "names", list, type(None))
     headings = stored_field(stored, "headings", list, type(None))
@@ -83,14 +89,16 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
 
 
 def measured_again(values: Array, state: tuple[Any, ...]) -> _core.Sample:
-    """A pickled sample that kept its rows, from its options and findings, or from format 1's four options."""
-    options = (
-        state[0]
-        if len(state) == 2
-        else dict(zip(("method", "missing", "weights", "smooth"), state, strict=True))
-    )
+    """A pickled sample that kept its rows, from its options and findings."""
+    options, findings = state if len(state) == 2 else (_options_of_version_1(*state), None)
     core = _core.sample_from_data(values, configured(_core.SampleOptions(), **options), None)
-    return core.with_findings(state[1]) if len(state) == 2 else core
+    return core if findings is None else core.with_findings(findings)
+
+
+def _options_of_version_1(method: str, missing: str, weights: Array | None, smooth: bool) -> dict[str, Any]:
+    """The weights summed to n. Whole ones were frequencies, and fractional ones a survey's."""
+    kind = "weights" if weights is not None and (weights % 1).any() else "frequencies"
+    return {"method": method, "missing": missing, "smooth": smooth, kind: weights, "keeps_weight_total": True}
 
 
 def _size(stored: dict[str, Any], key: str) -> float | None:

@@ -10,9 +10,10 @@ import numpy as np
 from .. import _core
 from .._findings import InputError, listing
 from .._types import Array, Data
-from .arrays import as_table, as_weights, require_float_memory
+from .arrays import as_table, require_float_memory
 from .checks import configured
 from .columns import Categories, Labelled, refuse_text
+from .design import WEIGHTS, Design, read_design
 from .frames import Form, Frame, as_frame
 from .names import Names, as_names
 
@@ -20,14 +21,10 @@ from .names import Names, as_names
 _PLACEHOLDERS = ("Unnamed: ", "_duplicated_", "__UNNAMED__")
 
 
-# The options of a sample that go with its rows, and that `read_table` takes.
-ROW_OPTIONS = ("weights",)
-
-
 class Table(NamedTuple):
     values: Array
     names: Names | None = None
-    weights: Array | None = None
+    design: Design | None = None
     categories: Categories | None = None
     form: Form | None = None
     # The frame's own names, if others replaced them.
@@ -35,30 +32,40 @@ class Table(NamedTuple):
 
     def core_options(self, options: dict[str, Any]) -> _core.SampleOptions:
         """`options` are the sample's that do not go with the rows."""
-        return configured(_core.SampleOptions(), **options, weights=self.weights)
+        return configured(_core.SampleOptions(), **options, **self.design or {})
 
 
-def read_table(data: Data, weights: Data = None, names: Iterable[object] | None = None) -> Table:
-    """Every variable of `data`. `weights` may name a frame's column, and `names` replaces the frame's own."""
+def read_table(data: Data, *, names: Iterable[object] | None = None, **design: Data) -> Table:
+    """Every variable of `data`. `names` replaces a frame's own, and each of `design` may name a column."""
     frame = as_frame(data)
+    design = {option: value for option, value in design.items() if value is not None}
+    columns = {option: value for option, value in design.items() if isinstance(value, str)}
     if frame is None:
-        if isinstance(weights, str):
-            raise InputError(f"weights={weights!r} names a column, but the data are not a data frame.")
+        for option, column in columns.items():
+            raise InputError(
+                f"{option}={column!r} names a column, but the data are not a data frame.", kind="option"
+            )
         values = as_table(data)
         names = None if names is None else as_names(names, values.shape[1])
-        return Table(values, names, None if weights is None else _row_weights(weights, values))
+        return Table(values, names, design and read_design(design, values))
+
     positions = variables_of(frame)
-    if isinstance(weights, str):
-        (position,) = find_columns(frame, (weights,))
+    for option, column in columns.items():
+        (position,) = find_columns(frame, (column,))
         positions = [j for j in positions if j != position]
-        weights = read_columns(frame, [position], (weights,))[0][:, 0]
-    _check_alignment(weights, frame.form)
+        cells = (
+            read_columns(frame, [position], (column,))[0]
+            if option in WEIGHTS
+            else frame.select([position]).to_numpy()
+        )
+        design[option] = cells[:, 0]
     own = [frame.labels[j] for j in positions]
     headings = None if names is None else tuple(map(str, own))
     names = as_names(own if names is None else names, len(positions))
     values, categories = read_columns(frame, positions, names)
-    weights = None if weights is None else _row_weights(weights, values)
-    return Table(values, names, weights, categories, frame.form, headings)
+    return Table(
+        values, names, read_design(design, values, frame.form.row_index), categories, frame.form, headings
+    )
 
 
 def read_matrix(matrix: Data, names: Iterable[object] | None) -> tuple[Array, Names | None]:
@@ -151,26 +158,6 @@ def _recoded(numbers: Array, name: str, categories: tuple[str, ...]) -> Array:
         return numbers
     labels, codes = np.unique(numbers, return_inverse=True)
     return Labelled(labels.tolist(), np.where(np.isnan(numbers), -1, codes), False).coded(name, numerals)
-
-
-def _row_weights(weights: Data, values: Array) -> Array:
-    """A wholly empty row needs no weight."""
-    vector = as_weights(weights, len(values))
-    blank = np.flatnonzero(np.isnan(vector))
-    if blank.size and len(vector) == len(values) and np.isnan(values[blank]).all():
-        return np.where(np.isnan(vector), 0.0, vector)
-    return vector
-
-
-def _check_alignment(weights: Data, form: Form) -> None:
-    index = getattr(weights, "index", None)
-    if form.row_index is None or not hasattr(index, "equals") or form.row_index.equals(index):
-        return
-    if len(weights) == len(form.row_index) and form.row_index.isin(index).all():
-        raise InputError(
-            "The weights are in another order than the rows. Pass weights.reindex(frame.index).",
-            kind="mismatch",
-        )
 
 
 def _is_placeholder(label: Any) -> bool:

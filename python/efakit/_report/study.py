@@ -113,7 +113,9 @@ def analyze(
     parallel = study.retention.parallel and ParallelAnalysis(study.retention.parallel)
     line = parallel if settings.standardize else None
     candidates = {
-        "descriptives": sample_tables.descriptives(sample, adequacy, model and model.heywood, style),
+        "descriptives": sample_tables.descriptives(
+            sample, adequacy, None if model is None else model.heywood, style
+        ),
         "adequacy": sample_tables.adequacy_table(study, sample.names, style),
         "retention": sample_tables.retention_table(study, count, kept, sample.names, style),
         "communalities": solution.pop("communalities", None),

@@ -4,10 +4,10 @@
 #include <string>
 #include <utility>
 
-#include "correlation/dimensions.hpp"
 #include "correlation/pearson/measure.hpp"
 #include "correlation/state.hpp"
 #include "data/refusals.hpp"
+#include "data/weights.hpp"
 #include "efakit/errors.hpp"
 #include "runtime/checks.hpp"
 
@@ -52,24 +52,24 @@ void pool(Moments& first, const Moments& second) {
   }
   map(first.offset).array() += share * shift;
   first.weight = weight;
-  first.weights.weighted_mean += share * (second.weights.weighted_mean - first.weights.weighted_mean);
-  first.weights.is_fractional |= second.weights.is_fractional;
+  first.weights = pooled(first.weights, second.weights, share);
 }
 
 }  // namespace
 
-Moments moments_of(DataView block, const Vector& weights) {
+Moments moments_of(DataView block, const Vector& weights, const Vector& frequencies) {
   if (block.cols() == 0) throw InputError("The data have no columns.");
-  const UsedRows weighted = select_rows(block.rows(), weights);
+  const RowWeights given(block.rows(), weights, frequencies);
+  const UsedRows weighted = given.select();
   if (weighted.count > 0) {
     if (auto moments = measure_matrix(block, weighted)) return *std::move(moments);
   }
   const RowKinds kinds = classify_rows(block);
-  check_finite(block, weights, kinds);
-  const UsedRows complete = select_rows(block.rows(), weights, kinds);
+  check_finite(block, given.products(), kinds);
+  const UsedRows complete = given.select(kinds);
   auto moments = complete.count > 0 ? measure_matrix(block, complete) : Moments();
   if (!moments) refuse_magnitude(block);
-  count_gaps(block, weights, kinds, *moments);
+  count_gaps(block, given.products(), kinds, *moments);
   return *std::move(moments);
 }
 
@@ -105,6 +105,7 @@ Sample Sample::from_moments(Moments moments, Missing missing) {
   }
   check_consistent(moments);
   check_gaps(moments, missing);
+  scale_to_count(moments.weight, moments.weights);
   check_size(moments.weight, moments.n_complete, moments.n_incomplete);
   auto state = std::make_shared<State>();
   state->options.missing = state->summary.missing = missing;
