@@ -88,18 +88,17 @@ void register_constructors(py::module_& module) {
       [](Vector mean, Vector std_dev, std::optional<double> n_obs, std::optional<double> n_rows,
          Correlation method, Missing missing, bool incomplete, bool smoothed, double mean_weight,
          bool sampling_weights, Matrix corr) {
-        return Sample::from_summary({std::move(mean),
-                                     std::move(std_dev),
-                                     n_obs,
-                                     n_rows,
-                                     method,
-                                     missing,
-                                     incomplete,
-                                     smoothed,
-                                     {.is_sampling = sampling_weights,
-                                      .count = n_obs.value_or(0),
-                                      .weighted_mean = sampling_weights ? mean_weight : 1}},
-                                    std::move(corr));
+        return Sample::from_summary(
+            {std::move(mean),
+             std::move(std_dev),
+             n_obs,
+             n_rows,
+             method,
+             missing,
+             incomplete,
+             smoothed,
+             {.is_sampling = sampling_weights, .count = n_obs.value_or(0), .weighted_mean = mean_weight}},
+            std::move(corr));
       },
       "mean"_a, "std_dev"_a, "n_obs"_a, "n_rows"_a, "method"_a, "missing"_a, "incomplete"_a, "smoothed"_a,
       "mean_weight"_a, "sampling_weights"_a, "corr"_a);

@@ -31,6 +31,8 @@ Index max_components(const Sample& sample) {
 
 bool has_survey_weights(const Sample& sample) { return sample.summary().weights.is_sampling; }
 
-double design_effect(const Sample& sample) { return sample.summary().weights.weighted_mean; }
+double design_effect(const Sample& sample) {
+  return has_survey_weights(sample) ? sample.summary().weights.weighted_mean : 1;
+}
 
 }  // namespace efakit

@@ -29,6 +29,10 @@ constexpr Message axes_instead{
     "Maximum likelihood cannot be used, so principal axis factoring took its place. {reason}",
     "无法使用最大似然法，因此改用主轴因式分解法。{reason}"};
 
+constexpr Message no_likelihood{"method_replaced", Kind::fallback,
+                                "Maximum likelihood cannot be used. {reason}",
+                                "无法使用最大似然法。{reason}"};
+
 constexpr Message components_instead{"method_replaced", Kind::fallback,
                                      "Principal axis factoring cannot be used either, so principal "
                                      "components were extracted instead. {reason}",
@@ -51,16 +55,16 @@ Method first_choice(const FactorCount& count, const FitOptions& options, Index n
 }
 
 /// The method that can do without what `refused` lacked, if there is one.
-std::optional<Method> next_choice(Method refused, const InputError& error, Findings& choices) {
-  if (refused == Method::ml && (error.kind() == Kind::singular || error.kind() == Kind::indefinite)) {
-    choices.push_back(axes_instead({{"reason", error.finding()}}));
-    return Method::paf;
-  }
-  if (refused == Method::paf && error.kind() == Kind::scale) {
-    choices.push_back(components_instead({{"reason", error.finding()}}));
-    return Method::pc;
-  }
+std::optional<Method> next_choice(Method refused, Kind kind) {
+  if (refused == Method::ml && (kind == Kind::singular || kind == Kind::indefinite)) return Method::paf;
+  if (refused == Method::paf && kind == Kind::scale) return Method::pc;
   return {};
+}
+
+/// What took the place of the methods that were refused, in turn, for these reasons.
+Findings replacements_for(const Findings& reasons) {
+  if (reasons.size() == 1) return {axes_instead({{"reason", reasons[0]}})};
+  return {no_likelihood({{"reason", reasons[0]}}), components_instead({{"reason", reasons[1]}})};
 }
 
 }  // namespace
@@ -76,6 +80,7 @@ void validate_request(const FactorCount& count, const FitOptions& options, Index
 
 Decision decide(const Sample& sample, const FactorCount& count, const FitOptions& options, Counter& counter,
                 Minimizer& minimizer) {
+  Findings reasons;
   Findings replacements;
   FitOptions settled = options;
   settled.method = first_choice(count, options, sample.n_variables(), replacements);
@@ -89,9 +94,11 @@ Decision decide(const Sample& sample, const FactorCount& count, const FitOptions
       return {.fit = std::move(fit), .method = settled.method};
     } catch (const InputError& error) {
       if (options.method != Method::automatic) throw;
-      const std::optional<Method> next = next_choice(settled.method, error, replacements);
+      const std::optional<Method> next = next_choice(settled.method, error.kind());
       if (!next) throw;
       settled.method = *next;
+      reasons.push_back(error.finding());
+      replacements = replacements_for(reasons);
     }
   }
 }
