@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <memory>
 #include <numeric>
+#include <string_view>
 #include <vector>
 
 #include "linalg/indexing.hpp"
 #include "rotation/assignment.hpp"
 #include "rotation/criterion.hpp"
 #include "rotation/plane.hpp"
+#include "rotation/problem.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/random.hpp"
 
@@ -29,8 +32,17 @@ TEST_CASE("each criterion's gradient is the slope of its value") {
   MatrixXd target = random_matrix(9, 4, random);
   target(2, 1) = not_a_number;
   Derivatives derivatives{.gradient = loadings, .curvature = loadings};
-  for (const auto& criterion : std::array{crawford_ferguson(0.3), oblimin(0.4), geomin(0.01), geomin(1e-90),
-                                          bifactor(), distance_to(target)}) {
+  Rotation rotation{.gamma = 0.4, .kappa = 0.3, .target = to_matrix(target)};
+  const Vector no_scale;
+  std::vector<std::unique_ptr<Criterion>> criteria;
+  criteria.push_back(geomin(1e-90));
+  for (const std::string_view name : Choices<RotationMethod>::names) {
+    rotation.method = parse<RotationMethod>(name);
+    if (rotation.method == RotationMethod::none) continue;
+    criteria.push_back(
+        traits_of(rotation.method).criterion(Problem(loadings, no_scale, rotation, Convention::efakit)));
+  }
+  for (const auto& criterion : criteria) {
     const double above = criterion->evaluate(loadings + step, derivatives);
     const double below = criterion->evaluate(loadings - step, derivatives);
     criterion->evaluate(loadings, derivatives);

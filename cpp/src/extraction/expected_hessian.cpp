@@ -20,7 +20,7 @@ void ExpectedHessian::resize(Index n_variables, Index n_factors) {
   dual_.resize(n_variables, n_factors);
   square_.resize(n_factors, n_factors);
   reduced_.resize(n_variables);
-  flexibility_.setOnes(n_variables);
+  inverse_curvature_.setOnes(n_variables);
 }
 
 void ExpectedHessian::invert_inner(const Metric& metric) {
@@ -29,6 +29,7 @@ void ExpectedHessian::invert_inner(const Metric& metric) {
       inner_inverse_.diagonal().maxCoeff() * weakest_factor < 1)
     return;
   inner_inverse_ = metric.inner;
+  // The second term keeps the ridge above the rounding error of a large C.
   inner_inverse_.diagonal().array() += weakest_factor + (1e-12 * metric.inner.trace());
   (void)invert_definite(inner_inverse_);
 }
@@ -38,12 +39,13 @@ void ExpectedHessian::reduce(const Parameters& point, const Parameters& gradient
   cross(point.loadings(), gradient.loadings(), square_);
   multiply(dual_, square_, metric.spare);
   const In dual = dual_;
-  const In slopes = gradient.values;
+  const In derivatives = gradient.values;
   const In along = metric.spare;
   Out reduced = reduced_;
   for_each_strip(dual.rows(), [&](auto rows) {
-    auto sum = rows(slopes, dual.cols()).eval();
-    for (Index k = 0; k < dual.cols(); ++k) sum -= rows(dual, k) * (rows(slopes, k) - (0.5 * rows(along, k)));
+    auto sum = rows(derivatives, dual.cols()).eval();
+    for (Index k = 0; k < dual.cols(); ++k)
+      sum -= rows(dual, k) * (rows(derivatives, k) - (0.5 * rows(along, k)));
     rows(reduced) = sum;
   });
 }
@@ -65,20 +67,20 @@ bool ExpectedHessian::update(const Parameters& point, const Parameters& gradient
     reduce(point, gradient, metric);
     for (Index i = 0; i < psi.size(); ++i) {
       const bool held = psi[i] <= uniqueness_bound && reduced_[i] > 0;
-      newly_held = newly_held || (held && flexibility_[i] > 0);
+      newly_held = newly_held || (held && inverse_curvature_[i] > 0);
       reduced_[i] = held ? 0 : 1;
     }
   }
   const In dual = dual_;
   const In weighted = metric.weighted;
   const In weights = metric.weights;
-  Out flexibility = flexibility_;
+  Out inverse_curvature = inverse_curvature_;
   for_each_strip(dual.rows(), [&](auto rows) {
     auto diagonal = rows(weights).eval();
     for (Index k = 0; k < dual.cols(); ++k) diagonal -= rows(dual, k) * rows(weighted, k);
-    rows(flexibility) = (diagonal.square() + (least_curvature * rows(weights))).inverse();
+    rows(inverse_curvature) = (diagonal.square() + (least_curvature * rows(weights))).inverse();
   });
-  if (any_on_bound) flexibility_.array() *= reduced_.array();
+  if (any_on_bound) inverse_curvature_.array() *= reduced_.array();
   return newly_held;
 }
 
@@ -89,10 +91,10 @@ void ExpectedHessian::solve(const Criterion& criterion, const Parameters& point,
   multiply(metric.spare, inner_inverse_, vector.loadings());
   const In dual = dual_;
   const In reduced = reduced_;
-  const In flexibility = flexibility_;
+  const In inverse_curvature = inverse_curvature_;
   Out step = vector.values;
   for_each_strip(dual.rows(), [&](auto rows) {
-    const auto change = (rows(reduced) * rows(flexibility)).eval();
+    const auto change = (rows(reduced) * rows(inverse_curvature)).eval();
     rows(step, dual.cols()) = change;
     for (Index k = 0; k < dual.cols(); ++k) rows(step, k) = (0.5 * rows(step, k)) - (change * rows(dual, k));
   });

@@ -28,12 +28,13 @@ class ExpectedHessian {
   void reduce(const Parameters& point, const Parameters& gradient, Metric& metric);
   void project(const Parameters& point, const In& block, Out loadings);
 
+  /// C^-1, and U, whose columns are dual to the loadings: U'L = I.
   MatrixXd inner_inverse_;
   MatrixXd dual_;
   MatrixXd square_;
   VectorXd reduced_;
   /// 1 / diag(Q o Q), or 0 for a uniqueness that is held.
-  VectorXd flexibility_;
+  VectorXd inverse_curvature_;
 };
 
 }  // namespace efakit

@@ -61,7 +61,7 @@ void check_start(const FitOptions& options, Index n_variables, Index n_factors) 
 }  // namespace
 
 Index max_factors(Index n_variables) {
-  // The largest m with (p - m)^2 >= p + m (Ledermann 1937).
+  // The largest m with (p - m)^2 >= p + m (Ledermann 1937). The 1e-9 keeps a whole root from rounding down.
   const auto p = static_cast<double>(n_variables);
   return static_cast<Index>(std::floor((((2 * p) + 1 - std::sqrt((8 * p) + 1)) / 2) + 1e-9));
 }
@@ -92,7 +92,8 @@ VectorXd Task::given_start() const {
   VectorXd shares = map(options.start).cwiseQuotient(units.cwiseAbs2());
   std::vector<Index> outside;
   for (Index i = 0; i < shares.size(); ++i) {
-    // A neighbouring sample, which start_loadings come from, may have had larger variances.
+    // A variance may have been rounded to single precision. A neighbouring sample, which start_loadings come
+    // from, may have had larger variances.
     const double most = options.start_loadings.empty() ? 1 + 1e-6 : 1e6;
     if (!(shares[i] >= 0 && shares[i] <= most)) outside.push_back(i);
   }

@@ -11,13 +11,50 @@
 namespace efakit {
 namespace {
 
-constexpr double longest_uniqueness_step = 0.25;
+// Of the limits in this file, only `gradient_rounding` bears on what counts as converged. The others are
+// heuristics that shape the path, and so decide the time that it takes.
+
+// The line search. Armijo's and Wolfe's constants are the usual ones for quasi-Newton steps (Nocedal and
+// Wright 2006, section 3.1).
 constexpr double sufficient_decrease = 1e-4;
+constexpr double still_steep = 0.9;
+// A rejected step shrinks to between these shares of itself (Dennis and Schnabel 1983, section 6.3).
+constexpr double least_shrinkage = 0.5;
+constexpr double most_shrinkage = 0.1;
+// Forty halvings leave 1e-12 of a step, whose effect on the value is lost in rounding.
 constexpr int max_trials = 40;
-constexpr double landmark_radius = 0.02;
+// A step that is still steep at its end is lengthened fourfold, five times at most.
+constexpr double growth = 4;
+constexpr double longest_length = 1000;
+// Uniquenesses lie between 0 and 1, and the quadratic model is not to be trusted over much of that range.
+constexpr double longest_uniqueness_step = 0.25;
+
+// A secant pair divides by its curvature, which for an exact step is minus the first slope. With less than
+// this share of that, it would lengthen the next step a thousandfold.
+constexpr double least_secant_curvature = 1e-3;
+// Near a good fit the expected Hessian is the true one, and converges within about this many steps. A longer
+// descent relies on its secants, and gains by making them conjugate.
+constexpr int slow_descent = 12;
+
+// The expected Hessian is renewed after this many steps, or once the point has moved this far. It varies as
+// 1 / psi^2, so while any uniqueness is small it is renewed at every step.
+constexpr int hessian_lifetime = 16;
+constexpr double hessian_reach = 0.02;
+constexpr double small_uniqueness = 0.05;
+
+// Sigma - R has errors of some epsilon, and the scaled gradient multiplies them by up to the largest weight.
+// The factor 1024 allows for their growth in the products with R.
+constexpr double gradient_rounding = 1024 * epsilon;
+// Under ML, K_ii <= 1 / psi_i. This is twice the most that factanal's bound allows.
+constexpr double large_weight = 400;
+// Distinct optima differ in some uniqueness by far more than this, typically by one's being on its bound.
+constexpr double basin_radius = 0.02;
+
+// From this many parameters on, the solver's buffers rival the data in size.
 constexpr Index wide_size = 100'000;
 
-/// Secants of a wide problem would take more memory than its data, and it needs few.
+/// A secant pair costs O(p m), beside the O(p^2 m) of a step, so larger problems can afford more. Those of a
+/// wide problem would take more memory than its data, and it needs few.
 Index secant_count(Index n_parameters) {
   if (n_parameters > wide_size) return 2;
   return n_parameters > 1000 ? 10 : 4;
@@ -25,10 +62,10 @@ Index secant_count(Index n_parameters) {
 
 }  // namespace
 
-bool is_near(const std::vector<Landmark>& landmarks, const In& uniquenesses, double value) {
-  return std::ranges::any_of(landmarks, [&](const Landmark& landmark) {
-    return value > landmark.value - 1e-9 &&
-           (uniquenesses.col(0) - landmark.uniquenesses).cwiseAbs().maxCoeff() < landmark_radius;
+bool is_near(const std::vector<KnownOptimum>& known_optima, const In& uniquenesses, double value) {
+  return std::ranges::any_of(known_optima, [&](const KnownOptimum& known) {
+    return value > known.value - same_value &&
+           (uniquenesses.col(0) - known.uniquenesses).cwiseAbs().maxCoeff() < basin_radius;
   });
 }
 
@@ -47,21 +84,21 @@ void Minimizer::prepare(Parameters start) {
 }
 
 double Minimizer::gradient_norm(const Criterion& criterion) {
-  const In slopes = here_.gradient.values;
+  const In gradient = here_.gradient.values;
   const In psi = point_.uniquenesses();
   const In weights = metric_.weights;
   const Index n_factors = point_.n_factors();
   StripTotals norm = StripTotals::Zero();
-  for_each_strip(slopes.rows(), [&](auto rows) {
+  for_each_strip(gradient.rows(), [&](auto rows) {
     // A uniqueness on its bound has no room to follow a positive slope; any other has room to spare.
     const auto room = (rows(psi) - uniqueness_bound) * 1e300;
-    auto largest = rows(slopes, n_factors).min(room).abs().eval();
-    for (Index k = 0; k < n_factors; ++k) largest = largest.max(rows(slopes, k).abs());
+    auto largest = rows(gradient, n_factors).min(room).abs().eval();
+    for (Index k = 0; k < n_factors; ++k) largest = largest.max(rows(gradient, k).abs());
     rows.of(norm) = rows.of(norm).max(largest / rows(weights));
   });
-  if (metric_.weights.maxCoeff() <= 2 / uniqueness_bound) return norm.maxCoeff();
+  if (metric_.weights.maxCoeff() <= large_weight) return norm.maxCoeff();
   // Weights this large can all come from one direction, as under GLS of a nearly singular matrix. Dividing
-  // by them then hides the slopes in every other, and multiplying by K^-1 does not.
+  // by them then hides the gradient in every other, and multiplying by K^-1 does not.
   cross(point_.loadings(), here_.gradient.loadings(), metric_.spare_square);
   criterion.unweight(point_, here_.gradient.loadings(), metric_.spare_square, metric_.spare);
   return std::max(norm.maxCoeff(), metric_.spare.cwiseAbs().maxCoeff());
@@ -91,7 +128,7 @@ Minimizer::Move Minimizer::evaluate_trial(const Criterion& criterion) {
   criterion.evaluate(trial_, there_, metric_);
   const double after = step.dot(there_.gradient.flat());
   const double change = there_.value - here_.value;
-  // Near the optimum, values differ by rounding alone, but the slopes still tell the change.
+  // Near the optimum, values differ by rounding alone, but the derivatives still tell the change.
   return {before, after, std::abs(change) <= here_.rounding ? (before + after) / 2 : change};
 }
 
@@ -106,19 +143,20 @@ bool Minimizer::line_search(const Criterion& criterion, bool is_slow) {
       if (!(move.slope_before < 0) && !secants_.empty()) return false;
       // The minimum of the parabola through the two values and the first slope.
       const double share = move.slope_before / (2 * (move.slope_before - move.change));
-      length *= share > 0.1 ? std::min(share, 0.5) : 0.1;
+      length *= share > most_shrinkage ? std::min(share, least_shrinkage) : most_shrinkage;
       may_grow = false;
-    } else if (may_grow && !clipped && length < 1000 && move.slope_after < 0.9 * move.slope_before) {
-      length *= 4;  // still as steep: flat or downward curvature, as near a saddle
+    } else if (may_grow && !clipped && length < longest_length &&
+               move.slope_after < still_steep * move.slope_before) {
+      length *= growth;  // flat or downward curvature, as near a saddle
     } else {
       const double curvature = move.slope_after - move.slope_before;
-      if (curvature > -1e-3 * move.slope_before) {
+      if (curvature > -least_secant_curvature * move.slope_before) {
         secants_.add(trial_.flat() - point_.flat(), there_.gradient.flat() - here_.gradient.flat(),
                      curvature);
         if (is_slow) secants_.conjugate_newest();
       }
       // Under the metric, a step's squared length is about the fall that its slope promises.
-      travel_ += std::sqrt(-move.slope_before);
+      distance_ += std::sqrt(-move.slope_before);
       std::swap(point_, trial_);
       std::swap(here_, there_);
       return true;
@@ -129,32 +167,34 @@ bool Minimizer::line_search(const Criterion& criterion, bool is_slow) {
 
 /// The expected Hessian only preconditions, so it can wait while the point barely moves.
 void Minimizer::update_hessian(int iteration) {
-  if (iteration % 16 != 0 && travel_ < 0.02 && point_.uniquenesses().minCoeff() > 0.05) return;
-  travel_ = 0;
+  if (iteration % hessian_lifetime != 0 && distance_ < hessian_reach &&
+      point_.uniquenesses().minCoeff() > small_uniqueness)
+    return;
+  distance_ = 0;
   if (hessian_.update(point_, here_.gradient, metric_)) secants_.forget();
 }
 
 Optimum Minimizer::minimize(const Criterion& criterion, Parameters start, const Stopping& stopping,
-                            const std::vector<Landmark>& landmarks) {
+                            const std::vector<KnownOptimum>& known_optima) {
   prepare(std::move(start));
+  // The steps of a small problem are too short to poll for cancellation at each.
   const bool is_long = point_.n_variables() > 64;
   criterion.evaluate(point_, here_, metric_);
   Optimum result;
   for (;; ++result.n_iterations) {
     if (is_long || result.n_iterations % 256 == 255) checkpoint();
     result.gradient_norm = gradient_norm(criterion);
-    // Weights far apart put a floor of rounding under the gradient.
-    const double floor = 1024 * epsilon * metric_.weights.maxCoeff();
+    const double floor = gradient_rounding * metric_.weights.maxCoeff();
     result.converged =
         std::isfinite(here_.value) && result.gradient_norm <= std::max(stopping.tolerance, floor);
     if (result.converged || result.n_iterations >= stopping.max_iterations) break;
-    if (is_near(landmarks, point_.uniquenesses(), here_.value)) break;
+    if (is_near(known_optima, point_.uniquenesses(), here_.value)) break;
 
     update_hessian(result.n_iterations);
     const auto descend = [&] {
       direction_.flat() = here_.gradient.flat();
       secants_.apply(direction_.flat(), [&] { hessian_.solve(criterion, point_, metric_, direction_); });
-      return line_search(criterion, result.n_iterations >= 12);
+      return line_search(criterion, result.n_iterations >= slow_descent);
     };
     if (descend()) continue;
     if (secants_.empty()) break;

@@ -23,8 +23,11 @@ struct Optimum {
   bool converged = false;
 };
 
+/// Minima whose values differ by less than this are one: at n = 10^6 it is a chi-square of 0.001.
+inline constexpr double same_value = 1e-9;
+
 /// An optimum that an earlier start reached.
-struct Landmark {
+struct KnownOptimum {
   VectorXd uniquenesses;
   double value;
 };
@@ -33,12 +36,12 @@ struct Landmark {
 ///
 /// A step is Newton's under the expected Hessian, corrected by secants for the curvature that misfit
 /// adds, and safeguarded by a line search. It costs one product of R with m columns and no
-/// eigenproblem. Small buffers are kept from one problem to the next.
+/// eigenproblem. Small buffers are kept from one problem to the next. docs/solver.md derives it.
 class Minimizer {
  public:
-  /// Stops early, unconverged, once it is bound for one of the `landmarks`.
+  /// Stops early, unconverged, once it is bound for one of the `known_optima`.
   [[nodiscard]] Optimum minimize(const Criterion& criterion, Parameters start, const Stopping& stopping,
-                                 const std::vector<Landmark>& landmarks = {});
+                                 const std::vector<KnownOptimum>& known_optima = {});
 
  private:
   struct Move {
@@ -64,11 +67,12 @@ class Minimizer {
   Metric metric_;
   ExpectedHessian hessian_;
   Secants secants_;
-  /// How far the point has moved since `hessian_` was updated.
-  double travel_ = 0;
+  /// How far the point has moved since `hessian_` was updated, in the metric of that Hessian.
+  double distance_ = 0;
 };
 
-/// Whether a point with these uniquenesses and this value has reached, or is about to reach, a landmark.
-[[nodiscard]] bool is_near(const std::vector<Landmark>& landmarks, const In& uniquenesses, double value);
+/// Whether a point with these uniquenesses and this value has reached, or is about to reach, a known optimum.
+[[nodiscard]] bool is_near(const std::vector<KnownOptimum>& known_optima, const In& uniquenesses,
+                           double value);
 
 }  // namespace efakit

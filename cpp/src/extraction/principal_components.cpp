@@ -18,7 +18,10 @@
 namespace efakit {
 namespace {
 
+// Of an eigenvector's residual, as a share of its eigenvalue. The eigenvalue's own error is about its square.
 constexpr double tolerance = 1e-9;
+// The Gram matrix has rounding errors of some hundred epsilons of its largest eigenvalue.
+constexpr double numerically_zero = 1e-13;
 
 bool has_rows(const Sample& sample) { return sample.is_deferred() && sample.data(); }
 bool has_few_rows(const Sample& sample) {
@@ -58,7 +61,7 @@ Eigenpairs through_observations(const Sample& sample, const VectorXd& units, Ind
   pairs.values.conservativeResizeLike(VectorXd::Zero(count));
   pairs.vectors.conservativeResizeLike(MatrixXd::Zero(units.size(), count));
   for (Index k = 0; k < count; ++k) {
-    if (pairs.values[k] > 1e-13 * pairs.values[0]) {
+    if (pairs.values[k] > numerically_zero * pairs.values[0]) {
       pairs.vectors.col(k).normalize();
     } else {
       pairs.values[k] = 0;

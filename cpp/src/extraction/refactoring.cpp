@@ -22,19 +22,19 @@ VectorXd first_uniquenesses(const Task& task) {
 /// Damped Anderson steps, with plain ones for a while after any that made things worse.
 class Accelerator {
  public:
-  explicit Accelerator(Index size) : anderson_(size, 8) {}
+  explicit Accelerator(Index size) : anderson_(size, memory) {}
 
   /// Alpha's equations have no solution where eigenvalues m and m + 1 meet, and the iteration then cycles.
-  [[nodiscard]] bool is_stuck() const { return n_idle_ > 100; }
+  [[nodiscard]] bool is_stuck() const { return n_idle_ > most_idle_steps; }
 
   void advance(VectorXd& point, const In& image) {
     const double change = (image.col(0) - point).norm();
-    n_idle_ = change < 0.9 * least_change_ ? 0 : n_idle_ + 1;
+    n_idle_ = change < progress * least_change_ ? 0 : n_idle_ + 1;
     if (n_idle_ == 0) least_change_ = change;
     if (n_plain_left_ < 0 && change > 2 * last_change_) {
       point = plain_;
       anderson_.forget();
-      n_plain_left_ = 5;
+      n_plain_left_ = plain_steps;
       return;
     }
     last_change_ = change;
@@ -48,7 +48,14 @@ class Accelerator {
   }
 
  private:
+  // Heuristics, which do not move a fixed point. Damping stops alpha's plain steps from oscillating.
   static constexpr double damping = 0.7;
+  static constexpr Index memory = 8;
+  static constexpr int plain_steps = 5;
+  // The iteration is stuck after so many steps that do not bring the change under this share of its least.
+  static constexpr int most_idle_steps = 100;
+  static constexpr double progress = 0.9;
+
   Anderson anderson_;
   VectorXd plain_;
   double last_change_ = infinity;
@@ -82,7 +89,7 @@ Extraction refactor(const Task& task, Scaling scaling) {
   const double tolerance = rules_of(options.convention).communality_tolerance.value_or(options.tol);
   VectorXd uniquenesses = first_uniquenesses(task);
   Accelerator accelerator(accelerates ? uniquenesses.size() : 0);
-  // An accelerated step needs no more accuracy than the distance that is left.
+  // An accelerated step needs no more accuracy than a small share of the distance that is left.
   const double full_accuracy = BlockOptions().tolerance;
   BlockOptions block{.tolerance = accelerates ? 1e-3 : full_accuracy,
                      .max_columns = 400 * (task.n_factors + 2),

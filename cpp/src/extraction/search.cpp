@@ -12,9 +12,20 @@
 namespace efakit {
 namespace {
 
-constexpr double scouting_tolerance = 1e-4;
-constexpr int scouting_iterations = 500;
+// A further start first descends only this far. The value is then within about the square of the gradient,
+// over the curvature, of its minimum; one that is not within `promising` of the best is not worth converging.
+constexpr Stopping loose_stopping{.tolerance = 1e-4, .max_iterations = 500};
+constexpr double promising = 1e-3;
+// A converged optimum replaces an unconverged point even if it is higher by the error of a loose descent.
+constexpr double loose_error = 1e-7;
+// Leaving a saddle lowers the value, so it cannot cycle but by rounding. This limit covers that case.
 constexpr int max_exchanges = 8;
+constexpr int max_rounds = 3;
+// A random start draws each uniqueness from 0 up to this multiple of the classical one, which the optimum
+// seldom exceeds, since psi_i <= 1 / (R^-1)_ii wherever the model holds.
+constexpr double random_reach = 1.2;
+// Correlations under this are no common variance: their squares are lost in the rounding of the criterion.
+constexpr double no_correlation = 1e-7;
 
 /// How many starts of each kind a round of the search makes.
 struct Round {
@@ -43,25 +54,24 @@ class Search {
         options_(options),
         classical_(start.uniquenesses()),
         n_factors_(start.n_factors()),
-        starts_left_(options.n_starts - 1),
         random_(options.seed) {}
 
   BestOptimum run(Parameters start) {
     bool is_exact = false;
     std::optional<Neighbourhood> around;
-    best_ = settle(std::move(start), 0, [&](const Optimum& optimum, Spectrum& spectrum) {
+    best_ = descend(std::move(start), 0, [&](const Optimum& optimum, Spectrum& spectrum) {
       is_exact = spectrum.is_exact();
       if (!is_exact && wants_more_starts(optimum, spectrum)) around = spectrum.neighbourhood();
     });
     if (is_exact) drop_idle_factors();
     if (around) explore(*around);
-    return {std::move(best_), std::max(static_cast<int>(landmarks_.size()), 1)};
+    return {std::move(best_), std::max(static_cast<int>(known_optima_.size()), 1)};
   }
 
  private:
   /// Descends to a minimum, leaving any saddle that holds the wrong eigenvectors, and shows it to `inspect`.
   template <class Inspect>
-  Optimum settle(Parameters start, int n_iterations, const Inspect& inspect) {
+  Optimum descend(Parameters start, int n_iterations, const Inspect& inspect) {
     for (int n_exchanges = 0;; ++n_exchanges) {
       const Stopping stopping{options_.stopping.tolerance, options_.stopping.max_iterations - n_iterations};
       Optimum optimum = minimizer_.minimize(criterion_, std::move(start), stopping);
@@ -84,19 +94,23 @@ class Search {
     return !optimum.converged || on_bound || !spectrum.has_clear_gap();
   }
 
+  [[nodiscard]] bool may_start() const {
+    return options_.n_starts == automatic || n_starts_made_ < options_.n_starts;
+  }
+
   /// An exact fit with factors to spare is not unique. The fewest factors that fit are.
   void drop_idle_factors() {
-    if (map(*criterion_.correlations().dense()).isIdentity(1e-7)) {
+    if (map(*criterion_.correlations().dense()).isIdentity(no_correlation)) {
       best_.point.loadings().setZero();
       best_.point.uniquenesses().setOnes();
       return;
     }
     for (Index count = n_factors_ - 1; count > 0; --count) {
       bool is_exact = false;
-      Optimum fewer =
-          settle(start_at(criterion_, classical_, count), 0, [&](const Optimum& optimum, Spectrum& spectrum) {
-            is_exact = optimum.converged && spectrum.is_exact();
-          });
+      Optimum fewer = descend(start_at(criterion_, classical_, count), 0,
+                              [&](const Optimum& optimum, Spectrum& spectrum) {
+                                is_exact = optimum.converged && spectrum.is_exact();
+                              });
       if (!is_exact) return;
       MatrixXd padded = MatrixXd::Zero(classical_.size(), n_factors_);
       padded.leftCols(count) = fewer.point.loadings();
@@ -109,54 +123,56 @@ class Search {
   /// follow around the best one for as long as they improve on it.
   void explore(const Neighbourhood& around) {
     const Index size = classical_.size();
-    if (best_.converged) landmarks_.push_back({best_.point.uniquenesses(), best_.value});
+    if (best_.converged) known_optima_.push_back({best_.point.uniquenesses(), best_.value});
     const Round first = first_round(size);
     try_round(around, classical_, first, 0);
-    if (options_.n_starts == automatic && landmarks_.size() <= 1) return;
+    if (options_.n_starts == automatic && known_optima_.size() <= 1) return;
 
     const Round later = second_round(size);
     try_round(around, classical_, {later.pins, 0, 0}, first.pins);
     double before = infinity;
-    for (int round = 0; round < 3 && best_.value < before && starts_left_ != 0; ++round) {
+    for (int round = 0; round < max_rounds && best_.value < before && may_start(); ++round) {
       before = best_.value;
       Parameters point = best_.point;
       try_round(Spectrum(criterion_, point).neighbourhood(), point.uniquenesses(), later, 0);
     }
-    while (starts_left_ > 0) {
+    // A given number of starts is made up with random ones.
+    while (n_starts_made_ < options_.n_starts) {
       VectorXd uniquenesses = classical_;
-      for (double& psi : uniquenesses) psi = std::max(psi * 1.2 * random_.uniform(), uniqueness_bound);
-      scout(start_at(criterion_, uniquenesses, n_factors_));
+      for (double& psi : uniquenesses)
+        psi = std::max(psi * random_reach * random_.uniform(), uniqueness_bound);
+      try_start(start_at(criterion_, uniquenesses, n_factors_));
     }
   }
 
   void try_round(const Neighbourhood& around, const VectorXd& uniquenesses, const Round& round,
                  Index first_pin) {
     for (Index rank = first_pin; rank < std::min(first_pin + round.pins, uniquenesses.size()); ++rank) {
-      if (starts_left_ != 0) scout(around.pinned(criterion_, uniquenesses, rank));
+      if (may_start()) try_start(around.pinned(criterion_, uniquenesses, rank));
     }
     for (Index choice = 0; choice < std::min(round.exchanges, around.n_exchanges()); ++choice) {
-      if (starts_left_ != 0) scout(around.exchanged(choice));
+      if (may_start()) try_start(around.exchanged(choice));
     }
-    for (Index count = 0; count < round.mixtures && starts_left_ != 0; ++count) scout(around.mixed(random_));
+    for (Index count = 0; count < round.mixtures && may_start(); ++count) try_start(around.mixed(random_));
   }
 
   /// Descends loosely, and converges only where that leads somewhere new and promising.
-  void scout(Parameters start) {
+  void try_start(Parameters start) {
     checkpoint();
-    --starts_left_;
-    const Stopping loosely{std::max(scouting_tolerance, options_.stopping.tolerance),
-                           std::min(scouting_iterations, options_.stopping.max_iterations)};
-    Optimum found = minimizer_.minimize(criterion_, std::move(start), loosely, landmarks_);
-    if (!found.converged || is_near(landmarks_, found.point.uniquenesses(), found.value)) return;
-    if (found.value < best_.value + 1e-3 || !best_.converged) {
-      found = settle(std::move(found.point), found.n_iterations, [](const Optimum&, Spectrum&) {});
-      const auto ties = [&](const Landmark& known) {
-        return std::abs(known.value - found.value) < 1e-9 + found.rounding;
+    ++n_starts_made_;
+    const Stopping loosely{std::max(loose_stopping.tolerance, options_.stopping.tolerance),
+                           std::min(loose_stopping.max_iterations, options_.stopping.max_iterations)};
+    Optimum found = minimizer_.minimize(criterion_, std::move(start), loosely, known_optima_);
+    if (!found.converged || is_near(known_optima_, found.point.uniquenesses(), found.value)) return;
+    if (found.value < best_.value + promising || !best_.converged) {
+      found = descend(std::move(found.point), found.n_iterations, [](const Optimum&, Spectrum&) {});
+      const auto ties = [&](const KnownOptimum& known) {
+        return std::abs(known.value - found.value) < same_value + found.rounding;
       };
-      if (!found.converged || std::ranges::any_of(landmarks_, ties)) return;
+      if (!found.converged || std::ranges::any_of(known_optima_, ties)) return;
     }
-    landmarks_.push_back({found.point.uniquenesses(), found.value});
-    if (found.value < best_.value + (best_.converged ? 0 : 1e-7)) best_ = std::move(found);
+    known_optima_.push_back({found.point.uniquenesses(), found.value});
+    if (found.value < best_.value + (best_.converged ? 0 : loose_error)) best_ = std::move(found);
   }
 
   Minimizer& minimizer_;
@@ -164,11 +180,10 @@ class Search {
   const SearchOptions& options_;
   VectorXd classical_;
   Index n_factors_;
-  /// Negative, and so never used up, under automatic starts.
-  Index starts_left_;
+  int n_starts_made_ = 1;
   Random random_;
   Optimum best_;
-  std::vector<Landmark> landmarks_;
+  std::vector<KnownOptimum> known_optima_;
 };
 
 }  // namespace

@@ -9,19 +9,27 @@
 namespace efakit {
 namespace {
 
-constexpr double faded = 1e-11;
+// A factor that the data do not support shrinks toward zero. Below this its loadings are under 3e-6.
+constexpr double negligible_eigenvalue = 1e-11;
+// The eigenvalues that are left out are only compared with limits, or start a descent, so 5% will do.
+constexpr double rough = 0.05;
+// The last eigenvalue taken and the first left out count as equal within this share, which is a thousand
+// times the default tolerance of the gradient.
+constexpr double tie = 1e-5;
+// A difference under this share of its terms has lost five digits, and is_exact() needs more than are left.
+constexpr double cancelled = 1e-5;
 
 }  // namespace
 
 Spectrum::Spectrum(const Criterion& criterion, Parameters& point)
     : correlations_(criterion.correlations()), point_(point), scale_(criterion.scale(point.uniquenesses())) {
   scaled_ = scale_.asDiagonal() * point.loadings();
-  auto [values, turn] = eigenpairs(cross(scaled_, scaled_));
-  multiply(scaled_, turn, point.loadings());
+  auto [values, axes] = eigenpairs(cross(scaled_, scaled_));
+  multiply(scaled_, axes, point.loadings());
   scaled_ = point.loadings();
   for (Index k = 0; k < values.size(); ++k) {
     weakest_ = scaled_.col(k).squaredNorm();
-    if (weakest_ < faded) scaled_.col(k).setZero();
+    if (weakest_ < negligible_eigenvalue) scaled_.col(k).setZero();
     point.loadings().col(k) = scaled_.col(k).cwiseQuotient(scale_);
   }
   noise_level_ = Reduced(correlations_, scale_, point.uniquenesses()).noise_level();
@@ -34,7 +42,7 @@ Spectrum::Spectrum(const Criterion& criterion, Parameters& point)
   const double total =
       correlations_.squared_norm(weights) - (weights.array().square() * psi * (2 - psi)).sum();
   left_over_ = total - values.squaredNorm();
-  if (left_over_ > 1e-5 * total) return;
+  if (left_over_ > cancelled * total) return;
   // The difference has cancelled, so take the residuals themselves.
   MatrixXd residuals = scale_.asDiagonal() * map(*correlations_.dense()) * scale_.asDiagonal();
   residuals.diagonal().array() -= weights.array() * psi;
@@ -56,14 +64,14 @@ void Spectrum::find_rest(Index count, double tolerance) {
 
 bool Spectrum::rest_is_below(double limit) {
   if (limit > 0 && left_over_ < limit * limit) return true;
-  find_rest(1, 0.05);
-  // A Ritz value lies below its eigenvalue, by less than its residual.
+  find_rest(1, rough);
+  // A Ritz value lies below its eigenvalue, by less than its residual, so a close call is refined.
   const double margin = (limit / rest_.values[0]) - 1;
-  if (margin > 0 && margin < 0.2) find_rest(1, std::max(margin / 4, 1e-3));
+  if (margin > 0 && margin < 4 * rough) find_rest(1, std::max(margin / 4, 1e-3));
   return rest_.values[0] < limit;
 }
 
-bool Spectrum::is_top() { return rest_is_below(weakest_ + (1e-5 * (weakest_ + finest_))); }
+bool Spectrum::is_top() { return rest_is_below(weakest_ + (tie * (weakest_ + finest_))); }
 
 // For the eigenvalues g of Psi^-1/2 R Psi^-1/2: g_m > 2 g_(m+1), and g_m - 1 > 4.5 (g_(m+1) - 1). The
 // first catches too many factors, the second too few. Both limits come from simulation.
@@ -72,18 +80,18 @@ bool Spectrum::has_clear_gap() {
 }
 
 Parameters Spectrum::exchanged() {
-  find_rest(1, 0.05);
+  find_rest(1, rough);
   Parameters point = point_;
   point.loadings().rightCols(1) = loadings_from(leading(rest_, 1), scale_);
   return point;
 }
 
 Neighbourhood Spectrum::neighbourhood() {
-  find_rest(2, 0.05);
+  find_rest(2, rough);
   const Index n_factors = point_.n_factors();
   MatrixXd wider(scale_.size(), n_factors + rest_.values.size());
   wider << point_.loadings(), loadings_from(rest_, scale_, weakest_start);
-  const VectorXd last = scaled_.col(n_factors - 1).cwiseAbs2() / std::max(weakest_, faded);
+  const VectorXd last = scaled_.col(n_factors - 1).cwiseAbs2() / std::max(weakest_, negligible_eigenvalue);
   return {std::move(wider), n_factors, rest_.vectors.cwiseAbs2().rowwise().maxCoeff().cwiseMax(last)};
 }
 

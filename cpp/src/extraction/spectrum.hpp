@@ -8,7 +8,7 @@ namespace efakit {
 
 class Spectrum {
  public:
-  /// Turns the loadings of `point`, which must outlive this, to their canonical form: L'D^2 L
+  /// Rotates the loadings of `point`, which must outlive this, to their canonical form: L'D^2 L
   /// diagonal and descending, and a factor that has faded away exactly zero.
   Spectrum(const Criterion& criterion, Parameters& point);
 
@@ -16,7 +16,7 @@ class Spectrum {
   [[nodiscard]] bool is_top();
   /// Whether the last factor stands so far above the next that no other optimum is likely.
   [[nodiscard]] bool has_clear_gap();
-  /// Whether Sigma = R to the precision of a converged fit.
+  /// Whether Sigma = R to the precision of a converged fit: residuals of norm 1e-5 of the noise level.
   [[nodiscard]] bool is_exact() const { return left_over_ < 1e-10 * finest_ * finest_; }
 
   /// The point with its weakest factor exchanged for the strongest one that it leaves out.

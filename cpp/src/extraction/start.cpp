@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <utility>
 
 #include "efakit/fit.hpp"
@@ -13,6 +12,7 @@
 namespace efakit {
 namespace {
 
+// A start needs no more: the minimiser's steps cost as much, and gain more.
 constexpr int max_power_steps = 12;
 // The iteration ends when a step adds less than this share of the noise level to the eigenvalues.
 constexpr double stalled = 0.02;
@@ -28,6 +28,7 @@ MatrixXd pivot_columns(const Matrix& corr, const VectorXd& scale, const VectorXd
     auto column = columns.col(k);
     column = map(corr).col(pivot);
     outer(columns.leftCols(k), In(&columns(pivot, 0), 1, k, columns.rows()), column, Into::subtract);
+    // R - Psi need not be definite, so the pivot is kept away from 0.
     column[pivot] = std::max(left[pivot], 0.1);
     column /= std::sqrt(column[pivot]);
     left -= column.array().square();

@@ -14,7 +14,8 @@
 namespace efakit {
 namespace {
 
-// Relative differences that are the solver's noise, and must not decide an order or a sign.
+// Relative differences that are the solver's noise, and must not decide an order or a sign. Angles
+// converge to about 1e-9, and the variances and loadings of a flat optimum less well.
 constexpr double tied_sum = 5e-10;
 constexpr double tied_variance = 1e-7;
 constexpr double tied_loading = 1e-5;

@@ -1,4 +1,4 @@
-// A criterion is one small file that defines one of these factories.
+// A criterion is one small file that defines one of these factories. The table in traits.cpp names them.
 #pragma once
 
 #include <memory>

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <utility>
 
 #include "linalg/products.hpp"
@@ -12,17 +11,24 @@ namespace efakit::rotation {
 namespace {
 
 constexpr int most_iterations = 5000;
+// How many secant pairs are kept. A descent of `slow_descent` steps is badly conditioned, as when the factors
+// differ greatly in size, and keeps more.
 constexpr Index memory = 8;
-// A descent that takes this long is badly conditioned, as when the factors differ greatly in size.
-constexpr int patience = 150;
+constexpr int slow_descent = 150;
 constexpr Index long_memory = 64;
+// Armijo's constant (Nocedal and Wright 2006, section 3.1).
+constexpr double sufficient_decrease = 1e-4;
+// Each at least halves the step, and 2^-25 of one is about the root of epsilon, which moves no value.
 constexpr int most_backtracks = 25;
+// In radians. A criterion repeats itself every quarter turn, so a quadratic model holds for less than pi / 4.
 constexpr double longest_step = 0.5;
+// The smallest curvature whose square is still far from underflow.
+constexpr double tiny_curvature = 1e-140;
 // Planes flatter than this share of the steepest are treated as that flat, which keeps the
 // convergence test above the rounding error of the gradient.
 constexpr double least_curvature = 1e-5;
-// Keeps the preconditioner positive definite.
-constexpr double strongest_tie = 0.8;
+// The correlation within a 2 x 2 block of the preconditioner. Under 1, it keeps the block positive definite.
+constexpr double strongest_coupling = 0.8;
 // The preconditioner costs half an evaluation, and stops changing once the steps are this short.
 constexpr double settled_step = 0.01;
 
@@ -52,7 +58,7 @@ void Descent::minimize(Solution& solution, double tolerance) {
     solution.converged = is_stationary(tolerance);
     if (solution.converged) return;
     if (objective_.is_costly() || iteration % 64 == 63) checkpoint();
-    if (iteration == patience) secants_.reset(step_.size(), long_memory);
+    if (iteration == slow_descent) secants_.reset(step_.size(), long_memory);
     if (!search_line(solution)) {
       if (secants_.empty()) return;
       forget(1);
@@ -74,17 +80,17 @@ void Descent::precondition(Solution& solution) {
   objective_.curvature(inverse_hessian_);
   auto& [own, mirrored] = inverse_hessian_;
   solution.curvature = own.mean();
-  own = own.cwiseMax(std::max(least_curvature * own.maxCoeff(), 1e-140));
+  own = own.cwiseMax(std::max(least_curvature * own.maxCoeff(), tiny_curvature));
   for (Index k = 0; k < own.cols(); ++k) {
     for (Index j = 0; j <= k; ++j) {
       const double upper = own(j, k);
       const double lower = own(k, j);
-      const double most = strongest_tie * std::sqrt(upper * lower);
-      const double tie = std::clamp(mirrored(j, k), -most, most);
-      const double reciprocal = 1 / ((upper * lower) - (tie * tie));
+      const double most = strongest_coupling * std::sqrt(upper * lower);
+      const double coupling = std::clamp(mirrored(j, k), -most, most);
+      const double reciprocal = 1 / ((upper * lower) - (coupling * coupling));
       own(j, k) = lower * reciprocal;
       own(k, j) = upper * reciprocal;
-      mirrored(j, k) = mirrored(k, j) = -tie * reciprocal;
+      mirrored(j, k) = mirrored(k, j) = -coupling * reciprocal;
     }
   }
 }
@@ -137,12 +143,13 @@ bool Descent::search_line(Solution& solution) {
     multiply(solution.transformation, step_, trial_, Into::add);
     const double value = objective_.move_to(trial_);
     const double rise = value - solution.value;
-    if (rise <= (1e-4 * slope) + rounding) {
+    if (rise <= (sufficient_decrease * slope) + rounding) {
       solution.transformation.swap(trial_);
       solution.value = value;
       return true;
     }
-    // The minimum of the parabola through both values and the slope.
+    // The minimum of the parabola through both values and the slope, kept within the usual safeguards
+    // (Dennis and Schnabel 1983, section 6.3).
     const double shrink = std::isfinite(rise) ? std::clamp(slope / (2 * (slope - rise)), 0.1, 0.5) : 0.1;
     step_ *= shrink;
     slope *= shrink;

@@ -54,7 +54,7 @@ Effort effort_after(const Problem& problem, const Solution& first) {
   if (n_starts != automatic) return {.least = n_starts, .most = n_starts};
   if (problem.rules().has_single_start || is_certainly_best(problem)) return {};
   Effort effort = usual_effort(problem, first);
-  // A start costs in proportion to p m^2.
+  // A step costs in proportion to p m^2, and the budget limits that sum over the starts.
   constexpr Index budget = 10'000'000;
   const Index affordable =
       std::max<Index>(budget / (problem.loadings().size() * first.transformation.cols()), 10);

@@ -16,7 +16,7 @@
 namespace efakit::rotation {
 namespace {
 
-// How far varimax is taken when it only supplies a start.
+// How far varimax is taken, in radians, when it only supplies a start: a fifth of the largest angle, pi / 4.
 constexpr double rough_tolerance = 0.15;
 
 /// The orthogonal Procrustes solution. Free loadings count as 0, except in a column that specifies
@@ -67,7 +67,7 @@ Optimum best_optimum(const Problem& problem, std::uint64_t seed) {
   Optimum best{.solution = {.transformation = MatrixXd::Identity(m, m)}};
   const auto solve = [&](Solver& solver) {
     set_first_start(problem, best.solution);
-    nudge(best.solution.transformation);
+    perturb(best.solution.transformation);
     solver.minimize(best.solution, tight_tolerance);
     best.n_optima = search(solver, best.solution, effort_after(problem, best.solution), seed);
   };

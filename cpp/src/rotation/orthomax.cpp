@@ -11,10 +11,11 @@ namespace efakit::rotation {
 namespace {
 
 constexpr int most_sweeps = 1000;
-// Sweeps converge linearly. After this many, quasi-Newton steps take over if the angles shrink by less
-// than `crawl` in a sweep.
-constexpr int patience = 12;
-constexpr double crawl = 0.6;
+// Sweeps converge linearly. After this many, quasi-Newton steps take over if a sweep leaves more than
+// `slow_rate` of the angle: at that rate, nine digits would take 40 more sweeps.
+constexpr int least_sweeps = 12;
+constexpr double slow_rate = 0.6;
+// From this size on, a row of plane rotations dwarfs a checkpoint.
 constexpr Index costly_size = 4096;
 
 }  // namespace
@@ -44,12 +45,14 @@ void Orthomax::approach(Solution& solution, double tolerance) {
   solution.converged = false;
   double previous = 0;
   for (int count = 1; count <= most_sweeps; ++count) {
+    // Angles this far under the tolerance are skipped, and a sweep with no others has converged.
     const double largest = sweep(tolerance / 16);
-    // At the rate of the last two sweeps, the angles still to come sum to this.
+    // At the rate of the last two sweeps, the angles still to come sum to this. The rate is trusted only
+    // once the angles are small.
     const double remaining = largest * largest / std::max(previous - largest, epsilon * largest);
     solution.converged =
         largest <= tolerance / 16 || (remaining <= tolerance / 2 && largest <= 100 * tolerance);
-    if (solution.converged || (count >= patience && largest > crawl * previous)) break;
+    if (solution.converged || (count >= least_sweeps && largest > slow_rate * previous)) break;
     previous = largest;
   }
   store(solution);

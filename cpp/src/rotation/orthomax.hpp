@@ -17,7 +17,7 @@ class Orthomax final : public Solver {
   void minimize(Solution& solution, double tolerance) override;
   /// Stops once a sweep raises p times the maximand by at most `least_gain`.
   void sweep_while_gaining(Solution& solution, double least_gain);
-  /// Sweeps until no angle exceeds `tolerance`, or until the sweeps have slowed to a crawl.
+  /// Sweeps until no angle exceeds `tolerance`, or until the sweeps converge too slowly.
   void approach(Solution& solution, double tolerance);
 
  private:

@@ -27,6 +27,7 @@ double magnitude(In values) {
 ArrayXd kaiser_weights(const MatrixXd& loadings) {
   ArrayXd weights = loadings.col(0).array().square();
   for (Index j = 1; j < loadings.cols(); ++j) weights += loadings.col(j).array().square();
+  // Of squared lengths: a row under 1e-7 of the longest is about the error that an extraction leaves.
   const double noise = 1e-14 * weights.maxCoeff();
   if (weights.minCoeff() <= noise) weights = (weights > noise).select(weights, infinity);
   weights = weights.sqrt().inverse();

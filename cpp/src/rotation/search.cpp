@@ -10,7 +10,8 @@
 namespace efakit::rotation {
 namespace {
 
-// A start is dropped if, converged this far, it is just above a known optimum.
+// A start is dropped if, converged this far, it is just above a known optimum. The value then exceeds
+// its minimum by about the square of this, times the curvature, and the slack allows ten times that.
 constexpr double loose_tolerance = 1e-3;
 // As shares of the curvature: how far above its optimum a loose solution may be, and the difference
 // under which two converged values are one.
@@ -18,7 +19,7 @@ constexpr double loose_slack = 1e-5;
 constexpr double tight_slack = 1e-10;
 
 /// Turns each pair of columns by a random angle, whose half has a tangent within +-reach.
-void scatter(MatrixXd& transformation, Random& random, double reach) {
+void rotate_randomly(MatrixXd& transformation, Random& random, double reach) {
   for (Index j = 0; j < transformation.cols(); ++j) {
     for (Index k = j + 1; k < transformation.cols(); ++k) {
       const double tangent = reach * ((2 * random.uniform()) - 1);
@@ -34,14 +35,19 @@ void scatter(MatrixXd& transformation, Random& random, double reach) {
   }
 }
 
+// Half-angles with tangents up to this give angles of 0.004 radians at most: far above the rounding that
+// would hold a solver on a saddle, and far too small to change its basin.
+constexpr double perturbation = 2e-3;
+
 void draw_start(MatrixXd& transformation, Random random) {
   transformation.setIdentity();
-  scatter(transformation, random, 1);
+  rotate_randomly(transformation, random, 1);
   // A target tells a factor from its reflection.
   for (Index j = 0; j < transformation.cols(); ++j)
     transformation.col(j) *= random.uniform() < 0.5 ? -1.0 : 1.0;
 }
 
+/// The second term is the rounding error of a sum over the loadings.
 double resolution(const Solution& solution) {
   return (tight_slack * solution.curvature) + (1e-13 * std::abs(solution.value));
 }
@@ -55,9 +61,9 @@ bool is_known(const std::vector<double>& optima, const Solution& solution, doubl
 
 }  // namespace
 
-void nudge(MatrixXd& transformation) {
+void perturb(MatrixXd& transformation) {
   Random random(0);
-  scatter(transformation, random, 2e-3);
+  rotate_randomly(transformation, random, perturbation);
 }
 
 int search(Solver& solver, Solution& best, const Effort& effort, std::uint64_t seed) {

@@ -9,7 +9,7 @@ namespace efakit::rotation {
 
 /// Turns every pair of factors a little, always alike. A symmetric start can lead a solver to a
 /// saddle and hold it there; from a start in general position it ends at a minimum.
-void nudge(MatrixXd& transformation);
+void perturb(MatrixXd& transformation);
 
 /// How many starts to make, the first included.
 struct Effort {

@@ -4,14 +4,15 @@
 
 namespace efakit::rotation {
 
-/// A solver has converged when its next step would turn no factor by more than this, in radians.
+/// A solver has converged when its next step would rotate no factor by more than this, in radians: a
+/// tenth of the extraction's default tolerance, so that rotating adds nothing to its error.
 inline constexpr double tight_tolerance = 1e-9;
 
 struct Solution {
   /// The rotation matrix T.
   MatrixXd transformation;
   double value = 0;
-  /// About how much a turn of one radian changes the value: the scale on which values are compared.
+  /// About how much a rotation by one radian changes the value: the scale on which values are compared.
   double curvature = 0;
   bool converged = false;
 };

@@ -7,7 +7,7 @@
 namespace efakit::rotation {
 namespace {
 
-// A sum of squares that is nothing beside the total.
+// A sum of squares that is nothing beside the total: L'L has rounding errors of some hundred epsilons of it.
 constexpr double negligible_share = 1e-13;
 
 std::optional<Support> without_zero_columns(const MatrixXd& loadings, double negligible) {

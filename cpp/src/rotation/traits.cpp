@@ -24,7 +24,7 @@ auto geomin_of(const Problem& problem) {
   return geomin(std::clamp(problem.rotation().delta / problem.unit() / problem.unit(), 1e-100, 1e100));
 }
 
-// The orthomax weights, as Browne (2001) tabulates them.
+// The orthomax weights gamma (Crawford and Ferguson 1970).
 double varimax_weight(double /*p*/, double /*m*/) { return 1; }
 double quartimax_weight(double /*p*/, double /*m*/) { return 0; }
 double equamax_weight(double /*p*/, double m) { return m / 2; }

@@ -24,21 +24,22 @@ class GeneralizedLeastSquares final : public Criterion {
     weight.apply(point.loadings(), metric.weighted);
     cross(point.loadings(), metric.weighted, metric.inner);
 
-    auto slopes = result.gradient.loadings();
-    auto psi_slopes = result.gradient.uniquenesses();
+    auto gradient = result.gradient.loadings();
+    auto psi_gradient = result.gradient.uniquenesses();
     metric.spare = psi.asDiagonal() * metric.weighted;
-    weight.apply(metric.spare, slopes);
-    multiply(metric.weighted, metric.inner, slopes, Into::add);
-    slopes = 2 * (slopes - metric.weighted);
-    DenseOperator(squares_).apply(psi, psi_slopes);
-    const double magnitude = psi.dot(psi_slopes) + metric.inner.squaredNorm();
-    psi_slopes -= metric.weights;
-    for (Index k = 0; k < point.n_factors(); ++k) psi_slopes += metric.weighted.col(k).cwiseAbs2();
+    weight.apply(metric.spare, gradient);
+    multiply(metric.weighted, metric.inner, gradient, Into::add);
+    gradient = 2 * (gradient - metric.weighted);
+    DenseOperator(squares_).apply(psi, psi_gradient);
+    const double magnitude = psi.dot(psi_gradient) + metric.inner.squaredNorm();
+    psi_gradient -= metric.weights;
+    for (Index k = 0; k < point.n_factors(); ++k) psi_gradient += metric.weighted.col(k).cwiseAbs2();
 
     // 2 F = tr(K Sigma K Sigma - K Sigma) - tr(K Sigma) + p
-    const double quadratic = (slopes.cwiseProduct(point.loadings()).sum() / 2) + psi.dot(psi_slopes);
+    const double quadratic = (gradient.cwiseProduct(point.loadings()).sum() / 2) + psi.dot(psi_gradient);
     const double linear = metric.inner.trace() + psi.dot(metric.weights);
     result.value = (quadratic - linear + static_cast<double>(psi.size())) / 2;
+    // The value is a difference of sums of this size.
     result.rounding = 64 * epsilon * (magnitude + metric.weights.sum());
   }
 

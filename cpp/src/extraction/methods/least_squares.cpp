@@ -24,20 +24,22 @@ class LeastSquares final : public Criterion {
     metric.weighted = weights_.asDiagonal() * loadings;
     cross(loadings, metric.weighted, metric.inner);
 
-    auto slopes = result.gradient.loadings();
-    auto psi_slopes = result.gradient.uniquenesses().array();
-    correlations().apply(metric.weighted, slopes);
-    const double explained = metric.weighted.cwiseProduct(slopes).sum();
-    multiply(loadings, metric.inner, slopes, Into::subtract);
-    psi_slopes = psi - 1;
+    auto gradient = result.gradient.loadings();
+    auto psi_gradient = result.gradient.uniquenesses().array();
+    correlations().apply(metric.weighted, gradient);
+    const double explained = metric.weighted.cwiseProduct(gradient).sum();
+    multiply(loadings, metric.inner, gradient, Into::subtract);
+    psi_gradient = psi - 1;
     for (Index k = 0; k < point.n_factors(); ++k) {
-      slopes.col(k).array() = 2 * weights * ((psi * metric.weighted.col(k).array()) - slopes.col(k).array());
-      psi_slopes += loadings.col(k).array().square();
+      gradient.col(k).array() =
+          2 * weights * ((psi * metric.weighted.col(k).array()) - gradient.col(k).array());
+      psi_gradient += loadings.col(k).array().square();
     }
-    const double diagonal = (weights.square() * psi * ((2 * psi_slopes) - psi)).sum();
-    psi_slopes *= weights.square();
+    const double diagonal = (weights.square() * psi * ((2 * psi_gradient) - psi)).sum();
+    psi_gradient *= weights.square();
 
     result.value = ((total_ + metric.inner.squaredNorm() + diagonal) / 2) - explained;
+    // The value is a difference of sums as large as `total_`.
     result.rounding = 64 * epsilon * total_;
   }
 

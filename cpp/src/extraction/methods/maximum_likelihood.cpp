@@ -24,8 +24,8 @@ class MaximumLikelihood final : public Criterion {
     Out scaled = metric.spare;
     Out weighted = metric.weighted;
     Out weights = metric.weights;
-    Out slopes = result.gradient.loadings();
-    Out psi_slopes = result.gradient.uniquenesses();
+    Out gradient = result.gradient.loadings();
+    Out psi_gradient = result.gradient.uniquenesses();
 
     // S = Psi^-1 L, B = K L = S (I + L'S)^-1 and K = Psi^-1 - S B'.
     StripTotals total = StripTotals::Zero();
@@ -46,30 +46,30 @@ class MaximumLikelihood final : public Criterion {
 
     // With E = (Sigma - R) B = L - R B, dF/dL = 2 K E and
     // psi^2 dF/dpsi = diag(Sigma - R - L E' - Psi K E L').
-    correlations().apply(weighted, slopes);
+    correlations().apply(weighted, gradient);
     StripTotals explained = StripTotals::Zero();
     for_each_strip(n_variables, [&](auto rows) {
       auto common = (rows(psi) * 0).eval();
       auto weight = rows(precisions).eval();
       for (Index k = 0; k < n_factors; ++k) {
-        common += rows(loadings, k) * rows(slopes, k);
+        common += rows(loadings, k) * rows(gradient, k);
         weight -= rows(scaled, k) * rows(weighted, k);
-        rows(slopes, k) = rows(loadings, k) - rows(slopes, k);
+        rows(gradient, k) = rows(loadings, k) - rows(gradient, k);
       }
       rows.of(explained) += common * rows(precisions);
-      rows(psi_slopes) = common + rows(psi) - 1;
+      rows(psi_gradient) = common + rows(psi) - 1;
       rows(weights) = weight;
     });
-    cross(weighted, slopes, metric.spare_square);
-    multiply(loadings, metric.spare_square, slopes, Into::subtract);  // Psi K E
+    cross(weighted, gradient, metric.spare_square);
+    multiply(loadings, metric.spare_square, gradient, Into::subtract);  // Psi K E
     for_each_strip(n_variables, [&](auto rows) {
       const auto precision = rows(precisions).eval();
-      auto slope = rows(psi_slopes).eval();
+      auto derivative = rows(psi_gradient).eval();
       for (Index k = 0; k < n_factors; ++k) {
-        slope -= rows(loadings, k) * rows(slopes, k);
-        rows(slopes, k) *= 2 * precision;
+        derivative -= rows(loadings, k) * rows(gradient, k);
+        rows(gradient, k) *= 2 * precision;
       }
-      rows(psi_slopes) = slope * precision.square();
+      rows(psi_gradient) = derivative * precision.square();
     });
 
     result.value =

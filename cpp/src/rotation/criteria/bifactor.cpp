@@ -1,5 +1,5 @@
-// Bi-quartimin (Jennrich and Bentler 2011): the sum of q_ij q_il over the rows and over pairs of
-// different factors other than the first, with q the squared loadings.
+// Bi-quartimin (Jennrich and Bentler 2011), with q the squared loadings and the first factor left out:
+//   f = sum_i sum_(j != l) q_ij q_il,  df/dl_ij = 4 l_ij sum_(l != j) q_il.
 #include "rotation/criteria/quartic.hpp"
 
 namespace efakit::rotation {

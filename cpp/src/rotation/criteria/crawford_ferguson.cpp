@@ -1,5 +1,7 @@
-// Crawford and Ferguson (1970): (1 - kappa) times the complexity of the rows plus kappa times that of
-// the columns, each the sum of the products of different squared loadings.
+// Crawford and Ferguson (1970) weigh the complexity of the rows against that of the columns. With q the
+// squared loadings:
+//   4 f = (1 - kappa) sum_i sum_(j != l) q_ij q_il + kappa sum_j sum_(i != k) q_ij q_kj,
+//   df/dl_ij = l_ij ((1 - kappa) sum_l q_il + kappa sum_k q_kj - q_ij).
 #include "rotation/criteria/quartic.hpp"
 
 namespace efakit::rotation {

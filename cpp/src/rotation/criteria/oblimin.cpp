@@ -1,5 +1,6 @@
-// Direct oblimin (Jennrich and Sampson 1966): over pairs of different factors, the sum of
-// q_j'q_l - (gamma / p) sum(q_j) sum(q_l), with q the squared loadings.
+// Direct oblimin (Jennrich and Sampson 1966), with q the squared loadings and s their column sums:
+//   4 f = sum_(j != l) (sum_i q_ij q_il - gamma s_j s_l / p),  df/dl_ij = l_ij sum_(l != j) (q_il - gamma s_l
+//   / p).
 #include "rotation/criteria/quartic.hpp"
 
 namespace efakit::rotation {

@@ -1,4 +1,5 @@
-// The squared distance from a partly specified target (Browne 1972), over the specified loadings.
+// The squared distance from a partly specified target (Browne 1972):
+//   f = sum (l_ij - t_ij)^2 over the specified t_ij,  df/dl_ij = 2 (l_ij - t_ij) there, and 0 elsewhere.
 #include "rotation/criterion.hpp"
 
 namespace efakit::rotation {
