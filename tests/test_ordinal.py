@@ -95,10 +95,47 @@ def test_rare_categories():
     assert distance_from_maximum(table_likelihood(table), corr_of_table(table)) < 1e-5
 
 
-@pytest.mark.parametrize("table", [[[40, 10], [0, 50]], np.eye(4) * 9, [[5, 3, 0], [0, 4, 0], [0, 2, 7]]])
-def test_a_table_without_discordant_pairs_is_on_the_boundary(table):
-    assert corr_of_table(table) == 1
+@pytest.mark.parametrize("table", [[[40, 0], [0, 50]], np.eye(4) * 9, [[5, 3, 0, 0], [0, 0, 4, 7]]])
+def test_a_copied_or_recoded_item_is_on_the_boundary(table):
+    assert corr_of_table(table) == corr_of_table(np.transpose(table)) == 1
     assert corr_of_table(np.fliplr(table)) == -1
+
+
+@pytest.mark.parametrize("method", ["polychoric", "mixed"])
+@pytest.mark.parametrize("table", [[[950, 20], [30, 0]], [[1, 40], [0, 7]], [[0, 3], [2, 1]]])
+def test_half_an_observation_moves_into_the_empty_cell_of_a_2_by_2_table(table, method):
+    table, swap = np.array(table), np.array([[0.5, -0.5], [-0.5, 0.5]])
+    corrected = table + np.sign(swap[table == 0]) * swap
+    assert distance_from_maximum(table_likelihood(corrected), corr_of_table(table, method=method)) < 1e-7
+
+
+def test_the_correction_keeps_the_margins_of_the_rows_that_have_both_items():
+    answers = np.repeat([[0, 0], [0, 1], [1, 0], [1, np.nan], [np.nan, 0]], [200, 9, 12, 4, 30], axis=0)
+    likelihood = table_likelihood(np.array([[200.5, 8.5], [11.5, 0.5]]), [209, 16], [242, 9])
+    assert distance_from_maximum(likelihood, corr_of(*answers.T, missing="pairwise")) < 1e-7
+
+
+@pytest.mark.parametrize("table", [[[800, 120, 50, 20], [6, 0, 0, 0]], [[5, 3, 0], [0, 4, 0], [0, 2, 7]]])
+def test_the_empty_cells_of_a_larger_table_share_the_half_observation(table):
+    table = np.array(table)
+    expected = stats.contingency.expected_freq(table)
+    corrected = table + (expected - table) / (2 * expected[table == 0].sum())
+    assert distance_from_maximum(table_likelihood(corrected), corr_of_table(table)) < 1e-7
+    assert corr_of_table(np.fliplr(table).T) == pytest.approx(-corr_of_table(table), abs=1e-10)
+
+
+def test_a_light_row_gives_up_only_half_of_its_weight():
+    table = np.array([[30, 0.25], [19.75, 0]])
+    corrected = table + 0.125 * np.array([[1, -1], [-1, 1]])
+    assert distance_from_maximum(table_likelihood(corrected), corr_of_table(table)) < 1e-7
+
+
+@pytest.mark.parametrize("cuts", [[1.9], [1.9, 2.4]])
+def test_rare_items_have_no_perfect_correlations(cuts):
+    rng = np.random.default_rng(0)
+    latent = 0.4 * rng.standard_normal((1000, 1)) + np.sqrt(0.84) * rng.standard_normal((1000, 16))
+    corr = ek.Sample(np.digitize(latent, cuts), method="polychoric").corr[np.triu_indices(16, 1)]
+    assert np.sqrt(np.mean((corr - 0.16) ** 2)) < 0.16
 
 
 @pytest.mark.parametrize("method", ["polychoric", "spearman"])

@@ -196,6 +196,6 @@ def test_sorted_values_and_ranks_are_not_counters():
 
 
 def test_a_perfect_ordinal_correlation_is_pointed_out():
-    answers = np.repeat([[0, 0], [0, 1], [1, 1]], 20, axis=0)
+    answers = np.repeat([[0, 0], [0, 1], [1, 2]], 20, axis=0)
     with pytest.warns(ek.DataWarning, match="1 or -1 for 'x1' with 'x2'"):
         ek.Sample(answers, method="polychoric")

@@ -39,7 +39,7 @@ def test_meets_the_conditions_for_the_optimum(p, signs):
 
 
 def test_smoothing_does_not_hide_a_perfect_pair():
-    items = np.random.default_rng(0).random((200, 4)) < 0.3
-    items[:, 1] &= ~items[:, 0]
+    items = np.random.default_rng(0).integers(0, 4, (200, 4))
+    items[:, 1] = items[:, 0] > 1
     with pytest.warns(ek.DataWarning, match="'x1' with 'x2'"):
         assert ek.Sample(items, method="polychoric", smooth=True).smoothed

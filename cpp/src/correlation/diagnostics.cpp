@@ -25,11 +25,10 @@ constexpr Message counts_rows{"row_counter", Kind::data,
 
 constexpr Message perfect{
     "perfect_correlation", Kind::data,
-    "The correlation is estimated at 1 or -1 for {pairs}. No two rows contradict a perfect relation there, "
-    "as when a 2 x 2 table has an empty cell. Such an estimate says little: drop one item of the pair, or "
-    "merge its rare categories.",
+    "The correlation is estimated at 1 or -1 for {pairs}. In these rows one of the two follows exactly from "
+    "the other, as a copy or a coarser coding does. Drop one of the pair.",
     "{pairs} 的相关系数估计为 1 或 "
-    "-1：没有任何两个个案与完全相关相矛盾。这样的估计参考价值很小：请去掉其中一个题项，或合并其稀少的类别。"};
+    "-1：在这些个案中，其中一个变量完全由另一个决定，例如是它的副本或合并类别后的编码。请去掉其中一个。"};
 
 constexpr Message indefinite{
     "indefinite_matrix", Kind::data,

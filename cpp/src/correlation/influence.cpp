@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "correlation/incomplete/influence.hpp"
+#include "correlation/ordinal/influence.hpp"
 #include "correlation/pearson/influence.hpp"
 #include "correlation/state.hpp"
 #include "linalg/products.hpp"
@@ -35,9 +37,11 @@ MatrixXd Influences::sums_of_squares(const Vector& multipliers) const {
   return sums;
 }
 
-std::unique_ptr<Influences> influences_of(const Sample& sample, InfluenceForm /*form*/) {
+std::unique_ptr<Influences> influences_of(const Sample& sample, InfluenceForm form) {
   if (is_complete_pearson(sample)) return pearson_influences(sample);
-  throw InputError(Kind::undefined, "The rows' influences on these correlations are not known.");
+  if (sample.summary().method != Correlation::pearson) return rank_or_ordinal_influences(sample, form);
+  if (sample.summary().missing == Missing::pairwise) return pairwise_influences(sample);
+  return sample.summary().missing == Missing::mean ? mean_filled_influences(sample) : fiml_influences(sample);
 }
 
 }  // namespace efakit

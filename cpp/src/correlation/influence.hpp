@@ -6,6 +6,8 @@
 // with n the sum of the weights and z standardised by the divisor n. So
 // - U is per unit of weight, and the sum of v_i U_i is 0. Frequencies, sampling weights, clusters and
 //   strata are the consumer's concern: a kind of sample needs to know only v;
+// - a table that was corrected for continuity is the exception: its U is no derivative, and does not sum to
+// 0;
 // - it describes the correlations before any smoothing;
 // - it is always finite, and 0 for a correlation that is stuck at 1 or -1.
 // Rows are the used ones, numbered as in UsedRows: row k is row state.rows.position(k) of the data.

@@ -75,10 +75,7 @@ NullModel coded_null(const Sample& sample, DataView data, const RowSelection& se
   const auto source =
       std::make_shared<const CodedSample>(code_sample(data, selection, sample.summary().method));
   const auto shuffler = std::make_shared<const Shuffler>(data, selection);
-  CodedSample first = *source;
-  // Shuffling rare categories empties cells. Estimates of -1 would swamp the null of a sample that has none.
-  first.stays_inside = sample.perfect_pairs().empty();
-  auto draw = [source, shuffler, shuffled = std::move(first)](Random& random, MatrixXd& corr) mutable {
+  auto draw = [source, shuffler, shuffled = *source](Random& random, MatrixXd& corr) mutable {
     for (Index j = 0; j < corr.cols(); ++j) {
       CodedColumn& column = shuffled.columns[j];
       (*shuffler)(random, j, source->columns[j].coding.codes.data(), column.coding.codes.data());

@@ -37,10 +37,7 @@ double add_pattern(const Pattern& pattern, const MatrixXd& precision, Vector& wo
   Eigen::Map<VectorXd> pull(workspace.data() + size, m);
   Eigen::Map<VectorXd> expected(workspace.data() + size + m, m);
   Out covariance(workspace.data() + size + (2 * m), m, m, m);
-  for (Index b = 0; b < m; ++b) {
-    for (Index a = b; a < m; ++a) covariance(a, b) = precision(gaps[a], gaps[b]);
-  }
-  const double log_determinant = invert_definite(covariance);
+  const double log_determinant = conditional_covariance(pattern.gaps, precision, covariance);
   for (Index k = 0; k < pattern.rows.cols(); ++k) {
     row = pattern.rows.col(k);
     for (Index a = 0; a < m; ++a) pull[a] = precision.col(gaps[a]).dot(row);

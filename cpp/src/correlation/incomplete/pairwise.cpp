@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 #include <string>
-#include <utility>
 
 #include "data/segments.hpp"
 #include "kernels/gaps.hpp"
@@ -56,8 +55,8 @@ void add_rows(const ScaledData& z, Span segment, Out sums) {
   });
 }
 
-// One pair's weight and correlation straight from the data, in two passes.
-std::pair<double, double> measure_directly(const ScaledData& z, Index i, Index j) {
+// One pair straight from the data, in two passes.
+Pair measure_directly(const ScaledData& z, Index i, Index j) {
   using Point = Eigen::Array2d;
   const auto for_common_rows = [&](const auto& use) {
     for (Index k = 0; k < z.n_rows(); ++k) {
@@ -82,25 +81,10 @@ std::pair<double, double> measure_directly(const ScaledData& z, Index i, Index j
     scatter += row_weight * deviation.square();
     product += row_weight * deviation.prod();
   });
-  return {weight, (scatter > 0).all() ? product / scatter.sqrt().prod() : not_a_number};
-}
-
-std::pair<double, double> measure_pair(const ScaledData& z, const MatrixXd& sums, Index i, Index j) {
-  const Index p = z.n_cols();
-  const Index size = whole_packet_pairs(p);
-  const auto total = [&](Index own, Index term) { return sums((term * size) + own, p); };
-  const auto shared = [&](Index own, Index other) {
-    const auto kept = [&](Index term) { return total(own, term) - sums((term * size) + own, other); };
-    return Terms{.weight = kept(0), .first = kept(1), .second = kept(2)};
-  };
-  const Terms a = shared(i, j);
-  const Terms b = shared(j, i);
-  const bool accurate = a.weight > least_scatter_share * std::max(total(i, 0), total(j, 0)) &&
-                        a.scatter() > least_scatter_share * total(i, 2) &&
-                        b.scatter() > least_scatter_share * total(j, 2);
-  if (!accurate) return measure_directly(z, i, j);
-  const double product = sums((n_terms * size) + i, j) - (a.first * b.first / a.weight);
-  return {a.weight, product / std::sqrt(a.scatter() * b.scatter())};
+  return {.weight = weight,
+          .corr = (scatter > 0).all() ? product / scatter.sqrt().prod() : not_a_number,
+          .mean = ((origin - Point(z.centre[i], z.centre[j])) * scale) + (sum / weight),
+          .scatter = scatter};
 }
 
 // Weights pass through their roots, which leaves whole counts a little off.
@@ -110,17 +94,44 @@ double tidy_count(double weight) {
 
 }  // namespace
 
-Pairs measure_pairs(const ScaledData& z) {
+PairSums::PairSums(const ScaledData& z) : z_(z) {
   const Index p = z.n_cols();
   const double n_pairs = static_cast<double>(p) * static_cast<double>(p);
   require_memory(5 * n_pairs, "the pairwise correlations of " + std::to_string(p) + " variables");
   const double flops = static_cast<double>(z.n_rows()) * ((2 * n_pairs) + (60 * static_cast<double>(p)));
-  const MatrixXd sums = sum_segments(z.n_rows(), flops, (n_terms * whole_packet_pairs(p)) + p, p + 1,
-                                     [&](Span segment, Out sum) { add_rows(z, segment, sum); });
+  sums_ = sum_segments(z.n_rows(), flops, (n_terms * whole_packet_pairs(p)) + p, p + 1,
+                       [&](Span segment, Out sum) { add_rows(z, segment, sum); });
+}
+
+Pair PairSums::pair(Index i, Index j) const {
+  const Index p = z_.n_cols();
+  const Index size = whole_packet_pairs(p);
+  const auto total = [&](Index own, Index term) { return sums_((term * size) + own, p); };
+  const auto shared = [&](Index own, Index other) {
+    const auto kept = [&](Index term) { return total(own, term) - sums_((term * size) + own, other); };
+    return Terms{.weight = kept(0), .first = kept(1), .second = kept(2)};
+  };
+  const Terms a = shared(i, j);
+  const Terms b = shared(j, i);
+  const bool accurate = a.weight > least_scatter_share * std::max(total(i, 0), total(j, 0)) &&
+                        a.scatter() > least_scatter_share * total(i, 2) &&
+                        b.scatter() > least_scatter_share * total(j, 2);
+  if (!accurate) return measure_directly(z_, i, j);
+  const double product = sums_((n_terms * size) + i, j) - (a.first * b.first / a.weight);
+  return {.weight = a.weight,
+          .corr = product / std::sqrt(a.scatter() * b.scatter()),
+          .mean = {a.first / a.weight, b.first / b.weight},
+          .scatter = {a.scatter(), b.scatter()}};
+}
+
+Pairs measure_pairs(const ScaledData& z) {
+  const Index p = z.n_cols();
+  const PairSums sums(z);
   Pairs pairs{.corr = Matrix(p, p, 1), .n_obs = infinity};
   for (Index j = 0; j < p; ++j) {
     for (Index i = j + 1; i < p; ++i) {
-      const auto [weight, correlation] = measure_pair(z, sums, i, j);
+      const Pair pair = sums.pair(i, j);
+      const double weight = pair.weight;
       if (weight < 3 && tidy_count(weight) < 3) {
         throw InputError(Kind::too_few_rows,
                          "Only " + text(tidy_count(weight)) +
@@ -129,7 +140,7 @@ Pairs measure_pairs(const ScaledData& z) {
                          {j, i});
       }
       pairs.n_obs = std::min(pairs.n_obs, weight);
-      pairs.corr(i, j) = pairs.corr(j, i) = std::clamp(correlation, -1.0, 1.0);
+      pairs.corr(i, j) = pairs.corr(j, i) = std::clamp(pair.corr, -1.0, 1.0);
     }
   }
   pairs.n_obs = tidy_count(pairs.n_obs);

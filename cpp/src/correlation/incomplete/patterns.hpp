@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "data/blocks.hpp"
+#include "linalg/cholesky.hpp"
 
 namespace efakit {
 
@@ -14,6 +15,14 @@ struct Pattern {
   /// p + 1 columns that have the same cross-products.
   MatrixXd rows;
 };
+
+/// Writes the inverse of the gaps' block of `precision`, and returns that block's log determinant.
+inline double conditional_covariance(const std::vector<Index>& gaps, const MatrixXd& precision, Out out) {
+  for (Index b = 0; b < out.cols(); ++b) {
+    for (Index a = b; a < out.rows(); ++a) out(a, b) = precision(gaps[a], gaps[b]);
+  }
+  return invert_definite(out);
+}
 
 /// `z` must fill its gaps. Patterns come in order of first appearance.
 [[nodiscard]] std::vector<Pattern> group_by_pattern(const ScaledData& z, const RowKinds& kinds);

@@ -46,6 +46,14 @@ std::optional<CodedColumn> code_column(DataView data, Index index, const RowSele
 
 }  // namespace
 
+void count_table(const CodedColumn& x, const CodedColumn& y, const Vector& weights, Table& table) {
+  if (x.planes.empty() || y.planes.empty()) {
+    table.count(x.coding, y.coding, weights);
+  } else {
+    table.count(x.coding, x.planes, y.coding, y.planes);
+  }
+}
+
 CodedSample code_sample(DataView data, const RowSelection& selection, Correlation method) {
   const Index p = data.cols();
   if (selection.rows.size() >= std::numeric_limits<Code>::max()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -28,9 +29,15 @@ struct CodedSample {
   std::vector<CodedColumn> columns;
   Vector weights;
   Scoring scoring = Scoring::values;
-  /// Whether to keep an empty cell from making a polychoric correlation 1 or -1.
-  bool stays_inside = false;
 };
+
+/// Whether the pair's correlation comes from its table. A polyserial one comes from the rows.
+[[nodiscard]] inline bool has_table(const CodedColumn& x, const CodedColumn& y) {
+  return x.latent.has_value() == y.latent.has_value() &&
+         std::max(x.coding.n_levels(), y.coding.n_levels()) <= max_categories;
+}
+
+void count_table(const CodedColumn& x, const CodedColumn& y, const Vector& weights, Table& table);
 
 /// Throws InputError, naming the columns, if `method` is polychoric and some are not ordinal.
 [[nodiscard]] CodedSample code_sample(DataView data, const RowSelection& selection, Correlation method);

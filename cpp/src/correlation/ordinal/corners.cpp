@@ -58,7 +58,16 @@ struct ScaledSlopes {
   }
 };
 
-ScaledSlopes slopes_of_cell(Corners& corners, Index a, Index b) {
+/// The probability is overlap + exp(largest) change. Its derivatives by |rho| have the same factor.
+struct Cell {
+  double overlap = 0;
+  double largest = 0;
+  double change = 0;
+  double slope = 0;
+  double curvature = 0;
+};
+
+Cell cell_at(Corners& corners, Index a, Index b) {
   const std::array points{corners.at(a, b), corners.at(a + 1, b), corners.at(a + 1, b + 1),
                           corners.at(a, b + 1)};
   const double largest = std::ranges::max(points, {}, &BivariatePoint::exponent).exponent;
@@ -73,7 +82,15 @@ ScaledSlopes slopes_of_cell(Corners& corners, Index a, Index b) {
     curvature += weight * point.density_slope;
     sign = -sign;
   }
-  const double overlap = corners.overlap(a, b);
+  return {.overlap = corners.overlap(a, b),
+          .largest = largest,
+          .change = change,
+          .slope = slope,
+          .curvature = curvature};
+}
+
+ScaledSlopes slopes_of_cell(Corners& corners, Index a, Index b) {
+  const auto [overlap, largest, change, slope, curvature] = cell_at(corners, a, b);
   const double exponent = overlap > 0 ? largest : 0;
   const double scale = std::exp(exponent);
   const double probability = overlap + (scale * change);
@@ -95,6 +112,17 @@ Slopes slopes_by_corners(const In& counts, const LatentScale& x, const LatentSca
     }
   }
   return {.first = corners.direction() * sum.slopes.first, .second = sum.slopes.second};
+}
+
+MatrixXd log_probabilities_by_corners(const In& counts, const LatentScale& x, const LatentScale& y,
+                                      double rho) {
+  Corners corners(x, y, rho);
+  return MatrixXd::NullaryExpr(counts.rows(), counts.cols(), [&](Index a, Index b) {
+    if (counts(a, b) == 0) return -infinity;
+    const Cell cell = cell_at(corners, a, b);
+    if (cell.overlap == 0) return cell.largest + std::log(std::max(cell.change, 0.0));
+    return std::log(std::max(cell.overlap + (std::exp(cell.largest) * cell.change), 0.0));
+  });
 }
 
 }  // namespace efakit

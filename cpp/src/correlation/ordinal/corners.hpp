@@ -10,4 +10,8 @@ namespace efakit {
 [[nodiscard]] Slopes slopes_by_corners(const In& counts, const LatentScale& x, const LatentScale& y,
                                        double rho);
 
+/// ln P_ab of the occupied cells, in the same way.
+[[nodiscard]] MatrixXd log_probabilities_by_corners(const In& counts, const LatentScale& x,
+                                                    const LatentScale& y, double rho);
+
 }  // namespace efakit

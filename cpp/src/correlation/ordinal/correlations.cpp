@@ -19,15 +19,9 @@ double correlation_of(const CodedColumn& x, const CodedColumn& y, const CodedSam
   if (x.coding.n_levels() < 2 || y.coding.n_levels() < 2) return not_a_number;
   if (x.latent && !y.latent) return polyserial(x.coding, *x.latent, y.coding, y.scores, sample.weights);
   if (y.latent && !x.latent) return polyserial(y.coding, *y.latent, x.coding, x.scores, sample.weights);
-  if (std::max(x.coding.n_levels(), y.coding.n_levels()) > max_categories) {
-    return product_moment(x.coding, y.coding, sample.weights, sample.scoring);
-  }
-  if (x.planes.empty() || y.planes.empty()) {
-    table.count(x.coding, y.coding, sample.weights);
-  } else {
-    table.count(x.coding, x.planes, y.coding, y.planes);
-  }
-  if (x.latent && y.latent) return polychoric(table, *x.latent, *y.latent, sample.stays_inside);
+  if (!has_table(x, y)) return product_moment(x.coding, y.coding, sample.weights, sample.scoring);
+  count_table(x, y, sample.weights, table);
+  if (x.latent && y.latent) return polychoric(table, *x.latent, *y.latent);
   return product_moment(x.coding, y.coding, table, sample.scoring);
 }
 

@@ -35,12 +35,13 @@ LatentScale::LatentScale(const Vector& counts) {
   const Index n_categories = std::ssize(counts);
   const VectorXd shares = map(counts) / map(counts).sum();
   thresholds = thresholds_of(shares);
+  densities = thresholds.unaryExpr(&normal_density);
   const Index padded = (n_categories + Table::padding - 1) / Table::padding * Table::padding;
   hermite.setZero(padded, series_length(series_limit));
   hermite.col(0).head(n_categories) = shares;
 
   VectorXd before = VectorXd::Zero(n_categories);
-  VectorXd current = thresholds.head(n_categories).unaryExpr(&normal_density);
+  VectorXd current = densities.head(n_categories);
   for (Index k = 1; k < hermite.cols(); ++k) {
     const double scale = 1 / std::sqrt(static_cast<double>(k));
     for (Index a = 1; a < n_categories; ++a) {

@@ -8,6 +8,8 @@ namespace efakit {
 struct LatentScale {
   /// The Hermite series serves up to this size of correlation.
   static constexpr double series_limit = 0.75;
+  /// Under this size of correlation, no cell's series cancels.
+  static constexpr double weak_correlation = 0.1;
   /// An even number of terms that brings rho^k under 1e-13, with two more for the derivatives.
   static Index series_length(double rho);
 
@@ -16,6 +18,8 @@ struct LatentScale {
 
   /// Category a is the interval from element a to element a + 1. The ends are infinite.
   VectorXd thresholds;
+  /// The normal density at each threshold.
+  VectorXd densities;
   /// (a, k): the integral over category a of the density times the orthonormal Hermite polynomial h_k.
   /// By Mehler's formula a cell of two items has probability sum_k rho^k u(a, k) v(b, k).
   /// Rows are padded as a Table's are.

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "correlation/ordinal/corners.hpp"
+#include "correlation/ordinal/empty_cells.hpp"
 #include "correlation/ordinal/maximize.hpp"
 
 namespace efakit {
@@ -11,8 +12,6 @@ namespace {
 
 using Cells = Eigen::Array<double, Table::padding, 1>;
 
-/// Under this size of correlation, no cell's series cancels.
-constexpr double weak_correlation = 0.1;
 /// The series has an absolute error, which each cell magnifies by its share over its probability.
 constexpr double most_magnification = 1e4;
 constexpr double nearly_one = 1 - 1e-12;
@@ -41,31 +40,24 @@ std::optional<Slopes> slopes_by_series(const In& counts, double total, const Lat
       magnification += ratio;
     }
   }
-  if (std::abs(rho) > weak_correlation && magnification.sum() > most_magnification * total) return {};
+  if (std::abs(rho) > LatentScale::weak_correlation && magnification.sum() > most_magnification * total)
+    return {};
   return Slopes{.first = first.sum(), .second = second.sum()};
-}
-
-/// Whether no two observations are ordered one way by x and the other way by `direction` times y.
-bool is_monotone(const In& counts, int direction) {
-  Index reached = 0;
-  for (Index step = 0; step < counts.cols(); ++step) {
-    const Index b = direction > 0 ? step : counts.cols() - 1 - step;
-    for (Index a = 0; a < counts.rows(); ++a) {
-      if (counts(a, b) == 0) continue;
-      if (a < reached) return false;
-      reached = a;
-    }
-  }
-  return true;
 }
 
 }  // namespace
 
-double polychoric(const Table& table, const LatentScale& x, const LatentScale& y, bool stays_inside) {
+double polychoric(Table& table, const LatentScale& x, const LatentScale& y) {
   const In counts = table.counts();
-  const bool rising = is_monotone(counts, 1);
-  const bool falling = is_monotone(counts, -1);
-  if (rising && falling) return not_a_number;
+  const TableShape shape = shape_of(counts);
+  if (shape.rising && shape.falling) return not_a_number;
+  if (shape.needs_correction) {
+    correct_for_continuity(table.cells());
+  } else if (shape.rising || shape.falling) {
+    // Thresholds that also rest on other rows can keep even such an estimate inside.
+    const double end = shape.rising ? 1 : -1;
+    if (end * slopes_by_corners(counts, x, y, end * nearly_one).first >= 0) return end;
+  }
 
   double total = 0;
   double products = 0;
@@ -73,17 +65,13 @@ double polychoric(const Table& table, const LatentScale& x, const LatentScale& y
     total += counts.col(b).sum();
     products += counts.col(b).dot(x.scores) * y.scores[b];
   }
-  const double guess = products / total;
-  if (rising && slopes_by_corners(counts, x, y, nearly_one).first >= 0) return stays_inside ? guess : 1;
-  if (falling && slopes_by_corners(counts, x, y, -nearly_one).first <= 0) return stays_inside ? guess : -1;
-
   const auto slopes_at = [&](double rho) {
     if (std::abs(rho) <= LatentScale::series_limit) {
       if (const auto slopes = slopes_by_series(counts, total, x, y, rho)) return *slopes;
     }
     return slopes_by_corners(counts, x, y, rho);
   };
-  return maximize_over_correlation(slopes_at, guess);
+  return maximize_over_correlation(slopes_at, products / total);
 }
 
 }  // namespace efakit

@@ -6,9 +6,8 @@
 namespace efakit {
 
 /// Olsson's (1979) two-step estimate: the rho that maximises sum n_ab ln P_ab(rho) at the items' own
-/// thresholds. NaN if either item is constant in the table. With `stays_inside`, the first-order estimate
-/// stands in for one of 1 or -1.
-[[nodiscard]] double polychoric(const Table& table, const LatentScale& x, const LatentScale& y,
-                                bool stays_inside);
+/// thresholds. NaN if either item is constant in the table. A table that needs it is first corrected for
+/// continuity, in place.
+[[nodiscard]] double polychoric(Table& table, const LatentScale& x, const LatentScale& y);
 
 }  // namespace efakit

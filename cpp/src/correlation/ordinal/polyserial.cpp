@@ -50,35 +50,6 @@ std::vector<Batch> batches_of(const Coding& item, const Coding& continuous, cons
   return batches;
 }
 
-/// The slopes of ln P(category | z), where P = Phi(u_upper) - Phi(u_lower), u = (t - rho z) / sqrt(1 -
-/// rho^2).
-Slopes slopes_of_row(const double* limits, double z, double rho) {
-  constexpr double far_tail = 5;
-  const double variance = (1 - rho) * (1 + rho);
-  const double scale = 1 / std::sqrt(variance);
-  const std::array u{(limits[0] - (rho * z)) * scale, (limits[1] - (rho * z)) * scale};
-  // Far out, the densities and the probability are all divided by the density at the nearer limit.
-  const double near = std::max(u[0], -u[1]);
-  const double far = std::max(-u[0], u[1]);
-  const auto density = [&](double at) {
-    return near > far_tail ? std::exp((near - at) * (near + at) / 2) : normal_density(at);
-  };
-  const double probability =
-      near > far_tail ? mills_ratio(near) - (density(far) * mills_ratio(far)) : normal_interval(u[0], u[1]);
-  if (!(probability > 0)) return {};
-  Slopes slopes;
-  for (const int side : {0, 1}) {
-    if (std::isinf(limits[side])) continue;
-    const double du = ((limits[side] * rho) - z) * scale / variance;
-    const double d2u = ((limits[side] * scale) + (3 * rho * du)) / variance;
-    const double weight = (side == 0 ? -1 : 1) * density(u[side]) / probability;
-    slopes.first += weight * du;
-    slopes.second += weight * (d2u - (u[side] * du * du));
-  }
-  slopes.second -= slopes.first * slopes.first;
-  return slopes;
-}
-
 /// P(category | z) = sum_k rho^k hermite(category, k) h_k(z), at one rho.
 class Series {
  public:
@@ -144,13 +115,42 @@ Slopes slopes_at(const std::vector<Batch>& batches, const LatentScale& scale, do
       continue;
     }
     for (Index i = 0; i < batch_size && batch.weights[i] > 0; ++i) {
-      add(batch.weights[i], slopes_of_row(&scale.thresholds[batch.category], batch.z[i], rho));
+      add(batch.weights[i], polyserial_row(&scale.thresholds[batch.category], batch.z[i], rho).slopes);
     }
   }
   return sum;
 }
 
 }  // namespace
+
+PolyserialRow polyserial_row(const double* limits, double z, double rho) {
+  constexpr double far_tail = 5;
+  const double variance = (1 - rho) * (1 + rho);
+  const double scale = 1 / std::sqrt(variance);
+  const std::array u{(limits[0] - (rho * z)) * scale, (limits[1] - (rho * z)) * scale};
+  // Far out, the densities and the probability are all divided by the density at the nearer limit.
+  const double near = std::max(u[0], -u[1]);
+  const double far = std::max(-u[0], u[1]);
+  const auto density = [&](double at) {
+    return near > far_tail ? std::exp((near - at) * (near + at) / 2) : normal_density(at);
+  };
+  const double probability =
+      near > far_tail ? mills_ratio(near) - (density(far) * mills_ratio(far)) : normal_interval(u[0], u[1]);
+  if (!(probability > 0)) return {};
+  PolyserialRow row;
+  Slopes& slopes = row.slopes;
+  for (const int side : {0, 1}) {
+    if (std::isinf(limits[side])) continue;
+    const double du = ((limits[side] * rho) - z) * scale / variance;
+    const double d2u = ((limits[side] * scale) + (3 * rho * du)) / variance;
+    const double weight = (side == 0 ? -1 : 1) * density(u[side]) / probability;
+    row.limits[side] = {.u = u[side], .du = du, .hazard = weight};
+    slopes.first += weight * du;
+    slopes.second += weight * (d2u - (u[side] * du * du));
+  }
+  slopes.second -= slopes.first * slopes.first;
+  return row;
+}
 
 double polyserial(const Coding& item, const LatentScale& scale, const Coding& continuous, const Vector& z,
                   const Vector& weights) {

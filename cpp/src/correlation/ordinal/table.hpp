@@ -34,6 +34,7 @@ class Table {
   void count(const Coding& x, const Coding& y, const Vector& weights);
   void count(const Coding& x, const BitPlanes& x_planes, const Coding& y, const BitPlanes& y_planes);
   [[nodiscard]] In counts() const { return {cells_.data(), rows_, cols_, stride_}; }
+  [[nodiscard]] Out cells() { return {cells_.data(), rows_, cols_, stride_}; }
 
  private:
   Out clear(Index rows, Index cols);
