@@ -1,5 +1,7 @@
 """Spearman, polychoric and mixed correlations against their definitions in SciPy."""
 
+import json
+
 import numpy as np
 import pytest
 from scipy import optimize, stats
@@ -247,3 +249,27 @@ def test_recovers_the_latent_correlation_from_expected_counts():
     )
     np.testing.assert_allclose(table.sum(1) / table.sum(), np.diff(ndtr(cuts)))
     assert corr_of_table(1000 * table) == pytest.approx(0.55, abs=1e-10)
+
+
+def test_thresholds_are_the_normal_quantiles_of_each_items_own_answers():
+    data, weights = likert(blanks=0.1), np.random.default_rng(1).uniform(0.5, 2, 400)
+    data[:, 1] = factor_data(400, 6, 2)[:, 1]
+    found = ek.Sample(data, method="mixed", missing="pairwise", weights=weights).thresholds
+    assert list(found) == ["x1", "x3", "x4", "x5", "x6"]
+    counts = [weights[data[:, 2] == answer].sum() for answer in range(5)]
+    np.testing.assert_allclose(found["x3"], thresholds(counts)[1:-1], atol=1e-12)
+    assert ek.Sample(likert()).thresholds is None
+    assert ek.Sample(likert(), method="spearman").thresholds is None
+
+
+def test_a_stored_fit_keeps_its_thresholds():
+    data = likert()
+    data[:, 1] = factor_data(400, 6, 2)[:, 1]
+    fit = ek.fit(ek.Sample(data, method="mixed"), 2)
+    stored = json.loads(json.dumps(fit.to_dict()))
+    np.testing.assert_equal(type(fit).from_dict(stored).sample.thresholds, fit.sample.thresholds)
+    good = stored["sample"]["thresholds"]
+    for damaged in (good[1:], [each[::-1] for each in good], [each[1:] for each in good]):
+        stored["sample"]["thresholds"] = damaged
+        with pytest.raises(ek.InputError, match="damaged"):
+            type(fit).from_dict(stored)

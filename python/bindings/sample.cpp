@@ -24,6 +24,11 @@ void register_options(py::module_& module) {
       .def_readwrite("strata", &SampleOptions::strata)
       .def_readwrite("keeps_weight_total", &SampleOptions::keeps_weight_total);
 
+  py::class_<Categories>(module, "Categories", py::module_local())
+      .def(py::init<Vector, Vector>(), "values"_a, "thresholds"_a)
+      .def_readonly("values", &Categories::values)
+      .def_readonly("thresholds", &Categories::thresholds);
+
   py::class_<WeightSummary>(module, "WeightSummary", py::module_local())
       .def(py::init<>())
       .def_readwrite("is_sampling", &WeightSummary::is_sampling)
@@ -87,7 +92,7 @@ void register_constructors(py::module_& module) {
       "sample_from_summary",
       [](Vector mean, Vector std_dev, std::optional<double> n_obs, std::optional<double> n_rows,
          Correlation method, Missing missing, bool incomplete, bool smoothed, double mean_weight,
-         bool sampling_weights, Matrix corr) {
+         bool sampling_weights, std::vector<Categories> categories, Matrix corr) {
         return Sample::from_summary(
             {std::move(mean),
              std::move(std_dev),
@@ -97,11 +102,12 @@ void register_constructors(py::module_& module) {
              missing,
              incomplete,
              smoothed,
-             {.is_sampling = sampling_weights, .count = n_obs.value_or(0), .weighted_mean = mean_weight}},
+             {.is_sampling = sampling_weights, .count = n_obs.value_or(0), .weighted_mean = mean_weight},
+             std::move(categories)},
             std::move(corr));
       },
       "mean"_a, "std_dev"_a, "n_obs"_a, "n_rows"_a, "method"_a, "missing"_a, "incomplete"_a, "smoothed"_a,
-      "mean_weight"_a, "sampling_weights"_a, "corr"_a);
+      "mean_weight"_a, "sampling_weights"_a, "categories"_a, "corr"_a);
 }
 
 }  // namespace
@@ -119,6 +125,7 @@ void register_sample(py::module_& module) {
       .def_property_readonly("missing", [](const Sample& sample) { return sample.summary().missing; })
       .def_property_readonly("incomplete", [](const Sample& sample) { return sample.summary().incomplete; })
       .def_property_readonly("smoothed", [](const Sample& sample) { return sample.summary().smoothed; })
+      .def_property_readonly("categories", [](const Sample& sample) { return sample.summary().categories; })
       .def_property_readonly("options", &Sample::options)
       .def_property_readonly("is_matrix_free", &Sample::is_matrix_free)
       .def(

@@ -12,6 +12,7 @@ __all__: list[str] = [
     "Adequacy",
     "BicSearch",
     "Bootstrap",
+    "Categories",
     "Composite",
     "CompositeOptions",
     "Extraction",
@@ -111,6 +112,15 @@ class SampleOptions:
     @strata.setter
     def strata(self, arg0: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]) -> None: ...
 
+class Categories:
+    def __init__(
+        self, values: numpy.typing.NDArray[numpy.float64], thresholds: numpy.typing.NDArray[numpy.float64]
+    ) -> None: ...
+    @property
+    def thresholds(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def values(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
 class WeightSummary:
     is_sampling: bool
     is_whole: bool
@@ -139,6 +149,8 @@ class Sample:
     def row_weights(self) -> numpy.typing.NDArray[numpy.float64]: ...
     def smallest_eigenvalue(self) -> float: ...
     def with_findings(self, findings: collections.abc.Sequence[dict[str, typing.Any]]) -> Sample: ...
+    @property
+    def categories(self) -> list[Categories]: ...
     @property
     def incomplete(self) -> bool: ...
     @property
@@ -772,6 +784,7 @@ def sample_from_summary(
     smoothed: bool,
     mean_weight: typing.SupportsFloat | typing.SupportsIndex,
     sampling_weights: bool,
+    categories: collections.abc.Sequence[Categories],
     corr: numpy.typing.NDArray[numpy.float64],
 ) -> Sample: ...
 def schmid_leiman(

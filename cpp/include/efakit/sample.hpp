@@ -44,6 +44,14 @@ struct SampleOptions {
   bool keeps_weight_total = false;
 };
 
+/// An ordinal item's categories. Both members are empty for a continuous variable.
+struct Categories {
+  /// The distinct values in the rows used, ascending.
+  Vector values;
+  /// One fewer, ascending. Threshold t cuts the item's standard normal variable between values t and t + 1.
+  Vector thresholds;
+};
+
 /// All that describes a sample except its rows and its correlation matrix.
 struct SampleSummary {
   /// Empty if the sample is a matrix without means.
@@ -63,6 +71,9 @@ struct SampleSummary {
   bool smoothed = false;
   /// Of the rows used.
   WeightSummary weights;
+  /// One for each variable of a polychoric or mixed sample. Any other sample has none at all, and nor has
+  /// one that was stored in format 1.
+  std::vector<Categories> categories;
 };
 
 /// The input of every analysis: observations, or their correlation or covariance matrix.

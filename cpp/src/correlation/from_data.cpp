@@ -122,7 +122,9 @@ void summarize_data(Sample::State& state) {
   if (!is_pearson(state)) {
     const bool counts_all_once = state.rows.positions.empty() && state.rows.root_weights.empty();
     const Vector weights = counts_all_once ? Vector() : row_weights(state);
-    state.corr = rank_or_ordinal_correlations(*state.data, weights, state.options.method);
+    CodedCorrelations found = rank_or_ordinal_correlations(*state.data, weights, state.options.method);
+    state.corr = std::move(found.corr);
+    state.summary.categories = std::move(found.categories);
     if (state.options.method != Correlation::spearman) list_perfect_pairs(state);
   }
   smooth_on_request(state);

@@ -1,6 +1,8 @@
 #include "efakit/sample.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 #include <string>
 #include <utility>
 
@@ -34,6 +36,14 @@ bool has_too_few_rows(const SampleSummary& summary) {
   return summary.n_rows && *summary.n_rows <= static_cast<double>(summary.std_dev.size());
 }
 
+bool are_in_order(const Categories& item) {
+  if (item.values.empty()) return item.thresholds.empty();
+  return item.values.size() >= 2 && item.values.size() == item.thresholds.size() + 1 &&
+         map(item.values).allFinite() && map(item.thresholds).allFinite() &&
+         std::ranges::adjacent_find(item.values, std::greater_equal()) == item.values.end() &&
+         std::ranges::is_sorted(item.thresholds);
+}
+
 void check_stored(const SampleSummary& summary, const Matrix& corr) {
   const Index p = std::ssize(summary.std_dev);
   const auto std_dev = map(summary.std_dev).array();
@@ -44,6 +54,12 @@ void check_stored(const SampleSummary& summary, const Matrix& corr) {
   if (!summary.mean.empty() && (std::ssize(summary.mean) != p || !map(summary.mean).allFinite())) {
     throw InputError(Kind::damaged,
                      "The stored sample is damaged: it needs one finite mean for each variable.");
+  }
+  if (!summary.categories.empty() &&
+      (std::ssize(summary.categories) != p || !std::ranges::all_of(summary.categories, are_in_order))) {
+    throw InputError(Kind::damaged,
+                     "The stored sample is damaged: each item needs ascending values, with ascending "
+                     "thresholds between them.");
   }
   check_n_obs(summary.n_obs);
   if (summary.n_rows && !(*summary.n_rows >= 2)) {

@@ -206,6 +206,12 @@ class Sample:
         return self._core.std_dev
 
     @property
+    def thresholds(self) -> dict[str, Array] | None:
+        """By ordinal item, where its categories cut the standard normal variable behind it, or None."""
+        items = zip(self.names, self._core.categories, strict=False)
+        return {name: item.thresholds for name, item in items if item.thresholds.size} or None
+
+    @property
     def data(self) -> Array | None:
         """Every row of the input as read-only floats, with NaN if missing. None unless in memory."""
         if self._values is None:

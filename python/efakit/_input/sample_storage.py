@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ def store(
         "sampling_weights": core.weight_summary.is_sampling,
         "mean": core.mean.tolist(),
         "std": core.std_dev.tolist(),
+        "levels": [item.values.tolist() for item in core.categories],
+        "thresholds": [item.thresholds.tolist() for item in core.categories],
         "corr": None if core.is_matrix_free else core.corr().tolist(),
         "findings": core.findings(),
     }
@@ -47,8 +50,8 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
     if not isinstance(stored, dict):
         raise InputError("The stored sample is damaged: it is not a dictionary.", kind="damaged")
     if is_version_1 := "fractional_weights" in stored:
-        # It took just those for sampling weights, and kept no findings.
-        stored = stored | {"sampling_weights": stored["fractional_weights"]}
+        # It took just those for sampling weights, and kept no findings or thresholds.
+        stored = stored | {"sampling_weights": stored["fractional_weights"], "levels": [], "thresholds": []}
     core = _core.sample_from_summary(
         stored_numbers(stored, "mean", 1),
         stored_numbers(stored, "std", 1),
@@ -60,6 +63,7 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
         stored_field(stored, "smoothed", bool),
         float(stored_numbers(stored, "mean_weight", 0)),
         stored_field(stored, "sampling_weights", bool),
+        _items(stored),
         np.empty((0, 0))
         if stored_field(stored, "corr", list, type(None)) is None
         else stored_numbers(stored, "corr", 2),
@@ -99,6 +103,13 @@ def _options_of_version_1(method: str, missing: str, weights: Array | None, smoo
     """The weights summed to n. Whole ones were frequencies, and fractional ones a survey's."""
     kind = "weights" if weights is not None and (weights % 1).any() else "frequencies"
     return {"method": method, "missing": missing, "smooth": smooth, kind: weights, "keeps_weight_total": True}
+
+
+def _items(stored: dict[str, Any]) -> list[_core.Categories]:
+    keys = ("levels", "thresholds")
+    pairs = zip_longest(*(stored_field(stored, key, list) for key in keys))
+    items = (dict(zip(keys, pair, strict=True)) for pair in pairs)
+    return [_core.Categories(*(stored_numbers(item, key, 1) for key in keys)) for item in items]
 
 
 def _size(stored: dict[str, Any], key: str) -> float | None:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "correlation/ordinal/coded_sample.hpp"
@@ -89,6 +90,18 @@ void require_every_pair(const CodedSample& sample, const Matrix& corr) {
   }
 }
 
+std::vector<Categories> categories_of(const CodedSample& sample) {
+  std::vector<Categories> categories;
+  for (const CodedColumn& column : sample.columns) {
+    categories.emplace_back();
+    if (!column.latent) continue;
+    categories.back() = {
+        .values = column.coding.levels,
+        .thresholds = to_vector(column.latent->thresholds.segment(1, column.coding.n_levels() - 1))};
+  }
+  return categories;
+}
+
 }  // namespace
 
 Matrix correlations_of(const CodedSample& sample) {
@@ -100,13 +113,14 @@ Matrix correlations_of(const CodedSample& sample) {
   return corr;
 }
 
-Matrix rank_or_ordinal_correlations(DataView data, const Vector& weights, Correlation method) {
+CodedCorrelations rank_or_ordinal_correlations(DataView data, const Vector& weights, Correlation method) {
   const auto p = static_cast<double>(data.cols());
   require_memory(3 * p * p, "the correlation matrix");
   const CodedSample sample = code_sample(data, rows_that_count(data.rows(), weights), method);
   Matrix corr = correlations_of(sample);
   require_every_pair(sample, corr);
-  return corr;
+  if (method == Correlation::spearman) return {.corr = std::move(corr), .categories = {}};
+  return {.corr = std::move(corr), .categories = categories_of(sample)};
 }
 
 }  // namespace efakit
