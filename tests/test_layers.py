@@ -1,5 +1,6 @@
-"""The folders of the C++ core form layers, and vector code stays in one of them."""
+"""The folders of the core and of the package form layers, and vector code stays in one of them."""
 
+import ast
 import graphlib
 import re
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).parents[1] / "cpp" / "src"
+PACKAGE = Path(__file__).parents[1] / "python" / "efakit"
 INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
 VECTOR_CODE = re.compile(
     r"""\bPacket\w* | \bsimd\b | \binternal::p\w+ | \bEFAKIT_UNROLL\b | \bkernels/(?:packet|tiles)\.hpp
@@ -64,3 +66,26 @@ def test_vector_code_is_in_kernels_alone(sources):
     found = {name for name, text in sources.items() if VECTOR_CODE.search(text)}
     assert "kernels/products.cpp" in found
     assert {name for name in found if not name.startswith("kernels/")} == set()
+
+
+def imports_of(path):
+    """The package's files that a module imports when it runs, at its top or within functions."""
+    nodes = [ast.parse(path.read_text(encoding="utf-8"))]
+    while nodes:
+        node = nodes.pop()
+        if isinstance(node, ast.ImportFrom) and node.level:
+            base = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            for target in [base] if node.module else [base / alias.name for alias in node.names]:
+                yield target.relative_to(PACKAGE)
+        is_for_types = isinstance(node, ast.If) and "TYPE_CHECKING" in ast.unparse(node.test)
+        nodes += node.orelse if is_for_types else ast.iter_child_nodes(node)
+
+
+def test_the_package_has_no_import_cycle():
+    modules = {path.relative_to(PACKAGE).with_suffix(""): set(imports_of(path)) for path in PACKAGE.rglob("*.py")}
+    folders = {}
+    for module, targets in modules.items():
+        folders.setdefault(module.parts[0], set()).update({target.parts[0] for target in targets} - {module.parts[0]})
+    assert "_input" in folders["_analyses"]
+    graphlib.TopologicalSorter(modules).prepare()
+    graphlib.TopologicalSorter(folders).prepare()

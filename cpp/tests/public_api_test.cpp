@@ -8,6 +8,7 @@
 #include <limits>
 #include <random>
 #include <tuple>
+#include <type_traits>
 #include <vector>
 
 namespace {
@@ -244,3 +245,7 @@ TEST_CASE("throwing from on_progress cancels the work") {
   const ExecutionScope scope(execution);
   CHECK_THROWS_AS(std::ignore = parallel_analysis(sample, {.n_replications = 100'000}), Cancelled);
 }
+
+static_assert(std::is_constructible_v<Sample, const Matrix&> && std::is_constructible_v<Sample, DataView>);
+static_assert(!std::is_constructible_v<Sample, Matrix> &&
+              !std::is_constructible_v<Sample, Matrix, SampleOptions>);

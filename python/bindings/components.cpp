@@ -19,6 +19,13 @@ void register_components(py::module_& module) {
       .def_readonly("loadings", &Pca::loadings)
       .def_readonly("correlations", &Pca::correlations)
       .def_readonly("choices", &Pca::choices)
+      .def(
+          "with_sample",
+          [](Pca pca, const Sample& sample) {
+            pca.sample = sample;
+            return pca;
+          },
+          "sample"_a)
       .def("findings", [](const Pca& pca) { return findings(pca); })
       .def("own_findings", [](const Pca& pca) { return own_findings(pca); });
   module.def(

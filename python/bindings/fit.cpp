@@ -58,6 +58,13 @@ void register_results(py::module_& module) {
       .def_property_readonly("n_factors", &Fit::n_factors)
       .def_property_readonly("converged", &Fit::converged)
       .def_readonly("choices", &Fit::choices)
+      .def(
+          "with_sample",
+          [](Fit fit, const Sample& sample) {
+            fit.sample = sample;
+            return fit;
+          },
+          "sample"_a)
       .def("findings", [](const Fit& fit) { return findings(fit); })
       .def("own_findings", [](const Fit& fit) { return own_findings(fit); });
 

@@ -74,6 +74,7 @@ void register_constructors(py::module_& module) {
         return compute(
             [&] {
               Sample sample(data, options);
+              const RowsInUse in_use(sample, true);
               static_cast<void>(sample.findings());
               return sample;
             },
@@ -135,6 +136,15 @@ void register_sample(py::module_& module) {
           },
           "n_threads"_a = py::none(), py::return_value_policy::reference_internal)
       .def("cov", [](const Sample& sample) { return compute([&] { return sample.cov(); }); })
+      .def("check_rows", [](const Sample& sample) { compute([&] { static_cast<void>(sample.data()); }); })
+      .def(
+          "calling",
+          [](const Sample& sample, bool are_known_unchanged, py::handle function,
+             const py::typing::Tuple<py::object, py::ellipsis>& arguments) {
+            const RowsInUse in_use(sample, are_known_unchanged);
+            return call_python(function, arguments);
+          },
+          "are_known_unchanged"_a, "function"_a, "arguments"_a)
       .def("row_weights", &Sample::row_weights)
       .def("findings", &Sample::findings)
       .def("with_findings", &Sample::with_findings, "findings"_a)

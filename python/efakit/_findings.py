@@ -33,6 +33,9 @@ class Finding(NamedTuple):
     def __str__(self) -> str:
         return self.english
 
+    def __hash__(self) -> int:
+        return hash(self.english)
+
 
 class InputError(ValueError):
     """The input or the options cannot be analysed.

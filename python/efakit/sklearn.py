@@ -141,6 +141,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         if sample.n_variables == 1:
             _validation.check_array(sample.data, ensure_all_finite=False, ensure_min_features=2)
         self._note_features(X, sample.n_variables, reset=True)
+        sample._is_fresh = True
         return sample
 
     def _rows(self, X: Data) -> Array:

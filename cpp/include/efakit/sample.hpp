@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -76,12 +77,20 @@ struct SampleSummary {
   std::vector<Categories> categories;
 };
 
+/// A Matrix, or an Eigen matrix or array, as opposed to a view of one.
+template <class T>
+concept OwnsValues = std::is_same_v<T, Matrix> || std::is_same_v<T, typename T::PlainObject>;
+
 /// The input of every analysis: observations, or their correlation or covariance matrix.
 /// Immutable, cheap to copy and safe to share between threads.
 class Sample {
  public:
-  /// `data` has observations in rows. It is not copied, and must outlive the sample unchanged.
+  /// `data` has observations in rows. It is not copied, and must outlive the sample. If it is edited,
+  /// whatever reads the rows again throws InputError.
   explicit Sample(DataView data, SampleOptions options = {});
+  /// A temporary would be gone before the sample.
+  template <OwnsValues Temporary>
+  explicit Sample(const Temporary&& data, SampleOptions options = {}) = delete;
   /// Copies a correlation or covariance matrix. One triangle may be left empty.
   static Sample from_matrix(DataView matrix, std::optional<double> n_obs = {}, bool smooth = false);
   /// The Pearson sample of the rows that were measured. `missing` is raise or listwise.
@@ -95,6 +104,7 @@ class Sample {
   [[nodiscard]] std::optional<double> n_obs() const { return summary().n_obs; }
   [[nodiscard]] const Vector& mean() const { return summary().mean; }
   [[nodiscard]] const Vector& std_dev() const { return summary().std_dev; }
+  /// Throws InputError if they have changed, which takes a pass over them to tell.
   [[nodiscard]] std::optional<DataView> data() const;
   /// Frequency times sampling weight for each row of the data, the latter scaled so that they sum to n. It is
   /// 0 for a row that is wholly empty, was deleted listwise or has no weight. Empty if the sample holds no
@@ -105,7 +115,7 @@ class Sample {
   [[nodiscard]] const Matrix& corr() const;
   [[nodiscard]] Matrix cov() const;
 
-  [[nodiscard]] bool has_rows() const { return data().has_value(); }
+  [[nodiscard]] bool has_rows() const;
   /// How many unweighted, independent rows would be as precise. Empty for a matrix without n_obs.
   [[nodiscard]] std::optional<double> effective_n() const;
   /// Whether the correlations are those of normal variables that lie behind ordered categories.
@@ -148,6 +158,20 @@ class Sample {
   explicit Sample(std::shared_ptr<const State> state) : state_(std::move(state)) {}
   std::shared_ptr<const State> state_;
   std::shared_ptr<const Findings> given_findings_;
+};
+
+/// While it lives the rows are not edited, so they are checked at most once, or if they are known to be
+/// unchanged not at all. It only saves time.
+class RowsInUse {
+ public:
+  /// Views `sample`.
+  explicit RowsInUse(const Sample& sample, bool are_known_unchanged = false);
+  ~RowsInUse();
+  RowsInUse(const RowsInUse&) = delete;
+  RowsInUse& operator=(const RowsInUse&) = delete;
+
+ private:
+  const Sample& sample_;
 };
 
 }  // namespace efakit

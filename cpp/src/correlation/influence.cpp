@@ -38,6 +38,7 @@ MatrixXd Influences::sums_of_squares(const Vector& multipliers) const {
 }
 
 std::unique_ptr<Influences> influences_of(const Sample& sample, InfluenceForm form) {
+  check_rows(sample.state());
   if (is_complete_pearson(sample)) return pearson_influences(sample);
   if (sample.summary().method != Correlation::pearson) return rank_or_ordinal_influences(sample, form);
   if (sample.summary().missing == Missing::pairwise) return pairwise_influences(sample);

@@ -86,6 +86,7 @@ Sample::Sample(DataView data, SampleOptions options) {
   state->data = data;
   state->options = std::move(options);
   summarize_data(*state);
+  seal_rows(*state);
   state_ = std::move(state);
 }
 
@@ -115,6 +116,7 @@ Sample Sample::reweighted(Vector frequencies) const {
   if (!state_->data)
     throw InputError(Kind::needs_rows,
                      "This sample holds no rows to reweight: it was not made from data in memory.");
+  check_rows(*state_);
   auto state = std::make_shared<State>();
   const SampleOptions& own = options();
   state->data = state_->data;
@@ -131,7 +133,12 @@ Sample Sample::reweighted(Vector frequencies) const {
 
 const SampleSummary& Sample::summary() const { return state_->summary; }
 const SampleOptions& Sample::options() const { return state_->options; }
-std::optional<DataView> Sample::data() const { return state_->data; }
+std::optional<DataView> Sample::data() const {
+  check_rows(*state_);
+  return state_->data;
+}
+
+bool Sample::has_rows() const { return state_->data.has_value(); }
 bool Sample::is_wide() const { return has_too_few_rows(summary()); }
 bool Sample::is_deferred() const { return state_->deferred; }
 
@@ -177,6 +184,7 @@ Matrix Sample::cov() const {
 
 ScaledData standardized(const Sample::State& state) {
   if (!state.data) throw InputError(lacks_rows());
+  check_rows(state);
   return {.data = *state.data,
           .rows = &state.rows,
           .centre = map(state.summary.mean),

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "correlation/seal.hpp"
 #include "data/design.hpp"
 #include "data/rows.hpp"
 #include "efakit/sample.hpp"
@@ -38,6 +39,7 @@ struct Sample::State {
   SampleSummary summary;
   SampleOptions options;
   std::optional<DataView> data;
+  Seal seal;
   UsedRows rows;
   /// What the sampling weights were multiplied by, so that they sum to n.
   double weight_scale = 1;

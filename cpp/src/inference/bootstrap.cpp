@@ -113,6 +113,7 @@ Bootstrap bootstrap(const Fit& fit, Index n_replications, std::uint64_t seed) {
   const Index p = fit.sample.n_variables();
   const Index m = fit.n_factors();
   Replicates replicates = room_for(n_replications, p, m);
+  const RowsInUse in_use(fit.sample);
   const Resampler resampler(fit.sample, !fit.options.standardize);
   const Refitter refitter(fit);
   std::vector<Outcome> outcomes(static_cast<std::size_t>(n_replications), Outcome::failed);

@@ -68,6 +68,7 @@ Resampler::Resampler(const Sample& sample, bool keep_units) : sample_(sample) {
 }
 
 void Resampler::prepare_rows() {
+  check_rows(sample_.state());
   const UsedRows& rows = sample_.state().rows;
   const SurveyDesign& design = sample_.state().design;
   const Vector& frequencies = sample_.options().frequencies;
@@ -89,7 +90,7 @@ void Resampler::prepare_rows() {
 Vector Resampler::draw_frequencies(Random& random) const {
   const Sample::State& state = sample_.state();
   const SurveyDesign& design = state.design;
-  const auto n_rows = static_cast<std::size_t>(sample_.data().value_or(DataView()).rows());
+  const auto n_rows = static_cast<std::size_t>(state.data.value_or(DataView()).rows());
   Vector counts(design.n_clusters > 0 ? static_cast<std::size_t>(design.n_clusters) : n_rows);
   // G draws from G units have (G - 1) / G of the variance: half, with two to a stratum. So a design draws
   // G - 1, and scales them up (Rao and Wu 1988).

@@ -35,6 +35,7 @@ Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options, M
 
 Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options) {
   const Crew crew;
+  const RowsInUse in_use(sample);
   Minimizer minimizer;
   return estimate(sample, n_factors, options, minimizer);
 }

@@ -151,6 +151,7 @@ Fits fit_each(Index count, Index n_variables, const std::function<Sample(Index)>
   const auto fit_item = [&](Index item, int worker) {
     try {
       const Sample sample = sample_of(item);
+      const RowsInUse in_use(sample);
       if (sample.n_variables() != n_variables) {
         throw InputError(Kind::mismatch, "This item has " + std::to_string(sample.n_variables()) +
                                              " variables, but the batch has " + std::to_string(n_variables) +

@@ -105,6 +105,7 @@ Decision decide(const Sample& sample, const FactorCount& count, const FitOptions
 
 Fit fit_or_refuse(const Sample& sample, const FactorCount& count, const FitOptions& options,
                   Minimizer& minimizer) {
+  const RowsInUse in_use(sample);
   Counter counter(sample, options.seed);
   Decision decision = decide(sample, count, options, counter, minimizer);
   if (!decision.fit) throw no_factors_by(counter.rule().value_or(RetentionRule::kaiser), "n_factors");
@@ -119,6 +120,7 @@ Fit fit(const Sample& sample, const FactorCount& n_factors, const FitOptions& op
 }
 
 Pca pca(const Sample& sample, const std::optional<FactorCount>& n_components, bool standardize) {
+  const RowsInUse in_use(sample);
   if (!n_components) return components_of(sample, {}, standardize);
   validate(*n_components, "n_components");
   Counter counter(sample, 0);

@@ -3,6 +3,12 @@
 #include <Eigen/Eigenvalues>
 #include <efakit/efakit.hpp>
 #include <iostream>
+#include <type_traits>
+
+// A temporary matrix would be gone before its sample, unlike what a temporary map points at.
+static_assert(!std::is_constructible_v<efakit::Sample, Eigen::MatrixXd>);
+static_assert(std::is_constructible_v<efakit::Sample, Eigen::MatrixXd&>);
+static_assert(std::is_constructible_v<efakit::Sample, Eigen::Map<const Eigen::MatrixXd>>);
 
 int main() try {
   constexpr Eigen::Index p = 60;

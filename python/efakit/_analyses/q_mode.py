@@ -101,6 +101,7 @@ def _sample_rows(sample: Sample) -> tuple[Array, Names | None, Flags]:
     values, used, mean = sample.data, sample.rows_used, sample.mean
     if values is None or used is None or mean is None:
         raise InputError("Q mode needs the rows, and this sample holds none.", kind="needs_rows")
+    sample._core.check_rows()
     if sample.method != "pearson":
         raise InputError(
             f"Q mode compares the rows' own values, so it cannot use method={sample.method!r}. "

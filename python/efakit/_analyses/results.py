@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -102,6 +103,18 @@ class Model(Generic[_Core]):
     @property
     def _variance(self) -> Array:
         raise NotImplementedError
+
+    def __copy__(self: _Model) -> _Model:
+        """Unlike a pickle, a copy keeps the rows."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self: _Model, memo: dict[int, Any]) -> _Model:
+        twin = copy.copy(self)
+        twin._sample = copy.deepcopy(self._sample, memo)
+        twin._core = self._core.with_sample(twin._sample._core)
+        return twin
 
     def _warned(self: _Model) -> _Model:
         if found := self._core.own_findings():

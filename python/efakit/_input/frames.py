@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -59,6 +60,11 @@ class PandasFrame:
             require_float_memory(frame.size)
         nulls = {} if all(isinstance(dtype, np.dtype) for dtype in dtypes) else {"na_value": np.nan}
         values: Array = frame.to_numpy(dtype=_FLOAT32 if dtypes == {_FLOAT32} else np.float64, **nulls)
+        if values.flags.writeable:
+            # Before pandas 3 this may be a view that edits of the frame would reach.
+            return values.copy(order="K") if _pandas().__version__ < "3" else values
+        # A frame copies its values before it writes to them, for as long as another frame shares them.
+        weakref.finalize(values, id, frame.copy(deep=False))
         return values
 
     def column(self, position: int) -> Column:

@@ -58,6 +58,7 @@ class Matching(NamedTuple):
                 "This sample holds no rows: it is from a matrix, from blocks or from storage. Pass the data.",
                 kind="needs_rows",
             )
+        sample._core.check_rows()
         own = sample._categories or {}
         self.check_categories({name: own[name] for name in self.names or own if name in own})
         if self.names is None or sample._names is None or sample._names == self.names:

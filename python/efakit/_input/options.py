@@ -98,7 +98,9 @@ def as_sample(
     """The one reader of every analysis: bare data with the sample's options stand for Sample(data, ...)."""
     given = sample_options(function, options, allowed) if options else {}
     if not isinstance(data, Sample):
-        return Sample(data, n_threads=n_threads, **given)
+        sample = Sample(data, n_threads=n_threads, **given)
+        sample._is_fresh = True
+        return sample
     if given:
         late = listing([name for name in options if name in _OF_SAMPLE])
         raise InputError(

@@ -41,7 +41,8 @@ class Sample:
     Args:
         data: Observations in rows and variables in columns: an array, a memory map, nested lists, a
             pandas, polars or Arrow frame, or a Dask array or frame. NaN, null and masked values are
-            missing. Floats are not copied, so do not change them while the sample is in use.
+            missing. Floats are not copied. Later edits of a frame do not reach the sample; after edits of an
+            array, whatever needs the rows again raises InputError.
         method: The kind of correlation: "pearson", "spearman", "polychoric" or "mixed".
         missing: "raise" refuses missing values. "listwise" drops incomplete rows, "pairwise" uses each
             pair's common rows, "mean" fills in column means, and "fiml" maximises the normal likelihood.
@@ -67,6 +68,8 @@ class Sample:
     # whatever holds a core object that was made from this sample must hold this sample too.
     _values: Array | None = None
     _lazy: Data = None
+    # Whether an analysis has just made this from bare data, which nobody can have edited since.
+    _is_fresh = False
 
     def __init__(
         self,
@@ -274,6 +277,7 @@ class Sample:
         """A sample that holds rows keeps them, and is measured again when it is loaded."""
         if self._values is None:
             return vars(self) | {"_core": self._to_dict()}
+        self._core.check_rows()
         options = {name: getattr(self._core.options, name) for name in sample_storage.OPTIONS}
         return vars(self) | {"_core": (options, self._core.findings())}
 
@@ -302,10 +306,15 @@ class Sample:
         sample._core, sample._names, sample._categories, sample._headings = sample_storage.restore(stored)
         return sample
 
-    def _call(self, function: Callable[..., _Result], *args: Any, **kwargs: Any) -> _Result:
+    def _call(self, function: Callable[..., _Result], *args: Any) -> _Result:
         """Call a function of the core on this sample, naming the columns in any InputError."""
         try:
-            return function(self._core, *args, **kwargs)
+            if self._values is None:
+                return function(self._core, *args)
+            result: _Result = self._core.calling(
+                vars(self).pop("_is_fresh", False), function, (self._core, *args)
+            )
+            return result
         except InputError as error:
             raise error.named(self.names) from None
 
