@@ -82,10 +82,14 @@ def imports_of(path):
 
 
 def test_the_package_has_no_import_cycle():
-    modules = {path.relative_to(PACKAGE).with_suffix(""): set(imports_of(path)) for path in PACKAGE.rglob("*.py")}
+    modules = {
+        path.relative_to(PACKAGE).with_suffix(""): set(imports_of(path)) for path in PACKAGE.rglob("*.py")
+    }
     folders = {}
     for module, targets in modules.items():
-        folders.setdefault(module.parts[0], set()).update({target.parts[0] for target in targets} - {module.parts[0]})
+        folders.setdefault(module.parts[0], set()).update(
+            {target.parts[0] for target in targets} - {module.parts[0]}
+        )
     assert "_input" in folders["_analyses"]
     graphlib.TopologicalSorter(modules).prepare()
     graphlib.TopologicalSorter(folders).prepare()
