@@ -126,6 +126,20 @@ def test_the_empty_cells_of_a_larger_table_share_the_half_observation(table):
     assert corr_of_table(np.fliplr(table).T) == pytest.approx(-corr_of_table(table), abs=1e-10)
 
 
+def test_items_too_rare_to_meet_get_only_four_times_their_expected_count():
+    table = np.array([[994, 3], [3, 0]])
+    corrected = table + 4 * 0.009 * np.array([[1, -1], [-1, 1]])
+    assert distance_from_maximum(table_likelihood(corrected), corr_of_table(table)) < 1e-6
+    assert abs(corr_of_table(table)) < 0.2
+
+
+def test_items_too_rare_to_meet_are_named():
+    items = np.random.default_rng(0).random((1000, 4)) < [0.004, 0.3, 0.996, 0.03]
+    found = {each.code: each.variables for each in ek.Sample(items, method="polychoric").findings}
+    assert found["rare_items"] == ("x1", "x3")
+    assert "rare_items" not in [each.code for each in ek.Sample(items[:, 1:], method="polychoric").findings]
+
+
 def test_a_light_row_gives_up_only_half_of_its_weight():
     table = np.array([[30, 0.25], [19.75, 0]])
     corrected = table + 0.125 * np.array([[1, -1], [-1, 1]])

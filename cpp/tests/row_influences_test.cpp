@@ -211,6 +211,32 @@ TEST_CASE("the Mplus form is lavaan's, and a corrected table has no other") {
   CHECK(read_all(rare.sample()) == read_all(rare.sample(), InfluenceForm::mplus));
 }
 
+TEST_CASE("the correlation of items too rare to meet is not taken for a precise one") {
+  const Cells cells((MatrixXd(2, 2) << 994, 3, 3, 0).finished());
+  const Cells commoner((MatrixXd(2, 2) << 950, 20, 30, 0).finished());
+  CHECK(variance_of(cells.sample()) > variance_of(commoner.sample()));
+}
+
+TEST_CASE("the influences give the bootstrap's standard errors") {
+  constexpr Index n = 1000;
+  constexpr int n_resamples = 800;
+  const Matrix data = answers(n, {0, 5, 0, 2}, 0.1);
+  for (const Correlation method : {Correlation::spearman, Correlation::mixed}) {
+    const Sample sample(data, {.method = method, .missing = Missing::pairwise});
+    std::mt19937_64 random(1);
+    MatrixXd draws(6, n_resamples);
+    for (auto draw : draws.colwise()) {
+      Vector frequencies(n);
+      for (Index i = 0; i < n; ++i) ++frequencies[random() % n];
+      draw = lower_triangle(map(sample.reweighted(frequencies).corr()));
+    }
+    const ArrayXd variances = (draws.colwise() - draws.rowwise().mean()).cwiseAbs2().rowwise().mean();
+    const ArrayXd squares = lower_triangle(influences_of(sample, InfluenceForm::exact)->sums_of_squares({}));
+    // A deviation from so many resamples is itself known to 2.5%.
+    CHECK(((squares / variances).sqrt() - 1).abs().maxCoeff() < 0.1);
+  }
+}
+
 TEST_CASE("no row moves the correlation of a copied item") {
   const Cells copied(20 * MatrixXd::Identity(3, 3));
   CHECK(variance_of(copied.sample()) == 0);

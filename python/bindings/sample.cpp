@@ -92,8 +92,8 @@ void register_constructors(py::module_& module) {
   module.def(
       "sample_from_summary",
       [](Vector mean, Vector std_dev, std::optional<double> n_obs, std::optional<double> n_rows,
-         Correlation method, Missing missing, bool incomplete, bool smoothed, double mean_weight,
-         bool sampling_weights, std::vector<Categories> categories, Matrix corr) {
+         Correlation method, Missing missing, bool incomplete, bool smoothed, double count,
+         double mean_weight, bool sampling_weights, std::vector<Categories> categories, Matrix corr) {
         return Sample::from_summary(
             {std::move(mean),
              std::move(std_dev),
@@ -103,12 +103,12 @@ void register_constructors(py::module_& module) {
              missing,
              incomplete,
              smoothed,
-             {.is_sampling = sampling_weights, .count = n_obs.value_or(0), .weighted_mean = mean_weight},
+             {.is_sampling = sampling_weights, .count = count, .weighted_mean = mean_weight},
              std::move(categories)},
             std::move(corr));
       },
       "mean"_a, "std_dev"_a, "n_obs"_a, "n_rows"_a, "method"_a, "missing"_a, "incomplete"_a, "smoothed"_a,
-      "mean_weight"_a, "sampling_weights"_a, "categories"_a, "corr"_a);
+      "count"_a, "mean_weight"_a, "sampling_weights"_a, "categories"_a, "corr"_a);
 }
 
 }  // namespace

@@ -788,6 +788,7 @@ def sample_from_summary(
     missing: str,
     incomplete: bool,
     smoothed: bool,
+    count: typing.SupportsFloat | typing.SupportsIndex,
     mean_weight: typing.SupportsFloat | typing.SupportsIndex,
     sampling_weights: bool,
     categories: collections.abc.Sequence[Categories],

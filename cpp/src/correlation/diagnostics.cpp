@@ -119,6 +119,7 @@ const Findings& Sample::findings() const {
     for (Finding& finding : design_findings(state_->design)) found.push_back(std::move(finding));
     if (auto columns = counting_columns(); !columns.empty())
       found.push_back(counts_rows({}, std::move(columns)));
+    found.insert(found.end(), state_->pair_findings.begin(), state_->pair_findings.end());
     std::vector<Index> pairs;
     for (const auto& [first, second] : perfect_pairs()) pairs.insert(pairs.end(), {first, second});
     if (!pairs.empty()) found.push_back(perfect({}, std::move(pairs)));

@@ -125,6 +125,7 @@ void summarize_data(Sample::State& state) {
     CodedCorrelations found = rank_or_ordinal_correlations(*state.data, weights, state.options.method);
     state.corr = std::move(found.corr);
     state.summary.categories = std::move(found.categories);
+    state.pair_findings.insert(state.pair_findings.end(), found.findings.begin(), found.findings.end());
     if (state.options.method != Correlation::spearman) list_perfect_pairs(state);
   }
   smooth_on_request(state);

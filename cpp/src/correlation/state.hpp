@@ -48,6 +48,8 @@ struct Sample::State {
   std::shared_ptr<const RowKinds> kinds;
   bool deferred = false;
   std::vector<std::pair<Index, Index>> perfect_pairs;
+  /// Of pairs whose correlations rest on too little.
+  Findings pair_findings;
 
   /// Empty if deferred.
   Matrix corr;

@@ -34,6 +34,7 @@ def store(
         "missing": core.missing,
         "incomplete": core.incomplete,
         "smoothed": core.smoothed,
+        "count": core.weight_summary.count,
         "mean_weight": core.weight_summary.weighted_mean,
         "sampling_weights": core.weight_summary.is_sampling,
         "mean": core.mean.tolist(),
@@ -52,6 +53,7 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
     if is_version_1 := "fractional_weights" in stored:
         # It took just those for sampling weights, and kept no findings or thresholds.
         stored = stored | {"sampling_weights": stored["fractional_weights"], "levels": [], "thresholds": []}
+        stored["count"] = _size(stored, "n_obs") or 0
     core = _core.sample_from_summary(
         stored_numbers(stored, "mean", 1),
         stored_numbers(stored, "std", 1),
@@ -61,6 +63,7 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
         stored_field(stored, "missing", str),
         stored_field(stored, "incomplete", bool),
         stored_field(stored, "smoothed", bool),
+        float(stored_numbers(stored, "count", 0)),
         float(stored_numbers(stored, "mean_weight", 0)),
         stored_field(stored, "sampling_weights", bool),
         _items(stored),

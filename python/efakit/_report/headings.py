@@ -99,7 +99,7 @@ HEADINGS = {
     "scores anderson_rubin": ("Anderson-Rubin", "安德森-鲁宾法"),
     "scores ten_berge": ("ten Berge", "ten Berge 法"),
     "missing listwise": ("listwise deletion", "成列排除个案"),
-    "missing pairwise": ("pairwise deletion, counting the smallest pair", "成对排除个案，个案数取最小的一对"),
+    "missing pairwise": ("pairwise deletion", "成对排除个案"),
     "missing mean": ("replaced with the mean", "替换为平均值"),
     "missing fiml": ("full-information maximum likelihood", "全息最大似然法"),
 }

@@ -3,6 +3,7 @@
 SENTENCES = {
     # The overview
     "size": ("{n:.10g} observations of {p} variables.", "{n:.10g} 个个案，{p} 个变量。"),
+    "smallest_pair": ("The smallest pair has {n:.10g}.", "个案最少的一对变量有 {n:.10g} 个。"),
     "size_unknown": ("{p} variables; the number of observations is unknown.", "{p} 个变量，个案数未知。"),
     "correlation": ("Correlations: {name}.", "相关系数：{name}。"),
     "smoothed": ("The matrix was smoothed.", "相关矩阵已经过平滑。"),

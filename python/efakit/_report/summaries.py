@@ -58,6 +58,10 @@ def _pca_summary(pca: Pca, style: Style) -> Summary:
 
 def sample_overview(sample: Sample, say: Words) -> str:
     parts = [say("size_unknown" if sample.n_obs is None else "size", n=sample.n_obs, p=sample.n_variables)]
+    if sample.missing == "pairwise" and (count := sample._core.weight_summary.count) > (
+        sample.n_obs or count
+    ):
+        parts = [say("size", n=count, p=sample.n_variables), say("smallest_pair", n=sample.n_obs)]
     if sample.method != "pearson":
         parts.append(say("correlation", name=say(f"correlation {sample.method}")))
     if sample.missing != "raise":

@@ -13,8 +13,8 @@
 namespace efakit {
 namespace {
 
-/// About a minute of one core. The work grows like n p^4, and a report should not seem to hang.
-constexpr double most_flops = 2e12;
+/// About 25 s of one core. The work grows like n p^4, and a report should not seem to hang.
+constexpr double most_flops = 1e12;
 /// Up to this many values (256 MB), every row is solved once and kept.
 constexpr Index most_kept_values = Index{1} << 25U;
 
@@ -26,10 +26,9 @@ class FimlInfluences final : public Influences {
     const double factoring = flops_by_factoring(estimate_, n);
     const double flops = std::min(factoring, flops_by_iterating(estimate_, n));
     if (flops > most_flops) {
-      throw InputError(
-          Kind::undefined,
-          "With so many variables and gaps, the robust errors and tests of FIML would take minutes "
-          "or hours. Use the bootstrap, or choose missing=\"pairwise\".");
+      throw InputError(Kind::undefined,
+                       "With so many variables and gaps, FIML's robust errors and tests would take too long. "
+                       R"(Use the bootstrap, or choose missing="pairwise".)");
     }
     information_ = flops == factoring ? factored_information(estimate_) : iterated_information(estimate_);
     if (n * n_values() > most_kept_values) return;

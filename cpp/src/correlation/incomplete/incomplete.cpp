@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "correlation/incomplete/fiml.hpp"
+#include "correlation/incomplete/pair_counts.hpp"
 #include "correlation/incomplete/pairwise.hpp"
 #include "correlation/pearson/measure.hpp"
 #include "correlation/scaled.hpp"
@@ -23,6 +24,12 @@ ScaledData unit_columns(const Sample::State& state, const Moments& columns) {
           .scale = map(columns.spread).cwiseInverse()};
 }
 
+Pairs check_pairs(Sample::State& state, const ScaledData& z) {
+  Pairs pairs = measure_pairs(z, counts_beside_weights(state));
+  state.pair_findings = thin_pair_findings(pairs.counts);
+  return pairs;
+}
+
 // Everything, the deviations too, is that of the filled data.
 void fill_with_means(Sample::State& state, Moments columns) {
   map(columns.spread).array() *= (present(columns) / columns.weight).sqrt();
@@ -32,7 +39,7 @@ void fill_with_means(Sample::State& state, Moments columns) {
 
 // Each column's mean and deviation use all the values that it has.
 void delete_pairwise(Sample::State& state, Moments columns) {
-  Pairs pairs = measure_pairs(unit_columns(state, columns));
+  Pairs pairs = check_pairs(state, unit_columns(state, columns));
   for (Index j = 0; j < pairs.corr.cols(); ++j) {
     for (Index i = j + 1; i < pairs.corr.rows(); ++i) {
       if (!std::isnan(pairs.corr(i, j))) continue;
@@ -43,7 +50,7 @@ void delete_pairwise(Sample::State& state, Moments columns) {
           {j, i});
     }
   }
-  const ArrayXd count = present(columns);
+  const ArrayXd count = pairs.counts.diagonal();
   const Vector std_dev = to_vector(map(columns.spread).array() * (count / (count - 1)).sqrt());
   columns.corr = std::move(pairs.corr);
   adopt_moments(state, std::move(columns));
@@ -60,7 +67,7 @@ void maximize_likelihood(Sample::State& state, Moments columns) {
   }
   ScaledData z = unit_columns(state, columns);
   // The likelihood does not determine the covariance of a pair that is never seen together.
-  static_cast<void>(measure_pairs(z));
+  static_cast<void>(check_pairs(state, z));
   z.fill_gaps = true;
   const MatrixXd moments = fiml_moments(z, *state.kinds);
   const auto mean = moments.col(p).head(p).array();

@@ -13,7 +13,7 @@ namespace {
 
 /// Of the residual, relative to the score. The estimate itself is known to about this.
 constexpr double tolerance = 1e-9;
-/// EM, which converges more slowly, had 5000.
+/// As many as EM may take, which converges more slowly.
 constexpr int most_steps = 5000;
 
 class Iterated final : public ObservedInformation {

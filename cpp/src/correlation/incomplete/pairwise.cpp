@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <string>
+#include <utility>
 
 #include "data/segments.hpp"
 #include "kernels/gaps.hpp"
@@ -89,7 +90,7 @@ Pair measure_directly(const ScaledData& z, Index i, Index j) {
 
 // Weights pass through their roots, which leaves whole counts a little off.
 double tidy_count(double weight) {
-  return std::abs(weight - std::round(weight)) < 1e-10 * weight ? std::round(weight) : weight;
+  return std::abs(weight - std::rint(weight)) < 1e-10 * weight ? std::rint(weight) : weight;
 }
 
 }  // namespace
@@ -97,7 +98,7 @@ double tidy_count(double weight) {
 PairSums::PairSums(const ScaledData& z) : z_(z) {
   const Index p = z.n_cols();
   const double n_pairs = static_cast<double>(p) * static_cast<double>(p);
-  require_memory(5 * n_pairs, "the pairwise correlations of " + std::to_string(p) + " variables");
+  require_memory(6 * n_pairs, "the pairwise correlations of " + std::to_string(p) + " variables");
   const double flops = static_cast<double>(z.n_rows()) * ((2 * n_pairs) + (60 * static_cast<double>(p)));
   sums_ = sum_segments(z.n_rows(), flops, (n_terms * whole_packet_pairs(p)) + p, p + 1,
                        [&](Span segment, Out sum) { add_rows(z, segment, sum); });
@@ -124,26 +125,29 @@ Pair PairSums::pair(Index i, Index j) const {
           .scatter = {a.scatter(), b.scatter()}};
 }
 
-Pairs measure_pairs(const ScaledData& z) {
+Pairs measure_pairs(const ScaledData& z, MatrixXd counts) {
   const Index p = z.n_cols();
   const PairSums sums(z);
-  Pairs pairs{.corr = Matrix(p, p, 1), .n_obs = infinity};
+  const bool weights_count = counts.size() == 0;
+  Pairs pairs{.corr = Matrix(p, p, 1), .counts = std::move(counts), .n_obs = infinity};
+  pairs.counts.resize(p, p);
   for (Index j = 0; j < p; ++j) {
+    if (weights_count) pairs.counts(j, j) = tidy_count(sums.weight_of(j));
     for (Index i = j + 1; i < p; ++i) {
       const Pair pair = sums.pair(i, j);
-      const double weight = pair.weight;
-      if (weight < 3 && tidy_count(weight) < 3) {
+      double& count = pairs.counts(i, j);
+      if (weights_count) count = tidy_count(pair.weight);
+      if (count < 3) {
         throw InputError(Kind::too_few_rows,
-                         "Only " + text(tidy_count(weight)) +
+                         "Only " + text(count) +
                              " rows have values in both of {columns}, and their "
                              "correlation needs at least 3. Drop one of the two.",
                          {j, i});
       }
-      pairs.n_obs = std::min(pairs.n_obs, weight);
+      pairs.n_obs = std::min(pairs.n_obs, count);
       pairs.corr(i, j) = pairs.corr(j, i) = std::clamp(pair.corr, -1.0, 1.0);
     }
   }
-  pairs.n_obs = tidy_count(pairs.n_obs);
   return pairs;
 }
 

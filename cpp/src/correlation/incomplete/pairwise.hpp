@@ -33,11 +33,13 @@ class PairSums {
 struct Pairs {
   /// NaN where one of the two is constant in those rows.
   Matrix corr;
-  /// The smallest weight of a pair's rows.
+  /// The observations of each pair and of each variable, in the lower triangle, and the fewest of a pair.
+  MatrixXd counts;
   double n_obs = 0;
 };
 
-/// `z` is as for PairSums. Throws InputError if a pair has fewer than 3 rows.
-[[nodiscard]] Pairs measure_pairs(const ScaledData& z);
+/// `z` is as for PairSums. If `counts` is empty, the weights count the observations.
+/// Throws InputError if a pair has fewer than 3.
+[[nodiscard]] Pairs measure_pairs(const ScaledData& z, MatrixXd counts);
 
 }  // namespace efakit

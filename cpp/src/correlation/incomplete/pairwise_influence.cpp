@@ -6,7 +6,6 @@
 #include "correlation/incomplete/influence.hpp"
 #include "correlation/incomplete/pairwise.hpp"
 #include "correlation/incomplete/present_values.hpp"
-#include "correlation/scaled.hpp"
 
 namespace efakit {
 namespace {
@@ -21,13 +20,10 @@ struct Standardization {
 class PairwiseInfluences final : public Influences {
  public:
   explicit PairwiseInfluences(const Sample& sample)
-      : Influences(sample), z_(standardized(sample.state())), present_(z_.n_cols()), pairs_(z_.n_cols()) {
-    z_.scale = map(sample.std_dev()).cwiseInverse();
-    z_.fill_gaps = false;
-    const PairSums sums(z_);
-    for (Index j = 0; j < z_.n_cols(); ++j) {
-      present_[j] = sums.weight_of(j);
-      for (Index k = j + 1; k < z_.n_cols(); ++k) {
+      : Influences(sample), present_(sample), pairs_(sample.n_variables()) {
+    const PairSums sums(present_.scores());
+    for (Index j = 0; j < sample.n_variables(); ++j) {
+      for (Index k = j + 1; k < sample.n_variables(); ++k) {
         const Pair pair = sums.pair(k, j);
         pairs_[j].push_back(
             {.mean = pair.mean, .scale = pair.scatter.sqrt().inverse(), .half_r = pair.corr / 2});
@@ -46,8 +42,8 @@ class PairwiseInfluences final : public Influences {
 
     void load(Span rows) override {
       rows_ = rows;
-      values_.resize(rows.size, source_.z_.n_cols());
-      pack_unweighted(source_.z_, rows, values_);
+      values_.resize(rows.size, source_.sample_.n_variables());
+      pack_unweighted(source_.present_.scores(), rows, values_);
     }
 
     void correlations(Index j, Out out) override {
@@ -65,7 +61,7 @@ class PairwiseInfluences final : public Influences {
       }
     }
 
-    void deviations(Out out) override { own_deviations(source_.sample_, source_.present_, rows_, out); }
+    void deviations(Out out) override { source_.present_.deviations(rows_, out); }
 
    private:
     const PairwiseInfluences& source_;
@@ -73,8 +69,7 @@ class PairwiseInfluences final : public Influences {
     MatrixXd values_;
   };
 
-  ScaledData z_;
-  VectorXd present_;
+  PresentValues present_;
   /// For each column, its pairs with the later ones.
   std::vector<std::vector<Standardization>> pairs_;
 };

@@ -1,6 +1,8 @@
 #include "correlation/incomplete/present_values.hpp"
 
+#include "correlation/pearson/measure.hpp"
 #include "correlation/scaled.hpp"
+#include "data/refusals.hpp"
 
 namespace efakit {
 
@@ -10,15 +12,19 @@ void pack_unweighted(const ScaledData& z, Span rows, Out out) {
   out.array().colwise() /= map(z.rows->root_weights).segment(rows.first, rows.size).array();
 }
 
-// (z^2 - 1) / 2n, where z has the divisor n and std_dev has n - 1.
-void own_deviations(const Sample& sample, const VectorXd& present, Span rows, Out out) {
-  ScaledData z = standardized(sample.state());
-  z.scale = map(sample.std_dev()).cwiseInverse();
-  z.fill_gaps = false;
-  pack_unweighted(z, rows, out);
-  for (Index j = 0; j < z.n_cols(); ++j) {
-    auto column = out.col(j).array();
-    column = column.isNaN().select(0, (column.square() / (2 * (present[j] - 1))) - (0.5 / present[j]));
+PresentValues::PresentValues(const Sample& sample) : z_(standardized(sample.state())) {
+  const auto columns = measure_columns(z_.data, *z_.rows);
+  if (!columns) refuse_magnitude(z_.data);
+  z_.scale = map(columns->spread).cwiseInverse();
+  z_.fill_gaps = false;
+  weights_ = columns->weight - map(columns->n_missing).array();
+}
+
+void PresentValues::deviations(Span rows, Out out) const {
+  pack_unweighted(z_, rows, out);
+  for (Index j = 0; j < out.cols(); ++j) {
+    auto z = out.col(j).array();
+    z = z.isNaN().select(0, (z.square() - 1) / (2 * weights_[j]));
   }
 }
 

@@ -9,8 +9,19 @@ namespace efakit {
 /// Whole rows of z, without the roots of their weights.
 void pack_unweighted(const ScaledData& z, Span rows, Out out);
 
-/// InfluenceReader::deviations, where each column's deviation is that of the values that it has.
-/// `present` is the weight of those.
-void own_deviations(const Sample& sample, const VectorXd& present, Span rows, Out out);
+/// A sample's columns, each standardised over the values that it has, with the divisor n.
+class PresentValues {
+ public:
+  explicit PresentValues(const Sample& sample);
+
+  /// With NaN for gaps.
+  [[nodiscard]] const ScaledData& scores() const { return z_; }
+  /// InfluenceReader::deviations, for a sample whose deviations are these.
+  void deviations(Span rows, Out out) const;
+
+ private:
+  ScaledData z_;
+  ArrayXd weights_;
+};
 
 }  // namespace efakit

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "correlation/ordinal/coded_sample.hpp"
+#include "correlation/ordinal/empty_cells.hpp"
 #include "correlation/ordinal/polychoric.hpp"
 #include "correlation/ordinal/polyserial.hpp"
 #include "efakit/errors.hpp"
@@ -119,8 +120,9 @@ CodedCorrelations rank_or_ordinal_correlations(DataView data, const Vector& weig
   const CodedSample sample = code_sample(data, rows_that_count(data.rows(), weights), method);
   Matrix corr = correlations_of(sample);
   require_every_pair(sample, corr);
-  if (method == Correlation::spearman) return {.corr = std::move(corr), .categories = {}};
-  return {.corr = std::move(corr), .categories = categories_of(sample)};
+  if (method == Correlation::spearman) return {.corr = std::move(corr)};
+  return {
+      .corr = std::move(corr), .categories = categories_of(sample), .findings = rare_item_findings(sample)};
 }
 
 }  // namespace efakit

@@ -10,6 +10,7 @@ struct CodedCorrelations {
   Matrix corr;
   /// Empty for Spearman's correlations.
   std::vector<Categories> categories;
+  Findings findings;
 };
 
 /// Spearman, polychoric or mixed correlations, each on the rows that have both columns. Both triangles,

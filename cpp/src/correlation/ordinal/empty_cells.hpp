@@ -1,6 +1,8 @@
 // Tables whose empty cells would put a polychoric correlation at 1 or -1, and their continuity correction.
 #pragma once
 
+#include "correlation/ordinal/coded_sample.hpp"
+#include "efakit/findings.hpp"
 #include "linalg/dense.hpp"
 
 namespace efakit {
@@ -19,7 +21,11 @@ struct TableShape {
 [[nodiscard]] TableShape shape_of(const In& counts);
 
 /// Moves the table towards independence, which keeps its margins, until its empty cells hold half an
-/// observation between them. For a 2 x 2 table that is the correction of Brown and Benedetti (1977).
+/// observation between them. For a 2 x 2 table that is lavaan's correction.
+/// They get less where independence itself would leave them nearly empty.
 void correct_for_continuity(Out counts);
+
+/// Names the items of which any two are so nearly constant that the correction is cut short.
+[[nodiscard]] Findings rare_item_findings(const CodedSample& sample);
 
 }  // namespace efakit

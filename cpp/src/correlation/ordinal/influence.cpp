@@ -10,7 +10,7 @@
 #include "correlation/incomplete/present_values.hpp"
 #include "correlation/ordinal/correlations.hpp"
 #include "correlation/ordinal/pair_influences.hpp"
-#include "correlation/scaled.hpp"
+#include "correlation/state.hpp"
 #include "efakit/memory.hpp"
 #include "linalg/products.hpp"
 #include "runtime/parallel.hpp"
@@ -47,17 +47,16 @@ class CodedInfluences final : public Influences {
  public:
   CodedInfluences(const Sample& sample, InfluenceForm form)
       : Influences(sample),
-        coded_(code_sample(standardized(sample.state()).data, used_rows(sample), sample.summary().method)),
+        present_(sample),
+        coded_(code_sample(present_.scores().data, used_rows(sample), sample.summary().method)),
         form_(form),
         thresholds_(coded_.columns.size()),
-        present_(sample.n_variables()),
         values_(coded_.columns.size()),
         squares_(MatrixXd::Zero(sample.n_variables(), sample.n_variables())) {
     const Index p = sample.n_variables();
     double n_values = 0;
     for (Index j = 0; j < p; ++j) {
       if (coded_.columns[j].latent) thresholds_[j] = threshold_influences(coded_.columns[j]);
-      present_[j] = coded_.columns[j].coding.total;
       n_values += static_cast<double>(size_after(j));
     }
     require_memory(n_values, "the rows' influences on the correlations");
@@ -82,7 +81,7 @@ class CodedInfluences final : public Influences {
     explicit Reader(const CodedInfluences& source) : source_(source) {}
     void load(Span rows) override { rows_ = rows; }
     void correlations(Index j, Out out) override { source_.read(j, rows_, out); }
-    void deviations(Out out) override { own_deviations(source_.sample_, source_.present_, rows_, out); }
+    void deviations(Out out) override { source_.present_.deviations(rows_, out); }
 
    private:
     const CodedInfluences& source_;
@@ -162,10 +161,10 @@ class CodedInfluences final : public Influences {
     }
   }
 
+  PresentValues present_;
   CodedSample coded_;
   InfluenceForm form_;
   std::vector<MatrixXd> thresholds_;
-  VectorXd present_;
   /// For each column, its pairs with the later ones, end to end.
   std::vector<Vector> values_;
   MatrixXd squares_;

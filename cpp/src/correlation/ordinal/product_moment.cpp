@@ -33,23 +33,24 @@ Vector standard_scores(const Vector& levels, const Vector& counts, Scoring scori
 }
 
 double product_moment(const Coding& x, const Coding& y, const Vector& weights, Scoring scoring) {
-  const auto each_common_row = [&](const auto& use) {
-    for (std::size_t i = 0; i < x.codes.size(); ++i) {
-      if (x.codes[i] == x.missing() || y.codes[i] == y.missing()) continue;
-      use(x.codes[i], y.codes[i], weights.empty() ? 1 : weights[i]);
-    }
-  };
-  Vector x_counts(x.levels.size());
-  Vector y_counts(y.levels.size());
-  each_common_row([&](Code a, Code b, double weight) {
-    x_counts[a] += weight;
-    y_counts[b] += weight;
-  });
-  const Vector x_scores = standard_scores(x.levels, x_counts, scoring);
-  const Vector y_scores = standard_scores(y.levels, y_counts, scoring);
+  // No branches, since gaps fall at random: a missing value is one more level, whose score is 0.
+  Vector x_counts(x.levels.size() + 1);
+  Vector y_counts(y.levels.size() + 1);
+  const Code x_missing = x.missing();
+  const Code y_missing = y.missing();
+  for (std::size_t i = 0; i < x.codes.size(); ++i) {
+    const double weight = weights.empty() ? 1 : weights[i];
+    x_counts[std::max(x.codes[i], x_missing * static_cast<Code>(y.codes[i] == y_missing))] += weight;
+    y_counts[std::max(y.codes[i], y_missing * static_cast<Code>(x.codes[i] == x_missing))] += weight;
+  }
+  x_counts.back() = y_counts.back() = 0;
+  Vector x_scores = standard_scores(x.levels, x_counts, scoring);
+  Vector y_scores = standard_scores(y.levels, y_counts, scoring);
   if (x_scores.empty() || y_scores.empty()) return not_a_number;
+  x_scores.back() = y_scores.back() = 0;
   double sum = 0;
-  each_common_row([&](Code a, Code b, double weight) { sum += weight * x_scores[a] * y_scores[b]; });
+  for (std::size_t i = 0; i < x.codes.size(); ++i)
+    sum += (weights.empty() ? 1 : weights[i]) * x_scores[x.codes[i]] * y_scores[y.codes[i]];
   return sum / map(x_counts).sum();
 }
 
