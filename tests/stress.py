@@ -158,7 +158,7 @@ def check_refusal(error, sample, description, options):
     deserved = causes(*description, options)
     if not deserved and options["rotation"] == "promax" and promax_merges_factors(sample, options):
         deserved = {"option"}
-    assert deserved, f"refused without cause: {error}"
+    assert error.kind in deserved, f"refused as {error.kind}, with cause for {deserved or None}: {error}"
 
 
 def run(seed):
