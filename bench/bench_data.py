@@ -9,7 +9,7 @@ import pytest
 from calls import fit_data, read
 from peers import factanal, in_python
 from results import TARGETS
-from workloads import HUGE, LARGE, SMALL, TALL, WIDE, by_width
+from workloads import HUGE, LARGE, SMALL, TALL, WIDE, Size, by_width
 
 import efakit as ek
 
@@ -72,3 +72,12 @@ def test_row19_pca(compare, size):
     ours = read("eigenvectors", lambda: ek.pca(data, size.m, standardize=False))
     peer = in_python("scikit-learn's arpack", by_arpack, as_loadings, needs="sklearn")
     compare(f"PCA, {size}", ours, peer, row=19, target=2, objective=objectives.explained)
+
+
+def test_row33_scores_of_one_row(compare):
+    size = Size(2500, 1000, 5)
+    data = size.data()
+    fit, row = ek.fit(data, size.m), data[:1]
+    model = pytest.importorskip("sklearn.decomposition").FactorAnalysis(size.m).fit(data)
+    peer = in_python("scikit-learn", lambda: model.transform(row))
+    compare("scores of one row, 1,000 variables, 5", lambda: fit.scores(row), peer, row=33, target=5)

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -99,6 +101,26 @@ class TestComposite:
     def test_ties_share_a_rank_and_empty_rows_have_none(self, analyse):
         rank = analyse(DATA).composite(np.vstack([DATA[0], DATA[0] - 9, DATA[0], DATA[0] * np.nan])).rank
         np.testing.assert_array_equal(rank, [1, 3, 1, np.nan])
+
+    def test_rows_that_the_sample_left_out_are_scored_but_not_ranked(self, analyse):
+        data, weights = DATA.copy(), np.ones(400)
+        data[4, 1:], weights[7] = np.nan, 0
+        kept = np.delete(DATA, [4, 7], 0)
+        for kind in ("weights", "frequencies"):
+            result = analyse(ek.Sample(data, missing="listwise", **{kind: weights}))
+            assert np.isfinite(np.asarray(result.scores())).all()
+            for found in (result.composite(), result.composite(data.copy())):
+                assert np.isnan([found.rank[[4, 7]], found.score[[4, 7]]]).all()
+                np.testing.assert_array_equal(np.delete(found.rank, [4, 7]), analyse(kept).composite().rank)
+        # Other rows have no weights, but the policy for gaps holds for them too.
+        for each in (result, pickle.loads(pickle.dumps(result))):
+            assert np.flatnonzero(np.isnan(each.composite(data + 1).rank)).tolist() == [4]
+        assert np.isfinite(analyse(ek.Sample(data, missing="pairwise")).composite().rank).all()
+
+    def test_a_result_that_has_scored_still_pickles(self, analyse):
+        result = analyse(DATA)
+        scores = result.scores(DATA)
+        np.testing.assert_array_equal(pickle.loads(pickle.dumps(result)).scores(DATA), scores)
 
     def test_bad_weights_and_indicators_are_explained(self, analyse):
         with pytest.raises(ek.InputError, match="3 finite numbers"):

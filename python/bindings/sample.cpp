@@ -29,6 +29,11 @@ void register_options(py::module_& module) {
       .def_readonly("values", &Categories::values)
       .def_readonly("thresholds", &Categories::thresholds);
 
+  py::class_<Ranks>(module, "Ranks", py::module_local())
+      .def(py::init<Vector, Vector>(), "values"_a, "scores"_a)
+      .def_readonly("values", &Ranks::values)
+      .def_readonly("scores", &Ranks::scores);
+
   py::class_<WeightSummary>(module, "WeightSummary", py::module_local())
       .def(py::init<>())
       .def_readwrite("is_sampling", &WeightSummary::is_sampling)
@@ -93,7 +98,7 @@ void register_constructors(py::module_& module) {
       "sample_from_summary",
       [](Vector mean, Vector std_dev, std::optional<double> n_obs, std::optional<double> n_rows,
          Correlation method, Missing missing, bool incomplete, bool smoothed, double count,
-         double mean_weight, bool sampling_weights, std::vector<Categories> categories, Matrix corr) {
+         double mean_weight, bool sampling_weights, std::vector<Categories> categories, std::vector<Ranks> ranks, Matrix corr) {
         return Sample::from_summary(
             {std::move(mean),
              std::move(std_dev),
@@ -104,11 +109,11 @@ void register_constructors(py::module_& module) {
              incomplete,
              smoothed,
              {.is_sampling = sampling_weights, .count = count, .weighted_mean = mean_weight},
-             std::move(categories)},
+             std::move(categories), std::move(ranks)},
             std::move(corr));
       },
       "mean"_a, "std_dev"_a, "n_obs"_a, "n_rows"_a, "method"_a, "missing"_a, "incomplete"_a, "smoothed"_a,
-      "count"_a, "mean_weight"_a, "sampling_weights"_a, "categories"_a, "corr"_a);
+      "count"_a, "mean_weight"_a, "sampling_weights"_a, "categories"_a, "ranks"_a, "corr"_a);
 }
 
 }  // namespace
@@ -127,6 +132,7 @@ void register_sample(py::module_& module) {
       .def_property_readonly("incomplete", [](const Sample& sample) { return sample.summary().incomplete; })
       .def_property_readonly("smoothed", [](const Sample& sample) { return sample.summary().smoothed; })
       .def_property_readonly("categories", [](const Sample& sample) { return sample.summary().categories; })
+      .def_property_readonly("ranks", [](const Sample& sample) { return sample.summary().ranks; })
       .def_property_readonly("options", &Sample::options)
       .def_property_readonly("is_matrix_free", &Sample::is_matrix_free)
       .def(

@@ -15,23 +15,18 @@ void register_scoring(py::module_& module) {
       .def_readonly("rank", &Composite::rank)
       .def_readonly("weights", &Composite::weights);
 
-  module.def(
-      "score_weights",
-      [](const Fit& fit, ScoreMethod method) { return compute([&] { return score_weights(fit, method); }); },
-      "fit"_a, "method"_a);
+  py::class_<Scorer>(module, "Scorer", py::module_local())
+      .def(py::init([](const Fit& fit, ScoreMethod method) { return compute([&] { return Scorer(fit, method); }); }),
+           "model"_a, "method"_a)
+      .def(py::init([](const Pca& pca, ScoreMethod /*method*/) { return compute([&] { return Scorer(pca); }); }),
+           "model"_a, "method"_a)
+      .def("weights", &Scorer::weights)
+      .def(
+          "scores", [](const Scorer& scorer, DataView data) { return compute([&] { return scorer.scores(data); }); },
+          "data"_a);
   module.def("check_score_method", [](ScoreMethod /*method*/) {}, "method"_a);
   module.def(
       "determinacy", [](const Fit& fit) { return compute([&] { return determinacy(fit); }); }, "fit"_a);
-  module.def(
-      "factor_scores",
-      [](const Fit& fit, DataView data, ScoreMethod method) {
-        return compute([&] { return scores(fit, data, method); });
-      },
-      "fit"_a, "data"_a, "method"_a);
-  module.def(
-      "component_scores",
-      [](const Pca& pca, DataView data) { return compute([&] { return scores(pca, data); }); }, "pca"_a,
-      "data"_a);
   module.def(
       "composite",
       [](const std::variant<const Fit*, const Pca*>& model, DataView data, const CompositeOptions& options) {

@@ -7,6 +7,9 @@ namespace efakit {
 
 /// The log-density of each row, in the variables' own units, at O(p m) a row. An incomplete row gets the
 /// marginal density of the values that it has. Throws InputError if the sample has no means.
+/// Ranks and ordinal items are first replaced with the values that a Scorer weighs, scaled to the variables'
+/// deviations. The items' density is the normal one with the covariances that the model implies for those
+/// values, at O(p^2) a row.
 [[nodiscard]] Vector log_likelihoods(const Fit& fit, DataView data);
 
 /// Sigma^-1, in the fit's units.

@@ -9,12 +9,14 @@
 
 namespace efakit {
 
-/// Of the sum of a sample's variables, its items.
+/// Of the sum of a sample's variables, its items: of ordinal items' answers, and of a Spearman sample's ranks.
 struct Reliability {
-  /// Cronbach's alpha. From the correlations, like alpha_standardized, unless they are Pearson's.
+  /// Cronbach's alpha.
   double alpha = 0;
+  /// The same from R. For polychoric correlations this is ordinal alpha, that of the latent variables' sum.
   double alpha_standardized = 0;
-  /// McDonald's omega, 1 - sum(uniquenesses) / sum(R), from one factor. Empty for two items.
+  /// McDonald's omega, 1 - sum(uniquenesses) / sum(R), from one factor. For ordinal items, Green and Yang's
+  /// (2009). Empty for two items.
   std::optional<double> omega_total;
   double mean_correlation = 0;
   /// Each item's correlation with the sum of the others.
@@ -39,6 +41,7 @@ struct SchmidLeiman {
   Vector second_order;
   Vector uniquenesses;
   /// The shares of the variance of the items' sum that the general factor, and all factors, explain.
+  /// For ordinal items, Green and Yang's (2009).
   double omega_hierarchical = 0;
   double omega_total = 0;
   /// The general factor's share of the common variance.

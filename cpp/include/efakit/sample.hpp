@@ -53,6 +53,14 @@ struct Categories {
   Vector thresholds;
 };
 
+/// Where a variable's values rank in a Spearman sample. Others rank by linear interpolation.
+struct Ranks {
+  /// The distinct values in the rows used, ascending. Of over 1000, enough to place any within 0.2% of the rows.
+  Vector values;
+  /// Their midranks, standardised to mean 0 and variance 1.
+  Vector scores;
+};
+
 /// All that describes a sample except its rows and its correlation matrix.
 struct SampleSummary {
   /// Empty if the sample is a matrix without means.
@@ -75,6 +83,8 @@ struct SampleSummary {
   /// One for each variable of a polychoric or mixed sample. Any other sample has none at all, and nor has
   /// one that was stored in format 1.
   std::vector<Categories> categories;
+  /// The same for a Spearman sample.
+  std::vector<Ranks> ranks;
 };
 
 /// A Matrix, or an Eigen matrix or array, as opposed to a view of one.

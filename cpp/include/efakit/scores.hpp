@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <span>
+
 #include "efakit/choices.hpp"
 #include "efakit/fit.hpp"
 #include "efakit/pca.hpp"
@@ -14,17 +17,41 @@ struct Choices<ScoreMethod> {
   static constexpr std::array names{"regression", "bartlett", "anderson_rubin", "ten_berge"};
 };
 
-/// p x m weights for the standardised variables, or for the centred ones if the fit is in their units.
+/// Scores rows in the variables' own units. It is made once, at O(p^3), and a complete row then costs O(p m).
+/// Immutable, cheap to copy and safe to share between threads.
+///
+/// A score is a weighted sum of standardised values. For a Spearman sample these are the row's ranks in the
+/// sample, and for an ordinal item the mean of its latent variable in the row's category. An incomplete row
+/// is scored from the values that it has, and a row with none gets NaN.
+class Scorer {
+ public:
+  explicit Scorer(const Fit& fit, ScoreMethod method = ScoreMethod::regression);
+  /// Scores whose variances are the eigenvalues.
+  explicit Scorer(const Pca& pca);
+
+  [[nodiscard]] Index n_variables() const;
+  [[nodiscard]] Index n_scores() const;
+  /// p x m weights for the standardised values, or for the centred ones if the model is in their units.
+  [[nodiscard]] Matrix weights() const;
+
+  /// n x m scores, on several threads if the rows are many. If the sample has no means, those of `data`
+  /// stand in for them.
+  [[nodiscard]] Matrix scores(DataView data) const;
+  /// Writes each row's m scores in turn to `out`, on the calling thread. Complete rows allocate nothing.
+  /// Throws InputError if the sample has no means.
+  void score_into(DataView data, std::span<double> out) const;
+
+ private:
+  class State;
+  std::shared_ptr<const State> state_;
+};
+
+/// These make a Scorer for one use.
 [[nodiscard]] Matrix score_weights(const Fit& fit, ScoreMethod method = ScoreMethod::regression);
-
-/// n x m scores of rows in the variables' own units. An incomplete row is scored from the values that it
-/// has, and a row with none gets NaN. If the sample has no means, those of `data` stand in for them.
 [[nodiscard]] Matrix scores(const Fit& fit, DataView data, ScoreMethod method = ScoreMethod::regression);
-
-/// The standardised or centred rows times the eigenvectors: their variances are the eigenvalues.
 [[nodiscard]] Matrix scores(const Pca& pca, DataView data);
 
-/// Each factor's correlation with its regression score, under the model.
+/// Each factor's correlation with the regression score of a complete row, under the model.
 [[nodiscard]] Vector determinacy(const Fit& fit);
 
 }  // namespace efakit

@@ -6,6 +6,7 @@
 #include "correlation/incomplete/incomplete.hpp"
 #include "correlation/ordinal/correlations.hpp"
 #include "correlation/pearson/measure.hpp"
+#include "correlation/ranks.hpp"
 #include "correlation/state.hpp"
 #include "data/refusals.hpp"
 #include "data/weights.hpp"
@@ -122,11 +123,17 @@ void summarize_data(Sample::State& state) {
   if (!is_pearson(state)) {
     const bool counts_all_once = state.rows.positions.empty() && state.rows.root_weights.empty();
     const Vector weights = counts_all_once ? Vector() : row_weights(state);
-    CodedCorrelations found = rank_or_ordinal_correlations(*state.data, weights, state.options.method);
-    state.corr = std::move(found.corr);
-    state.summary.categories = std::move(found.categories);
-    state.pair_findings.insert(state.pair_findings.end(), found.findings.begin(), found.findings.end());
-    if (state.options.method != Correlation::spearman) list_perfect_pairs(state);
+    if (state.options.method == Correlation::spearman) {
+      RankCorrelations found = rank_correlations(*state.data, weights);
+      state.corr = std::move(found.corr);
+      state.summary.ranks = std::move(found.ranks);
+    } else {
+      CodedCorrelations found = rank_or_ordinal_correlations(*state.data, weights, state.options.method);
+      state.corr = std::move(found.corr);
+      state.summary.categories = std::move(found.categories);
+      state.pair_findings.insert(state.pair_findings.end(), found.findings.begin(), found.findings.end());
+      list_perfect_pairs(state);
+    }
   }
   smooth_on_request(state);
 }

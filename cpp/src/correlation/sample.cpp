@@ -1,8 +1,6 @@
 #include "efakit/sample.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <functional>
 #include <string>
 #include <utility>
 
@@ -32,52 +30,6 @@ void check_n_obs(std::optional<double> n_obs) {
   }
 }
 
-bool has_too_few_rows(const SampleSummary& summary) {
-  return summary.n_rows && *summary.n_rows <= static_cast<double>(summary.std_dev.size());
-}
-
-bool are_in_order(const Categories& item) {
-  if (item.values.empty()) return item.thresholds.empty();
-  return item.values.size() >= 2 && item.values.size() == item.thresholds.size() + 1 &&
-         map(item.values).allFinite() && map(item.thresholds).allFinite() &&
-         std::ranges::adjacent_find(item.values, std::greater_equal()) == item.values.end() &&
-         std::ranges::is_sorted(item.thresholds);
-}
-
-void check_stored(const SampleSummary& summary, const Matrix& corr) {
-  const Index p = std::ssize(summary.std_dev);
-  const auto std_dev = map(summary.std_dev).array();
-  if (p == 0 || !std_dev.allFinite() || !(std_dev > 0).all() || !std_dev.inverse().allFinite()) {
-    throw InputError(Kind::damaged,
-                     "The stored sample is damaged: its standard deviations must be positive and finite.");
-  }
-  if (!summary.mean.empty() && (std::ssize(summary.mean) != p || !map(summary.mean).allFinite())) {
-    throw InputError(Kind::damaged,
-                     "The stored sample is damaged: it needs one finite mean for each variable.");
-  }
-  if (!summary.categories.empty() &&
-      (std::ssize(summary.categories) != p || !std::ranges::all_of(summary.categories, are_in_order))) {
-    throw InputError(Kind::damaged,
-                     "The stored sample is damaged: each item needs ascending values, with ascending "
-                     "thresholds between them.");
-  }
-  check_n_obs(summary.n_obs);
-  if (summary.n_rows && !(*summary.n_rows >= 2)) {
-    throw InputError(Kind::damaged, "The stored sample is damaged: it needs at least 2 rows.");
-  }
-  if (!is_valid(summary.weights)) {
-    throw InputError(Kind::damaged,
-                     "The stored sample is damaged: its mean weight must be positive and finite.");
-  }
-  if (corr.rows() == 0 && corr.cols() == 0 && has_too_few_rows(summary)) return;
-  const auto values = map(corr).array();
-  if (corr.rows() != p || corr.cols() != p || !(values.abs() <= 1).all() ||
-      !(map(corr).diagonal().array() == 1).all() || !((values - values.transpose()).abs() < 1e-12).all()) {
-    throw InputError(Kind::damaged,
-                     "The stored sample is damaged: it lacks a valid correlation matrix of its variables.");
-  }
-}
-
 }  // namespace
 
 Sample::Sample(DataView data, SampleOptions options) {
@@ -97,18 +49,6 @@ Sample Sample::from_matrix(DataView matrix, std::optional<double> n_obs, bool sm
   state->summary.n_obs = state->summary.n_rows = n_obs;
   state->options.smooth = smooth;
   smooth_on_request(*state);
-  return Sample(std::move(state));
-}
-
-Sample Sample::from_summary(SampleSummary summary, Matrix corr) {
-  check_stored(summary, corr);
-  auto state = std::make_shared<State>();
-  state->options.method = summary.method;
-  state->options.missing = summary.missing;
-  state->options.smooth = summary.smoothed;
-  state->deferred = corr.empty();
-  state->summary = std::move(summary);
-  state->corr = std::move(corr);
   return Sample(std::move(state));
 }
 
@@ -139,7 +79,7 @@ std::optional<DataView> Sample::data() const {
 }
 
 bool Sample::has_rows() const { return state_->data.has_value(); }
-bool Sample::is_wide() const { return has_too_few_rows(summary()); }
+bool Sample::is_wide() const { return summary().n_rows && *summary().n_rows <= static_cast<double>(n_variables()); }
 bool Sample::is_deferred() const { return state_->deferred; }
 
 const std::vector<std::pair<Index, Index>>& Sample::perfect_pairs() const { return state_->perfect_pairs; }

@@ -1,10 +1,13 @@
 #include "efakit/reliability.hpp"
 
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "correlation/inverse.hpp"
 #include "model/fit.hpp"
 #include "reliability/keys.hpp"
+#include "reliability/ordinal_sum.hpp"
 #include "runtime/message.hpp"
 
 namespace efakit {
@@ -19,10 +22,20 @@ double cronbach(Index n_items, double item_variances, double total_variance) {
   return count / (count - 1) * (1 - (item_variances / total_variance));
 }
 
-/// The items' standard deviations, up to a common factor. Ordinal and rank correlations do not go with them.
+/// The items' standard deviations, up to a common factor. Latent and rank correlations do not go with them.
 VectorXd item_scales(const Sample& sample) {
   if (sample.summary().method != Correlation::pearson) return VectorXd::Ones(sample.n_variables());
   return map(sample.std_dev()) / map(sample.std_dev()).maxCoeff();
+}
+
+/// The Pearson sample of ordinal items' answers. One that was stored has only what its R implies.
+Sample answers_of(const Sample& sample, const OrdinalSum& sum) {
+  const std::optional<DataView> rows = sample.data();
+  if (!rows) return sum.answers();
+  SampleOptions options = sample.options();
+  options.method = Correlation::pearson;
+  options.smooth = false;
+  return Sample(*rows, std::move(options));
 }
 
 /// The weighted sum of all the items but one.
@@ -73,22 +86,25 @@ Reliability reliability(const Sample& sample, const std::vector<Index>& reversed
   const Index p = sample.n_variables();
   if (p < 2) throw InputError(Kind::too_few_variables, "Reliability needs two or more items.");
   const VectorXd keys = keys_of(p, reversed);
-  const VectorXd weights = keys.cwiseProduct(item_scales(sample));
+  std::optional<OrdinalSum> ordinal;
+  if (has_thresholds(sample)) ordinal.emplace(sample, keys);
+  const Sample summed = ordinal ? answers_of(sample, *ordinal) : sample;
+  const VectorXd weights = keys.cwiseProduct(item_scales(summed));
   const double standardized_variance = variance_of_sum(sample, keys);
   const auto count = static_cast<double>(p);
 
   Reliability result;
-  result.alpha = cronbach(p, weights.squaredNorm(), variance_of_sum(sample, weights));
+  result.alpha = cronbach(p, weights.squaredNorm(), variance_of_sum(summed, weights));
   result.alpha_standardized = cronbach(p, count, standardized_variance);
   result.mean_correlation = (standardized_variance - count) / (count * (count - 1));
-  add_item_statistics(sample, weights, result);
+  add_item_statistics(summed, weights, result);
   const Fit component = one_factor(sample, Method::pc);
   result.opposed = opposed_items(keys.cwiseProduct(map(component.loadings()).col(0)));
   result.findings = opposed_findings(result.opposed);
   if (p > 2) {
     // Reversing items leaves the uniquenesses alone. Least squares needs no inverse.
     const Fit model = one_factor(sample, try_invert(sample) ? Method::ml : Method::uls);
-    result.omega_total = 1 - (map(model.uniquenesses()).sum() / standardized_variance);
+    result.omega_total = ordinal ? ordinal->omega(map(model.loadings())) : 1 - (map(model.uniquenesses()).sum() / standardized_variance);
     result.heywood = model.extraction.heywood;
     if (!result.heywood.empty()) result.findings.push_back(omega_heywood({}, result.heywood));
   }

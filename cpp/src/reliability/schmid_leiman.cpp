@@ -6,6 +6,7 @@
 #include "linalg/products.hpp"
 #include "model/fit.hpp"
 #include "reliability/keys.hpp"
+#include "reliability/ordinal_sum.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/message.hpp"
 
@@ -63,6 +64,19 @@ Extraction second_order(const Fit& first_order) {
   return estimate(Sample::from_matrix(correlations), 1, options).extraction;
 }
 
+void add_omegas(const Fit& fit, const VectorXd& keys, SchmidLeiman& result) {
+  const auto general = map(result.loadings).col(0);
+  if (has_thresholds(fit.sample)) {
+    const OrdinalSum sum(fit.sample, keys);
+    result.omega_hierarchical = sum.omega(keys.cwiseProduct(general));
+    result.omega_total = sum.omega(standardized(fit, fit.extraction.loadings));
+    return;
+  }
+  const double total = variance_of_sum(fit.sample, keys);
+  result.omega_hierarchical = general.sum() * general.sum() / total;
+  result.omega_total = 1 - (map(result.uniquenesses).sum() / total);
+}
+
 }  // namespace
 
 SchmidLeiman schmid_leiman(const Fit& fit, const std::vector<Index>& reversed) {
@@ -87,13 +101,10 @@ SchmidLeiman schmid_leiman(const Fit& fit, const std::vector<Index>& reversed) {
     if (pattern.col(j).dot(loadings.col(j + 1)) < 0) gamma[j] = -gamma[j];
   }
 
-  const double total = variance_of_sum(fit.sample, keys);
-  const double general = loadings.col(0).sum();
   const double common = loadings.squaredNorm();
   result.second_order = to_vector(gamma);
   result.uniquenesses = to_vector(standardized_uniquenesses(fit));
-  result.omega_hierarchical = general * general / total;
-  result.omega_total = 1 - (map(result.uniquenesses).sum() / total);
+  add_omegas(fit, keys, result);
   result.explained_common_variance = common > 0 ? loadings.col(0).squaredNorm() / common : 0;
   result.opposed = opposed_items(loadings.col(0));
   result.absorbed = higher.heywood;

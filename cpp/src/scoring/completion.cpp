@@ -9,14 +9,20 @@
 
 namespace efakit {
 
-Completion::Completion(const ScoringModel& model, bool unbiased) : model_(model), unbiased_(unbiased) {
+Completion::Completion(const ScoringModel& model, bool unbiased) : unbiased_(unbiased) {
   // With under two rows a variable, a regression on the other answers predicts mostly noise.
   const Sample& sample = model.sample();
-  if (!unbiased &&
-      sample.summary().n_rows.value_or(infinity) >= 2 * static_cast<double>(sample.n_variables())) {
+  const bool has_enough_rows =
+      sample.summary().n_rows.value_or(infinity) >= 2 * static_cast<double>(sample.n_variables());
+  if (!unbiased && model.items() != nullptr) {
+    precision_ = model.items()->precision;
+  } else if (!unbiased && has_enough_rows) {
     if (const std::optional<CorrelationInverse>& inverse = model.inverse()) precision_ = inverse->matrix();
   }
-  if (precision_.size() == 0) information_ = cross(model.loadings(), model.weighted_loadings());
+  if (precision_.size() > 0) return;
+  loadings_ = model.loadings();
+  weighted_ = model.weighted_loadings();
+  information_ = cross(loadings_, weighted_);
 }
 
 void Completion::complete(VectorXd& row) const {
@@ -40,8 +46,8 @@ void Completion::predict_from_correlations(VectorXd& row, const std::vector<Inde
 // x_m = A_m f, where f = (A_o'Psi^-1 A_o + I)^-1 A_o'Psi^-1 x_o. Bartlett's f has no I, if the answers
 // determine it without.
 void Completion::predict_from_factors(VectorXd& row, const std::vector<Index>& gaps) const {
-  const MatrixXd absent = model_.loadings()(gaps, AllIndices());
-  const MatrixXd absent_weighted = model_.weighted_loadings()(gaps, AllIndices());
+  const MatrixXd absent = loadings_(gaps, AllIndices());
+  const MatrixXd absent_weighted = weighted_(gaps, AllIndices());
   MatrixXd observed = information_;
   cross(absent, absent_weighted, observed, Into::subtract);
   MatrixXd inner = observed;
@@ -50,7 +56,7 @@ void Completion::predict_from_factors(VectorXd& row, const std::vector<Index>& g
     inner.diagonal().array() += 1;
     (void)invert_definite(inner);
   }
-  row(gaps) = multiply(absent, multiply(inner, cross(model_.weighted_loadings(), row)));
+  row(gaps) = multiply(absent, multiply(inner, cross(weighted_, row)));
 }
 
 }  // namespace efakit

@@ -8,6 +8,7 @@ namespace efakit {
 /// support. Safe to share between threads.
 class Completion {
  public:
+  Completion() = default;
   /// `unbiased` is for Bartlett's scores, which do not shrink toward the mean.
   Completion(const ScoringModel& model, bool unbiased);
 
@@ -18,10 +19,12 @@ class Completion {
   void predict_from_correlations(VectorXd& row, const std::vector<Index>& gaps) const;
   void predict_from_factors(VectorXd& row, const std::vector<Index>& gaps) const;
 
-  const ScoringModel& model_;
-  bool unbiased_;
-  /// R^-1 if it is used, and A'Psi^-1 A if not.
+  bool unbiased_ = false;
+  /// R^-1 if it is used.
   MatrixXd precision_;
+  /// If not, A, Psi^-1 A and A'Psi^-1 A.
+  MatrixXd loadings_;
+  MatrixXd weighted_;
   MatrixXd information_;
 };
 

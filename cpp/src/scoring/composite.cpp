@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <utility>
 
+#include "data/rows.hpp"
 #include "linalg/products.hpp"
 #include "model/fit.hpp"
 #include "rotation/rotate.hpp"
@@ -90,8 +92,36 @@ Vector ranks(const Vector& scores) {
   return result;
 }
 
-Composite combine(const Matrix& scores, const VectorXd& weights) {
-  Vector score = to_vector(multiply(scores, weights));
+/// Whether `data` holds the very values that the sample was made from.
+bool are_own_rows(const Sample& sample, DataView data) {
+  const std::optional<DataView> own = sample.data();
+  if (!own || own->rows() != data.rows()) return false;
+  for (Index i = 0; i < data.rows(); ++i) {
+    for (Index j = 0; j < data.cols(); ++j) {
+      const double value = (*own)(i, j);
+      if (value != data(i, j) && !(std::isnan(value) && std::isnan(data(i, j)))) return false;
+    }
+  }
+  return true;
+}
+
+/// Blanks the rows that the sample did not use, or would not. Only its own rows have weights.
+void leave_out_unused(const Sample& sample, DataView data, Vector& score) {
+  if (sample.summary().missing == Missing::listwise) {
+    const RowKinds kinds = classify_rows(data);
+    for (std::size_t row = 0; row < score.size(); ++row) {
+      if (kinds[row] != RowKind::complete) score[row] = not_a_number;
+    }
+  }
+  for (const Vector* weights : {&sample.options().weights, &sample.options().frequencies}) {
+    if (weights->size() != score.size() || (map(*weights).array() > 0).all() || !are_own_rows(sample, data)) continue;
+    map(score) = (map(*weights).array() > 0).select(map(score), not_a_number);
+  }
+}
+
+Composite combine(const Scorer& scorer, const Sample& sample, DataView data, const VectorXd& weights) {
+  Vector score = to_vector(multiply(scorer.scores(data), weights));
+  leave_out_unused(sample, data, score);
   Vector rank = ranks(score);
   return {std::move(score), std::move(rank), to_vector(weights)};
 }
@@ -106,12 +136,12 @@ Composite composite(const Fit& fit, DataView data, const CompositeOptions& optio
   const Matrix loadings =
       is_scale_free(used.options.method) ? to_matrix(standardized(used, used.loadings())) : used.loadings();
   const VectorXd weights = factor_weights(loadings, used.rotated.variance, options);
-  return combine(scores(used, data, options.method), weights);
+  return combine(Scorer(used, options.method), fit.sample, data, weights);
 }
 
 Composite composite(const Pca& pca, DataView data, const CompositeOptions& options) {
   const VectorXd weights = factor_weights(pca.eigenvectors, pca.eigenvalues, options);
-  return combine(scores(pca, data), weights);
+  return combine(Scorer(pca), pca.sample, data, weights);
 }
 
 }  // namespace efakit

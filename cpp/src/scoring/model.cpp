@@ -1,16 +1,44 @@
 #include "scoring/model.hpp"
 
+#include <utility>
+
 #include "linalg/woodbury.hpp"
 #include "model/fit.hpp"
+#include "runtime/checks.hpp"
 
 namespace efakit {
+namespace {
 
-// Components can leave a variable no uniqueness at all.
-ScoringModel::ScoringModel(const Sample& sample, MatrixXd loadings, const VectorXd& uniquenesses)
-    : sample_(sample),
+ScoredItems scored_items(const Sample& sample, const MatrixXd& loadings, const VectorXd& uniquenesses) {
+  const Index p = sample.n_variables();
+  require_memory(4 * static_cast<double>(p) * static_cast<double>(p), "scoring ordinal items");
+  ScoredItems items;
+  items.values = item_values(sample, ItemCoding::latent_means);
+  items.slopes = VectorXd::NullaryExpr(p, [&](Index j) { return items.values[j].slope; });
+  items.correlations = implied_correlations(items.values, sample.corr());
+  // Sigma's diagonal is not 1 under GLS or on the bound. Scaled to 1 it stays definite, and then so is C.
+  const MatrixXd scaled =
+      loadings.array().colwise() * (loadings.rowwise().squaredNorm() + uniquenesses).array().rsqrt();
+  MatrixXd fitted = outer(scaled, scaled);
+  fitted.diagonal().setOnes();
+  items.precision = implied_correlations(items.values, fitted);
+  items.log_determinant = invert_definite(items.precision);
+  return items;
+}
+
+}  // namespace
+
+ScoringModel::ScoringModel(Sample sample, MatrixXd loadings, const VectorXd& uniquenesses)
+    : sample_(std::move(sample)),
       loadings_(std::move(loadings)),
-      uniquenesses_(uniquenesses.cwiseMax(1e-6)),
-      weighted_(loadings_.array().colwise() / uniquenesses_.array()) {}
+      uniquenesses_(uniquenesses.cwiseMax(least_uniqueness)) {
+  if (has_thresholds(sample_)) {
+    items_ = std::make_shared<const ScoredItems>(scored_items(sample_, loadings_, uniquenesses_));
+    loadings_ = attenuated(loadings_);
+    uniquenesses_ = 1 - (items_->slopes.array().square() * (1 - uniquenesses_.array()));
+  }
+  weighted_ = loadings_.array().colwise() / uniquenesses_.array();
+}
 
 ScoringModel::ScoringModel(const Fit& fit)
     : ScoringModel(fit.sample, standardized(fit, fit.extraction.loadings), standardized_uniquenesses(fit)) {}
@@ -21,12 +49,18 @@ ScoringModel::ScoringModel(const Pca& pca)
 
 const std::optional<CorrelationInverse>& ScoringModel::inverse() const {
   // Smoothing leaves eigenvalues on an arbitrary floor, which would rule the inverse.
-  if (!has_inverted_ && !sample_.summary().smoothed) inverse_ = try_invert(sample_);
+  if (!has_inverted_ && !items_ && !sample_.summary().smoothed) inverse_ = try_invert(sample_);
   has_inverted_ = true;
   return inverse_;
 }
 
+MatrixXd ScoringModel::attenuated(MatrixXd block) const {
+  if (items_) block.array().colwise() *= items_->slopes.array();
+  return block;
+}
+
 MatrixXd ScoringModel::times(const In& block) const {
+  if (items_) return multiply(items_->correlations, block);
   return sample_.is_wide() ? times_fitted(block) : multiply(sample_.corr(), block);
 }
 
@@ -35,7 +69,7 @@ MatrixXd ScoringModel::times_fitted(const In& block) const {
 }
 
 MatrixXd ScoringModel::solve_fitted(const In& block) const {
-  return solve_model(loadings_, uniquenesses_, block);
+  return items_ ? multiply(items_->precision, block) : solve_model(loadings_, uniquenesses_, block);
 }
 
 }  // namespace efakit

@@ -1,36 +1,57 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "correlation/inverse.hpp"
+#include "correlation/item_values.hpp"
 #include "efakit/scores.hpp"
 
 namespace efakit {
 
-/// The standardised variables' correlations, for predicting one thing from another: the observed R
-/// where it serves, and otherwise the fitted A A' + Psi.
+/// Ordinal items are scored by their categories' latent means. These load on the factors as the latent
+/// variables do, times their slopes, but they also covary beyond the factors, through the higher Hermite
+/// terms. So their correlations C are not of low rank plus a diagonal, and are kept whole.
+struct ScoredItems {
+  std::vector<ItemValues> values;
+  VectorXd slopes;
+  /// C as R implies it.
+  MatrixXd correlations;
+  /// The inverse of C as the model implies it, and ln|C|.
+  MatrixXd precision;
+  double log_determinant = 0;
+};
+
+/// The correlations of the standardised values that are scored, for predicting one thing from another: the
+/// observed R where it serves, and otherwise the fitted A A' + Psi. For ordinal items, C stands for both.
 class ScoringModel {
  public:
-  ScoringModel(const Sample& sample, MatrixXd loadings, const VectorXd& uniquenesses);
+  ScoringModel(Sample sample, MatrixXd loadings, const VectorXd& uniquenesses);
   explicit ScoringModel(const Fit& fit);
   explicit ScoringModel(const Pca& pca);
 
   [[nodiscard]] const Sample& sample() const { return sample_; }
+  /// Null unless the sample has thresholds.
+  [[nodiscard]] const ScoredItems* items() const { return items_.get(); }
   /// A, of uncorrelated factors.
   [[nodiscard]] const MatrixXd& loadings() const { return loadings_; }
   [[nodiscard]] const VectorXd& uniquenesses() const { return uniquenesses_; }
   /// Psi^-1 A
   [[nodiscard]] const MatrixXd& weighted_loadings() const { return weighted_; }
-  /// Empty if R is singular, indefinite or smoothed. Inverts on first use, which is not thread-safe.
+  /// Empty if R is singular, indefinite, smoothed or latent. Inverts on first use, which is not thread-safe.
   [[nodiscard]] const std::optional<CorrelationInverse>& inverse() const;
 
+  /// The block's rows times the items' slopes: from loadings of the latent variables to those of the values.
+  [[nodiscard]] MatrixXd attenuated(MatrixXd block) const;
   /// R block, (A A' + Psi) block, and (A A' + Psi)^-1 block.
   [[nodiscard]] MatrixXd times(const In& block) const;
   [[nodiscard]] MatrixXd times_fitted(const In& block) const;
   [[nodiscard]] MatrixXd solve_fitted(const In& block) const;
 
  private:
-  const Sample& sample_;
+  Sample sample_;
+  std::shared_ptr<const ScoredItems> items_;
   MatrixXd loadings_;
   VectorXd uniquenesses_;
   MatrixXd weighted_;
@@ -38,7 +59,11 @@ class ScoringModel {
   mutable std::optional<CorrelationInverse> inverse_;
 };
 
-/// Weights for the standardised variables.
+/// Components can leave a variable no uniqueness at all. This one keeps A A' + Psi invertible.
+inline constexpr double least_uniqueness = 1e-6;
+
+/// Weights for the standardised values.
 [[nodiscard]] MatrixXd standardized_weights(const Fit& fit, const ScoringModel& model, ScoreMethod method);
+[[nodiscard]] MatrixXd standardized_weights(const Pca& pca, const ScoringModel& model);
 
 }  // namespace efakit

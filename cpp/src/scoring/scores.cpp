@@ -1,17 +1,22 @@
 #include "efakit/scores.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "correlation/dimensions.hpp"
+#include "correlation/state.hpp"
 #include "data/blocks.hpp"
 #include "extraction/traits.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
 #include "scoring/completion.hpp"
+#include "scoring/standardizer.hpp"
 
 namespace efakit {
 namespace {
@@ -19,108 +24,161 @@ namespace {
 constexpr Index rows_per_item = 192;
 constexpr Index cols_per_tile = 128;
 
-struct Standardization {
-  VectorXd centre;
-  VectorXd scale;
-};
+constexpr auto no_means = "A sample made from a matrix has no means, so the rows to score must supply them. ";
 
 /// A matrix has no means, and a correlation matrix no deviations: the data's own stand in.
-Standardization standardization(const Sample& sample, DataView data) {
+Standardizer standardizer_from(DataView data, const Sample& sample) {
   const auto deviations = map(sample.std_dev());
-  if (!sample.mean().empty()) return {map(sample.mean()), deviations.cwiseInverse()};
   try {
     const Sample own(data, {.missing = Missing::listwise, .weights = {}});
     return {map(own.mean()), (deviations.isOnes(1e-6) ? map(own.std_dev()) : deviations).cwiseInverse()};
   } catch (const InputError& error) {
-    throw InputError(
-        Kind::needs_rows,
-        "A sample made from a matrix has no means, so the rows to score must supply them. " + error.pattern(),
-        error.columns());
+    throw InputError(Kind::needs_rows, no_means + error.pattern(), error.columns());
   }
 }
 
-void weigh_rows(DataView rows, const Standardization& by, const MatrixXd& weights, MatrixXd& buffer,
-                Out out) {
+void weigh_rows(DataView rows, const Standardizer& by, const MatrixXd& weights, MatrixXd& buffer, Out out) {
   for (Index first = 0; first < rows.cols(); first += cols_per_tile) {
     const DataView tile = rows.block(0, first, rows.rows(), std::min(cols_per_tile, rows.cols() - first));
     const In part = weights.middleRows(first, tile.cols());
     if (is_row_major(tile)) {
       const Out packed(buffer.data(), tile.cols(), tile.rows(), tile.cols());
-      pack_transposed(tile, by.centre.data() + first, by.scale.data() + first, packed);
+      by.pack_transposed(tile, first, packed);
       cross(packed, part, out, Into::add);
     } else {
       const Out packed(buffer.data(), tile.rows(), tile.cols(), tile.rows());
-      pack_block(tile, by.centre.data() + first, by.scale.data() + first, packed);
+      by.pack(tile, first, packed);
       multiply(packed, part, out, Into::add);
     }
   }
 }
 
-void refuse_infinity(const VectorXd& row, Index position) {
-  std::vector<Index> columns;
-  for (Index j = 0; j < row.size(); ++j) {
-    if (std::isinf(row[j])) columns.push_back(j);
+/// The same for one row, with its buffer on the stack.
+void weigh_row(DataView row, const Standardizer& by, const MatrixXd& weights, Out out) {
+  alignas(64) std::array<double, 4 * cols_per_tile> buffer{};
+  out.setZero();
+  for (Index first = 0; first < row.cols(); first += std::ssize(buffer)) {
+    const Index count = std::min<Index>(std::ssize(buffer), row.cols() - first);
+    const Out packed(buffer.data(), count, 1, count);
+    by.pack_transposed(row.block(0, first, 1, count), first, packed);
+    for (Index k = 0; k < weights.cols(); ++k) out(0, k) += packed.col(0).dot(weights.col(k).segment(first, count));
   }
-  if (!columns.empty())
-    throw InputError("Row " + std::to_string(position) + " is infinite in {columns}.", columns);
-}
-
-/// Missing values have left NaN in their rows' scores.
-void rescore_incomplete(DataView data, const Standardization& by, const MatrixXd& weights,
-                        const ScoringModel& model, bool unbiased, Matrix& result) {
-  std::vector<Index> rows;
-  for (Index i = 0; i < data.rows(); ++i) {
-    if (!std::isfinite(result(i, 0))) rows.push_back(i);
-  }
-  if (rows.empty()) return;
-  const Completion completion(model, unbiased);
-  const Index count = std::ssize(rows);
-  const double flops = static_cast<double>(count) * (1e4 + (8 * static_cast<double>(weights.size())));
-  parallel_for(count, worker_count(count, flops), [&](Index item, int /*worker*/) {
-    const Index position = rows[static_cast<std::size_t>(item)];
-    VectorXd row(data.cols());
-    pack_transposed(data.block(position, 0, 1, data.cols()), by.centre.data(), by.scale.data(), row);
-    refuse_infinity(row, position);
-    completion.complete(row);
-    cross(row, weights, map(result).middleRows(position, 1));
-  });
-}
-
-Matrix apply_weights(DataView data, const MatrixXd& weights, const ScoringModel& model, bool unbiased) {
-  if (data.cols() != weights.rows()) {
-    throw InputError(Kind::mismatch, "The data have " + std::to_string(data.cols()) + " columns, but " +
-                                         std::to_string(weights.rows()) + " variables were analysed.");
-  }
-  const double n_scores = static_cast<double>(data.rows()) * static_cast<double>(weights.cols());
-  require_memory(n_scores, "the scores");
-  const Standardization by = standardization(model.sample(), data);
-  Matrix result(data.rows(), weights.cols());
-  const Index n_items = (data.rows() + rows_per_item - 1) / rows_per_item;
-  const int n_workers = worker_count(n_items, 8 * n_scores * static_cast<double>(data.cols()));
-  std::vector<MatrixXd> buffers(static_cast<std::size_t>(n_workers));
-  parallel_for(n_items, n_workers, [&](Index item, int worker) {
-    const Index first = item * rows_per_item;
-    const Index count = std::min(rows_per_item, data.rows() - first);
-    MatrixXd& buffer = buffers[static_cast<std::size_t>(worker)];
-    buffer.resize(rows_per_item, std::min(cols_per_tile, data.cols()));
-    weigh_rows(data.block(first, 0, count, data.cols()), by, weights, buffer,
-               map(result).middleRows(first, count));
-  });
-  rescore_incomplete(data, by, weights, model, unbiased, result);
-  return result;
 }
 
 }  // namespace
 
-Matrix scores(const Fit& fit, DataView data, ScoreMethod method) {
-  const ScoringModel model(fit);
-  const bool unbiased = method == ScoreMethod::bartlett && !traits_of(fit.options.method).is_components;
-  return apply_weights(data, standardized_weights(fit, model, method), model, unbiased);
-}
+class Scorer::State {
+ public:
+  /// weigh(model) gives the weights. What it inverts is not kept, unless the sample has gaps to fill.
+  template <class Weigh>
+  State(ScoringModel model, const Weigh& weigh, bool standardize, bool unbiased)
+      : model_(model), weights_(weigh(model)), standardize_(standardize), unbiased_(unbiased) {
+    if (!model.sample().mean().empty()) standardizer_.emplace(model);
+    if (model.sample().summary().incomplete) completion_.get([&] { return Completion(model, unbiased); });
+  }
 
-Matrix scores(const Pca& pca, DataView data) {
-  const MatrixXd weights = units_of(pca.sample, pca.standardize).asDiagonal() * map(pca.eigenvectors);
-  return apply_weights(data, weights, ScoringModel(pca), false);
-}
+  [[nodiscard]] const MatrixXd& weights() const { return weights_; }
+  [[nodiscard]] VectorXd units() const { return units_of(model_.sample(), standardize_); }
+
+  [[nodiscard]] Matrix scores(DataView data) const {
+    check_width(data, weights_.rows());
+    return standardizer_ ? scores(data, *standardizer_) : scores(data, standardizer_from(data, model_.sample()));
+  }
+
+  void score_into(DataView data, std::span<double> out) const {
+    const Index m = weights_.cols();
+    check_width(data, weights_.rows());
+    if (!standardizer_) throw InputError(Kind::needs_rows, std::string(no_means) + "Use scores().");
+    if (std::ssize(out) != data.rows() * m) {
+      throw InputError(Kind::mismatch, "The scores need a buffer of " + std::to_string(data.rows() * m) +
+                                           " values, not " + std::to_string(out.size()) + ".");
+    }
+    for (Index i = 0; i < data.rows(); ++i) {
+      const Out scores(out.data() + (i * m), 1, m, 1);
+      weigh_row(data.block(i, 0, 1, data.cols()), *standardizer_, weights_, scores);
+      if (!std::isfinite(scores(0, 0))) score_incomplete(data, i, *standardizer_, completion(), scores);
+    }
+  }
+
+ private:
+  [[nodiscard]] const Completion& completion() const {
+    // A copy of the model may invert on any thread.
+    return completion_.get([&] { return Completion(ScoringModel(model_), unbiased_); });
+  }
+
+  [[nodiscard]] Matrix scores(DataView data, const Standardizer& by) const {
+    const double n_scores = static_cast<double>(data.rows()) * static_cast<double>(weights_.cols());
+    require_memory(n_scores, "the scores");
+    Matrix result(data.rows(), weights_.cols());
+    const Index n_items = (data.rows() + rows_per_item - 1) / rows_per_item;
+    const int n_workers = worker_count(n_items, 8 * n_scores * static_cast<double>(data.cols()));
+    std::vector<MatrixXd> buffers(static_cast<std::size_t>(n_workers));
+    parallel_for(n_items, n_workers, [&](Index item, int worker) {
+      const Index first = item * rows_per_item;
+      const Index count = std::min(rows_per_item, data.rows() - first);
+      MatrixXd& buffer = buffers[static_cast<std::size_t>(worker)];
+      buffer.resize(std::min(rows_per_item, data.rows()), std::min(cols_per_tile, data.cols()));
+      weigh_rows(data.block(first, 0, count, data.cols()), by, weights_, buffer,
+                 map(result).middleRows(first, count));
+    });
+    rescore_incomplete(data, by, result);
+    return result;
+  }
+
+  /// Missing values have left NaN in their rows' scores.
+  void rescore_incomplete(DataView data, const Standardizer& by, Matrix& result) const {
+    std::vector<Index> rows;
+    for (Index i = 0; i < data.rows(); ++i) {
+      if (!std::isfinite(result(i, 0))) rows.push_back(i);
+    }
+    if (rows.empty()) return;
+    const Completion& filling = completion();
+    const Index count = std::ssize(rows);
+    const double flops = static_cast<double>(count) * (1e4 + (8 * static_cast<double>(weights_.size())));
+    parallel_for(count, worker_count(count, flops), [&](Index item, int /*worker*/) {
+      const Index position = rows[static_cast<std::size_t>(item)];
+      score_incomplete(data, position, by, filling, map(result).middleRows(position, 1));
+    });
+  }
+
+  void score_incomplete(DataView data, Index position, const Standardizer& by, const Completion& filling,
+                        Out out) const {
+    VectorXd row(data.cols());
+    by.pack_transposed(data.block(position, 0, 1, data.cols()), 0, row);
+    refuse_infinity(row, position);
+    filling.complete(row);
+    cross(row, weights_, out);
+  }
+
+  ScoringModel model_;
+  MatrixXd weights_;
+  bool standardize_;
+  bool unbiased_;
+  std::optional<Standardizer> standardizer_;
+  Lazy<Completion> completion_;
+};
+
+Scorer::Scorer(const Fit& fit, ScoreMethod method)
+    : state_(std::make_shared<const State>(
+          ScoringModel(fit), [&](const ScoringModel& model) { return standardized_weights(fit, model, method); },
+          fit.options.standardize,
+          method == ScoreMethod::bartlett && !traits_of(fit.options.method).is_components)) {}
+
+Scorer::Scorer(const Pca& pca)
+    : state_(std::make_shared<const State>(
+          ScoringModel(pca), [&](const ScoringModel& model) { return standardized_weights(pca, model); },
+          pca.standardize, false)) {}
+
+Index Scorer::n_variables() const { return state_->weights().rows(); }
+Index Scorer::n_scores() const { return state_->weights().cols(); }
+
+Matrix Scorer::weights() const { return to_matrix(state_->weights().array().colwise() / state_->units().array()); }
+
+Matrix Scorer::scores(DataView data) const { return state_->scores(data); }
+void Scorer::score_into(DataView data, std::span<double> out) const { state_->score_into(data, out); }
+
+Matrix score_weights(const Fit& fit, ScoreMethod method) { return Scorer(fit, method).weights(); }
+Matrix scores(const Fit& fit, DataView data, ScoreMethod method) { return Scorer(fit, method).scores(data); }
+Matrix scores(const Pca& pca, DataView data) { return Scorer(pca).scores(data); }
 
 }  // namespace efakit

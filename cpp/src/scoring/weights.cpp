@@ -36,21 +36,43 @@ MatrixXd for_rotated(const MatrixXd& weights, const Fit& fit) {
   return outer(weights, inverse(fit.rotated.rotation_matrix));
 }
 
+/// The covariance of each score with itself.
+ArrayXd variances(const MatrixXd& weights, const ScoringModel& model) {
+  return weights.cwiseProduct(model.times(weights)).colwise().sum().transpose();
+}
+
+/// Components of ordinal items are sums of latent variables. Their categories' means stand in for those, and
+/// vary less, so the sums are scaled back to variance 1. An empty component stays 0.
+MatrixXd with_unit_variance(const MatrixXd& weights, const ScoringModel& model) {
+  const ArrayXd found = variances(weights, model);
+  return weights * (found > 0).select(found.rsqrt(), 0).matrix().asDiagonal();
+}
+
 /// Components are exact sums of the variables, A (A'A)^-1, so there is nothing to estimate.
-MatrixXd component_weights(const Fit& fit, ScoreMethod method) {
+MatrixXd unrotated_component_weights(const Fit& fit) {
   MatrixXd weights = map(fit.extraction.loadings);
   for (Index k = 0; k < weights.cols(); ++k) {
     if (!weights.col(k).isZero(0)) weights.col(k) /= weights.col(k).squaredNorm();
   }
-  weights = for_rotated(units_of(fit.sample, fit.options.standardize).asDiagonal() * weights, fit);
-  if (method != ScoreMethod::anderson_rubin) return weights;
-  return multiply(weights, symmetric_power(fit.rotated.factor_correlations, -0.5));
+  return units_of(fit.sample, fit.options.standardize).asDiagonal() * weights;
+}
+
+MatrixXd component_weights(const Fit& fit, const ScoringModel& model, ScoreMethod method) {
+  const MatrixXd unrotated = model.attenuated(unrotated_component_weights(fit));
+  MatrixXd weights = for_rotated(unrotated, fit);
+  if (model.items() == nullptr) {
+    if (method != ScoreMethod::anderson_rubin) return weights;
+    return multiply(weights, symmetric_power(fit.rotated.factor_correlations, -0.5));
+  }
+  if (method == ScoreMethod::anderson_rubin) return whitened(weights, model);
+  if (method == ScoreMethod::ten_berge) return for_rotated(whitened(unrotated, model), fit);
+  return with_unit_variance(weights, model);
 }
 
 }  // namespace
 
 MatrixXd standardized_weights(const Fit& fit, const ScoringModel& model, ScoreMethod method) {
-  if (traits_of(fit.options.method).is_components) return component_weights(fit, method);
+  if (traits_of(fit.options.method).is_components) return component_weights(fit, model, method);
   const MatrixXd& weighted = model.weighted_loadings();
   switch (method) {
     case ScoreMethod::regression:  // R^-1 S
@@ -65,19 +87,23 @@ MatrixXd standardized_weights(const Fit& fit, const ScoringModel& model, ScoreMe
   throw InputError(Kind::option, "Unknown score method.");
 }
 
-Matrix score_weights(const Fit& fit, ScoreMethod method) {
-  const VectorXd units = units_of(fit.sample, fit.options.standardize);
-  return to_matrix(standardized_weights(fit, ScoringModel(fit), method).array().colwise() / units.array());
+MatrixXd standardized_weights(const Pca& pca, const ScoringModel& model) {
+  MatrixXd weights = units_of(pca.sample, pca.standardize).asDiagonal() * map(pca.eigenvectors);
+  if (model.items() == nullptr) return weights;
+  return with_unit_variance(model.attenuated(weights), model) *
+         map(pca.eigenvalues).cwiseMax(0).cwiseSqrt().asDiagonal();
 }
 
-// sqrt(diag(S'Sigma^-1 S)) (Guttman 1955)
+// A score covaries with its factor by diag(S'W). For W = Sigma^-1 S that is its variance too, and the
+// correlation is the root (Guttman 1955). A component's score has variance 1.
 Vector determinacy(const Fit& fit) {
-  const MatrixXd structure = standardized(fit, fit.rotated.structure);
-  const bool is_exact = traits_of(fit.options.method).is_components;
+  const ScoringModel model(fit);
+  const MatrixXd structure = model.attenuated(standardized(fit, fit.rotated.structure));
+  const bool is_components = traits_of(fit.options.method).is_components;
   const MatrixXd weights =
-      is_exact ? component_weights(fit, ScoreMethod::regression) : ScoringModel(fit).solve_fitted(structure);
-  return to_vector(
-      structure.cwiseProduct(weights).colwise().sum().transpose().cwiseMax(0).cwiseMin(1).cwiseSqrt());
+      is_components ? component_weights(fit, model, ScoreMethod::regression) : model.solve_fitted(structure);
+  const VectorXd covariances = structure.cwiseProduct(weights).colwise().sum().transpose().cwiseMax(0).cwiseMin(1);
+  return is_components ? to_vector(covariances) : to_vector(covariances.cwiseSqrt());
 }
 
 }  // namespace efakit

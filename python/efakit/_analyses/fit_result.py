@@ -168,14 +168,16 @@ class Fit(Model[_core.Fit], RotatedFactors):
     def score_weights(self, method: str = "regression") -> Array:
         """p x m weights for the standardised variables (the centred ones, with standardize=False).
 
-        `method` is "regression", "bartlett", "anderson_rubin" or "ten_berge".
+        `method` is "regression", "bartlett", "anderson_rubin" or "ten_berge". A Spearman sample's weights
+        are for the ranks, and an ordinal item's for the mean of its latent variable in each category.
         """
-        return _core.score_weights(self._core, method)
+        return self._scorer(method).weights()
 
     def scores(self, data: Data = None, method: str = "regression") -> Data:
         """Factor scores of each row of `data`, by default the sample's own, in the same kind of container.
 
         A frame's columns are matched by name. An incomplete row is scored from the values that it has.
+        Ranks are taken in the analysed sample, and ordinal items are scored by their thresholds.
         """
         _core.check_score_method(method)
         return scores_of(partial(self._score_rows, method=method), data, self.sample, self.factor_names)
@@ -244,6 +246,3 @@ class Fit(Model[_core.Fit], RotatedFactors):
 
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
-
-    def _score_rows(self, values: Array, method: str) -> Array:
-        return _core.factor_scores(self._core, values, method)

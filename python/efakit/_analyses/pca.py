@@ -91,9 +91,6 @@ class Pca(Model[_core.Pca]):
     def _variance(self) -> Array:
         return self.eigenvalues
 
-    def _score_rows(self, values: Array) -> Array:
-        return _core.component_scores(self._core, values)
-
 
 def pca(
     sample: Data,

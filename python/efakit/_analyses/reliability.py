@@ -22,11 +22,11 @@ class Reliability(Record):
     """The result of `reliability`."""
 
     alpha: float
-    """Cronbach's alpha, from the covariances. From ordinal or rank correlations, it is the next."""
+    """Cronbach's alpha, from the covariances: for ordinal items those of the answers, as they are summed."""
     alpha_standardized: float
-    """The same from the correlations."""
+    """The same from the sample's correlations. From polychoric ones, it is ordinal alpha."""
     omega_total: float | None
-    """McDonald's omega from a one-factor fit. None for two items."""
+    """McDonald's omega from a one-factor fit, or for ordinal items Green and Yang's. None for two items."""
     mean_correlation: float
     """The mean correlation between different items."""
     item_total: Array

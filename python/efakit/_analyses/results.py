@@ -36,6 +36,7 @@ class Model(Generic[_Core]):
         # The sample holds the array that the core views.
         self._core: _Core = core
         self._sample = sample
+        self._scorers: dict[str, _core.Scorer] = {}
 
     @property
     def sample(self) -> Sample:
@@ -75,6 +76,7 @@ class Model(Generic[_Core]):
         `weights` is "variance" (each factor's share of the retained variance), "first" (the first unrotated
         factor alone) or a number for each factor, in order or by name. `less_is_better` names the indicators
         that count against a row, or gives their positions. `method` is that of a fit's scores.
+        Rows that listwise deletion removes, and the sample's rows of weight 0, get no score and no rank.
         """
         return composite_of(self._core, data, self.sample, self.factor_names, weights, less_is_better, method)
 
@@ -114,7 +116,17 @@ class Model(Generic[_Core]):
         twin = copy.copy(self)
         twin._sample = copy.deepcopy(self._sample, memo)
         twin._core = self._core.with_sample(twin._sample._core)
+        twin._scorers = {}  # They view the original's rows.
         return twin
+
+    def _scorer(self, method: str) -> _core.Scorer:
+        _core.check_score_method(method)
+        if method not in self._scorers:
+            self._scorers[method] = _core.Scorer(self._core, method)
+        return self._scorers[method]
+
+    def _score_rows(self, values: Array, method: str = "regression") -> Array:
+        return self._scorer(method).scores(values)
 
     def _warned(self: _Model) -> _Model:
         if found := self._core.own_findings():

@@ -41,6 +41,8 @@ def store(
         "std": core.std_dev.tolist(),
         "levels": [item.values.tolist() for item in core.categories],
         "thresholds": [item.thresholds.tolist() for item in core.categories],
+        "ranked_values": [each.values.tolist() for each in core.ranks],
+        "ranks": [each.scores.tolist() for each in core.ranks],
         "corr": None if core.is_matrix_free else core.corr().tolist(),
         "findings": core.findings(),
     }
@@ -51,8 +53,9 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
     if not isinstance(stored, dict):
         raise InputError("The stored sample is damaged: it is not a dictionary.", kind="damaged")
     if is_version_1 := "fractional_weights" in stored:
-        # It took just those for sampling weights, and kept no findings or thresholds.
-        stored = stored | {"sampling_weights": stored["fractional_weights"], "levels": [], "thresholds": []}
+        # It took just those for sampling weights, and kept no findings, thresholds or ranks.
+        absent: dict[str, Any] = {key: [] for key in ("levels", "thresholds", "ranked_values", "ranks")}
+        stored = stored | absent | {"sampling_weights": stored["fractional_weights"]}
         stored["count"] = _size(stored, "n_obs") or 0
     core = _core.sample_from_summary(
         stored_numbers(stored, "mean", 1),
@@ -66,7 +69,8 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
         float(stored_numbers(stored, "count", 0)),
         float(stored_numbers(stored, "mean_weight", 0)),
         stored_field(stored, "sampling_weights", bool),
-        _items(stored),
+        [_core.Categories(*pair) for pair in _pairs(stored, "levels", "thresholds")],
+        [_core.Ranks(*pair) for pair in _pairs(stored, "ranked_values", "ranks")],
         np.empty((0, 0))
         if stored_field(stored, "corr", list, type(None)) is None
         else stored_numbers(stored, "corr", 2),
@@ -108,11 +112,10 @@ def _options_of_version_1(method: str, missing: str, weights: Array | None, smoo
     return {"method": method, "missing": missing, "smooth": smooth, kind: weights, "keeps_weight_total": True}
 
 
-def _items(stored: dict[str, Any]) -> list[_core.Categories]:
-    keys = ("levels", "thresholds")
+def _pairs(stored: dict[str, Any], *keys: str) -> list[list[Array]]:
     pairs = zip_longest(*(stored_field(stored, key, list) for key in keys))
     items = (dict(zip(keys, pair, strict=True)) for pair in pairs)
-    return [_core.Categories(*(stored_numbers(item, key, 1) for key in keys)) for item in items]
+    return [[stored_numbers(item, key, 1) for key in keys] for item in items]
 
 
 def _size(stored: dict[str, Any], key: str) -> float | None:

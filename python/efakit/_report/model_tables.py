@@ -137,4 +137,7 @@ def _by_factor(fit: Fit, title: str, matrix: Array, style: Style) -> Table:
 def _score_coefficients(fit: Fit, method: str, style: Style) -> Table:
     say, weights = style.words, fit.score_weights(method)
     guide = "read score_coefficients" if fit.standardize else "read centred_coefficients"
-    return _by_variable(fit, "score_coefficients", say(guide, method=say(f"scores {method}")), weights, style)
+    note, core = say(guide, method=say(f"scores {method}")), fit.sample._core
+    if core.ranks or core.categories:
+        note += " " + say("read rank_coefficients" if core.ranks else "read item_coefficients")
+    return _by_variable(fit, "score_coefficients", note, weights, style)

@@ -126,6 +126,14 @@ SENTENCES = {
         "A score is the sum of the centred variables times these coefficients. Method: {method}.",
         "得分等于中心化后的变量与这些系数的乘积之和。得分方法：{method}。",
     ),
+    "read rank_coefficients": (
+        "Each variable enters as its ranks in the sample.",
+        "各变量以其在样本中的秩参与计算。",
+    ),
+    "read item_coefficients": (
+        "Each ordinal item enters as the mean of its latent variable in the answer's category.",
+        "各有序题项以其潜变量在所选类别内的均值参与计算。",
+    ),
     "read eigenvectors": (
         "The variables' weights in each component. A column's squares sum to 1.",
         "各变量在主成分中的系数，每列的平方和为 1。",
