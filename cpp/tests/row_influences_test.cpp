@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -209,6 +210,39 @@ TEST_CASE("the Mplus form is lavaan's, and a corrected table has no other") {
   CHECK(variance_of(full.sample()) / 0.00368590569 == doctest::Approx(1).epsilon(1e-5));
   CHECK(variance_of(rare.sample()) / 0.0173443979 == doctest::Approx(1).epsilon(1e-5));
   CHECK(read_all(rare.sample()) == read_all(rare.sample(), InfluenceForm::mplus));
+}
+
+// lavaan's gamma is of the covariance and the variance, which the delta method turns into this. It takes the
+// outer product for the mean and variance too, which is right here: the skewness is 0 and the kurtosis 3.
+TEST_CASE("the Mplus form of a polyserial correlation is lavaan's") {
+  Matrix data(60, 2);
+  for (int i = 0; i < 60; ++i) {
+    const int size = (i / 2) + 1;
+    data(i, 1) = (i % 2 == 0 ? 1 : -1) * (size == 30 ? 54.49180782 : size);
+    const double latent = data(i, 1) + ((i * i) % 17 * 2);
+    data(i, 0) = (latent > 5 ? 1 : 0) + (latent > 25 ? 1 : 0);
+  }
+  const Sample sample(data, {.method = Correlation::mixed});
+  CHECK(variance_of(sample) / 0.00238809315 == doctest::Approx(1).epsilon(1e-4));
+}
+
+TEST_CASE("influences are finite in tiny samples, whose tables are sparse or perfect") {
+  int n_read = 0;
+  for (Index n = 6; n < 40; ++n) {
+    const Matrix data = answers(n, {2, 2, 3, 7, 0, 2}, 0.1, 0.999 - (0.01 * static_cast<double>(n % 7)));
+    for (const Correlation method : {Correlation::spearman, Correlation::mixed}) {
+      std::optional<Sample> sample;
+      try {
+        sample.emplace(data, SampleOptions{.method = method, .missing = Missing::pairwise});
+      } catch (const InputError&) {
+        continue;
+      }
+      ++n_read;
+      CHECK(read_all(*sample).allFinite());
+      CHECK(read_all(*sample, InfluenceForm::mplus).allFinite());
+    }
+  }
+  CHECK(n_read > 50);
 }
 
 TEST_CASE("the correlation of items too rare to meet is not taken for a precise one") {

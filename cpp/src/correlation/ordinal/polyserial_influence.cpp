@@ -1,5 +1,6 @@
 // As for a polychoric correlation, a row's influence is (s - sum_t b_t dtheta_t) / a. Here theta holds the
-// item's thresholds, and the mean and the log deviation of the continuous column.
+// item's thresholds, and the mean and the log deviation of the continuous column. In both forms those
+// two have their true influences, where lavaan's hold only for a normal skewness and kurtosis.
 #include <cmath>
 
 #include "correlation/ordinal/pair_influences.hpp"
