@@ -111,3 +111,40 @@ def test_equal_weights_leave_the_rank_of_wide_data(weight):
     assert ek.pca(weighted, 0.9).n_components == ek.pca(data, 0.9).n_components
     with pytest.raises(ek.InputError, match="largest possible is 38"):
         ek.fit(weighted, 45)
+
+
+@pytest.mark.parametrize(("n", "p", "step"), [(300, 10, 2), (500, 90, 3), (30, 80, 8)])
+@pytest.mark.parametrize("ratio", [1e7, 1e12, 1e40])
+def test_small_variances_survive_a_jump_in_scale(n, p, step, ratio):
+    rng = np.random.default_rng(0)
+    data = rng.standard_normal((n, 1)) + rng.standard_normal((n, p))
+    data -= data.mean(0)
+    is_large = np.arange(p) % step == 0
+    large, small = data[:, is_large], data[:, ~is_large]
+    # To 1 / ratio^2, the components are those of the large variables and of what they leave of the small.
+    left = small - large @ np.linalg.lstsq(large, small, rcond=None)[0]
+    singular = np.r_[ratio * np.linalg.svd(large, compute_uv=False), np.linalg.svd(left, compute_uv=False)]
+    expected = singular[: min(n - 1, p)] ** 2 / (n - 1)
+    data[:, is_large] *= ratio
+    for count in (3, len(expected)):
+        result = ek.pca(data, count, standardize=False)
+        np.testing.assert_allclose(result.eigenvalues, expected[:count], rtol=1e-9)
+        np.testing.assert_allclose(result.all_eigenvalues[: len(expected)], expected, rtol=1e-9)
+        scored = np.corrcoef(data.T, result.scores(data).T)[:p, p:]
+        np.testing.assert_allclose(result.correlations, scored, atol=1e-7)
+
+
+def test_a_total_in_large_units_has_a_variance_of_zero():
+    data = np.random.default_rng(0).standard_normal((200, 5)) * [1e9, 1e9, 1, 1, 1]
+    values = ek.pca(np.c_[data, data[:, 0] + data[:, 1]], standardize=False).eigenvalues
+    np.testing.assert_allclose(values[2:5], ek.pca(data, standardize=False).eigenvalues[2:], rtol=1e-6)
+    assert values[5] == 0
+
+
+@pytest.mark.parametrize("similarity", ["cosine", "correlation"])
+def test_q_mode_puts_opposite_rows_in_different_groups(similarity):
+    rng = np.random.default_rng(1)
+    first, second = rng.standard_normal((2, 20))
+    data = np.repeat([first, -first, second], [12, 5, 9], axis=0) + rng.normal(0, 0.2, (26, 20))
+    groups = ek.q_mode(data, 2, similarity=similarity).groups
+    np.testing.assert_array_equal(groups, np.repeat([0, 2, 1], [12, 5, 9]))

@@ -41,6 +41,7 @@ void register_components(py::module_& module) {
       .def_readonly("unrotated_loadings", &QMode::unrotated_loadings)
       .def_readonly("rotated", &QMode::rotated)
       .def_readonly("scores", &QMode::scores)
+      .def_readonly("groups", &QMode::groups)
       .def_readonly("communalities", &QMode::communalities);
   module.def(
       "q_mode",

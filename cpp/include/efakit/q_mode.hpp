@@ -36,6 +36,9 @@ struct QMode {
   Matrix scores;
   /// The share of each observation that the factors reproduce.
   Vector communalities;
+  /// For each observation, the factor k with its largest absolute loading, or m + k if that loading is
+  /// negative: observations at the two poles of a factor are opposites.
+  std::vector<Index> groups;
 };
 
 /// Factors the observations (Imbrie 1963), through the smaller of the n x n and p x p problems.

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "data/blocks.hpp"
+#include "efakit/solution.hpp"
 #include "linalg/top_eigenpairs.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/checks.hpp"
@@ -88,6 +91,14 @@ Eigenpairs smaller_problem(const Profiles& profiles, Index order, Index n_factor
   return top_eigenpairs(gram, n_factors);
 }
 
+std::vector<Index> poles_of(const Matrix& loadings) {
+  std::vector<Index> poles = groups(loadings);
+  for (Index i = 0; Index& pole : poles) {
+    if (loadings(i++, pole) < 0) pole += loadings.cols();
+  }
+  return poles;
+}
+
 }  // namespace
 
 QMode q_mode(DataView data, Index n_factors, const QModeOptions& options) {
@@ -129,8 +140,9 @@ QMode q_mode(DataView data, Index n_factors, const QModeOptions& options) {
              map(scores).middleRows(variable, tile.rows()), Into::add);
   });
   Vector communalities = to_vector(map(loadings).rowwise().squaredNorm());
-  return {to_vector(pairs.values), std::move(loadings), std::move(rotated), std::move(scores),
-          std::move(communalities)};
+  std::vector<Index> poles = poles_of(rotated.loadings);
+  return {to_vector(pairs.values), std::move(loadings),      std::move(rotated),
+          std::move(scores),       std::move(communalities), std::move(poles)};
 }
 
 }  // namespace efakit

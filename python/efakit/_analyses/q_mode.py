@@ -16,7 +16,6 @@ from .._input.rows import like_rows, row_labels
 from .._input.sample import Sample
 from .._input.tables import read_table
 from .._types import Array, Data, Flags
-from .scoring import groups_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -27,7 +26,8 @@ class QMode(NamedTuple):
 
     # n x m, with NaN for the rows that were left out.
     loadings: Array
-    # Each observation's main factor, from 0 (-1 if left out): an array, or the caller's kind of series.
+    # Each observation's main factor k, from 0; m + k at its negative pole; -1 if left out. An array, or the
+    # caller's kind of series.
     groups: Data
     # p x m: each factor's profile over the variables.
     scores: Array
@@ -75,9 +75,11 @@ def q_mode(
         raise error.named(names) from None
     rotated = core.rotated
     warn(all_named(rotated.findings(chosen), ()))
+    groups = np.array(core.groups, dtype=np.int64)
+    groups.flags.writeable = False
     return QMode(
         _spread(rotated.loadings, used, np.nan),
-        like_rows(data, _spread(groups_of(rotated.loadings), used, -1), "group"),
+        like_rows(data, _spread(groups, used, -1), "group"),
         core.scores,
         _spread(core.unrotated_loadings, used, np.nan),
         rotated.factor_correlations,
