@@ -5,6 +5,16 @@ import numpy as np
 BOUND = 0.005
 
 
+def bounds_of(fit):
+    """The default bounds of the standardised uniquenesses, for a sample without weights."""
+    corr, n_obs = np.asarray(fit.sample.corr), fit.sample.n_obs
+    values, vectors = np.linalg.eigh(corr)
+    left = 1 / ((vectors**2) @ (1 / values)) if values[0] > 0 else np.zeros(len(corr))
+    if left.min() < 1e-11 or (n_obs is not None and n_obs <= len(corr)):
+        left = 1 - vectors[:, -fit.n_factors :] ** 2 @ values[-fit.n_factors :].clip(0)
+    return np.where(left > 1e-11, np.clip(0.05 * left, 1e-9, BOUND), BOUND)
+
+
 def scale_of(method, psi, variances):
     """The diagonal D whose D (R - Psi) D has the method's loadings as eigenvectors."""
     if method in ("ml", "gls"):
@@ -36,7 +46,7 @@ def objective(method, corr, loadings, psi):
     return np.linalg.slogdet(ratio)[1] + np.trace(np.linalg.inv(ratio)) - len(corr)
 
 
-def distance_from_minimum(fit):
+def distance_from_minimum(fit, bound=None):
     """How far a fit is from a stationary point, within the bound, that holds the top eigenvectors."""
     corr = fit.sample.corr
     units = np.ones(len(corr)) if fit.standardize else fit.sample.std
@@ -45,7 +55,8 @@ def distance_from_minimum(fit):
     sigma = loadings @ loadings.T + np.diag(psi)
     weight = weight_of(fit.method, corr, sigma, scale)
     slope = weight @ (sigma - corr) @ weight / np.diag(weight)[:, None]
-    psi_slope = np.where(psi <= BOUND * (1 + 1e-9), np.minimum(np.diag(slope), 0), np.diag(slope))
+    bound = bounds_of(fit) if bound is None else bound
+    psi_slope = np.where(psi <= bound * (1 + 1e-4), np.minimum(np.diag(slope), 0), np.diag(slope))
     values = best_loadings(corr, psi, scale, fit.n_factors)[1]
     weakest = ((scale * loadings[:, -1]) ** 2).sum()
     missed = (max(values[fit.n_factors - 1], 0) - weakest) / (weakest + np.mean(scale**2 * psi))

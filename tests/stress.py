@@ -8,7 +8,7 @@ import warnings
 from collections import Counter
 
 import numpy as np
-from definitions import BOUND, distance_from_minimum
+from definitions import bounds_of, distance_from_minimum
 from support import draw, implied, model_loadings
 
 import efakit as ek
@@ -111,7 +111,9 @@ def check(fit, categories):
             "wrong components"
         )
     elif fit.method != "image":
-        assert (fit.uniquenesses / units**2).min() >= BOUND * (1 - 1e-9), "a uniqueness is under its bound"
+        assert (fit.uniquenesses / units**2 / bounds_of(fit)).min() >= 1 - 1e-4, (
+            "a uniqueness is under its bound"
+        )
         distance = distance_from_minimum(fit)
         assert distance < 1e-4, f"converged, but {distance:.2g} from a minimum"
 

@@ -211,6 +211,29 @@ def test_threads_do_not_change_a_bit(shape):
 
 @heywood_allowed
 def test_gls_converges_briskly_with_barely_more_rows_than_variables():
-    fit = ek.fit(factor_data(101, 100, 5), 5, method="gls")
+    fit = ek.fit(factor_data(101, 100, 5), 5, method="gls", min_uniqueness=0.005)
     assert fit.n_iterations < 100
-    assert distance_from_minimum(fit) < 1e-6
+    assert distance_from_minimum(fit, 0.005) < 1e-6
+    assert distance_from_minimum(ek.fit(fit.sample, 5, method="gls")) < 1e-6
+
+
+def textbook_misfit(corr, m, n_steps):
+    """After so many steps from the squared multiple correlations."""
+    psi = 1 / np.diag(np.linalg.inv(corr))
+    for _ in range(n_steps):
+        loadings = best_loadings(corr, psi, np.ones(len(corr)), m)[0]
+        psi = np.maximum(1 - (loadings**2).sum(1), 0.005)
+    return objective("uls", corr, loadings, psi)
+
+
+@heywood_allowed
+@pytest.mark.parametrize("n_starts", ["auto", 1])
+def test_principal_axis_ends_no_worse_than_the_textbook_iteration(n_starts):
+    n_with_rivals = 0
+    for seed in range(40):
+        sample = ek.Sample(factor_data(80, 14, 4, seed))
+        m = (2, 3, 5, 6)[seed % 4]
+        fit = ek.fit(sample, m, method="paf", min_uniqueness=0.005, n_starts=n_starts, rotation=None)
+        assert fit.objective < textbook_misfit(np.asarray(sample.corr), m, 150) + 1e-9, seed
+        n_with_rivals += fit.n_optima > 1
+    assert n_with_rivals > 0

@@ -60,6 +60,26 @@ TEST_CASE("every criterion's gradient agrees with central differences") {
   check_gradient(*least_squares(correlations, VectorXd::LinSpaced(p, 1, 3)));
 }
 
+TEST_CASE("the likelihood's gradient keeps its digits where uniquenesses are tiny") {
+  const MatrixXd data = uniform(40, p, 1);
+  const Sample sample(data);
+  const Correlations correlations(sample);
+  Parameters point{0.1 + 0.5 * uniform(p, m + 1, 2).array()};
+  point.uniquenesses()[3] = 1e-8;
+  const Evaluated at(*maximum_likelihood(correlations, 0), point);
+
+  // Sigma itself is well conditioned, so the dense formulas are accurate.
+  MatrixXd sigma = outer(point.loadings(), point.loadings());
+  sigma.diagonal() += point.uniquenesses();
+  MatrixXd weight = sigma;
+  const double log_determinant = invert_definite(weight);
+  const MatrixXd residuals = sigma - map(sample.corr());
+  const MatrixXd weighted = multiply(weight, multiply(residuals, weight));
+  CHECK(std::abs(at.result.value - log_determinant + weight.cwiseProduct(residuals).sum()) < 1e-6);
+  CHECK((at.result.gradient.loadings() - 2 * multiply(weighted, point.loadings())).norm() < 1e-5);
+  CHECK((at.result.gradient.uniquenesses() - weighted.diagonal()).norm() < 1e-5);
+}
+
 TEST_CASE("at an exact fit, the expected Hessian undoes a small change of the loadings") {
   const MatrixXd loadings = uniform(p, m, 3).array() - 0.35;
   const Parameters exact = start_from(loadings);
@@ -74,7 +94,7 @@ TEST_CASE("at an exact fit, the expected Hessian undoes a small change of the lo
   Evaluated at(*criterion, point);
   ExpectedHessian hessian;
   hessian.resize(p, m);
-  hessian.update(point, at.result.gradient, at.metric);
+  hessian.update(point, at.result.gradient, Bounds(sample, m, uniqueness_bound), at.metric);
   hessian.solve(*criterion, point, at.metric, at.result.gradient);
   point.values -= at.result.gradient.values;
   const MatrixXd stepped = point.loadings();
@@ -92,8 +112,9 @@ TEST_CASE("a stationary point that holds the wrong eigenvector is left for the m
   const Correlations correlations(sample);
   const auto criterion = maximum_likelihood(correlations, 0);
   Minimizer minimizer;
+  Bounds bounds(sample, 1, {});
   const BestOptimum found =
-      find_optimum(minimizer, *criterion, start_from(loadings.col(1)), {{1e-8, 100}, 1, 0});
+      find_optimum(minimizer, *criterion, bounds, start_from(loadings.col(1)), {{1e-8, 100}, 1, 0});
   CHECK(found.converged);
   CHECK((found.point.loadings().cwiseAbs() - loadings.col(0)).norm() < 1e-6);
 }

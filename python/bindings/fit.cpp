@@ -19,6 +19,7 @@ void register_options(py::module_& module) {
       .def_readwrite("standardize", &FitOptions::standardize)
       .def_readwrite("n_starts", &FitOptions::n_starts)
       .def_readwrite("start", &FitOptions::start)
+      .def_readwrite("min_uniqueness", &FitOptions::min_uniqueness)
       .def_readwrite("tol", &FitOptions::tol)
       .def_readwrite("max_iter", &FitOptions::max_iter)
       .def_readwrite("convention", &FitOptions::convention)

@@ -37,7 +37,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         score_method: "regression", "bartlett", "anderson_rubin" or "ten_berge".
         correlation, missing, smooth: Those of `efakit.Sample`, whose `method` is `correlation` here.
         random_state: The `seed` of `efakit.fit`. None is 0: a fit always repeats.
-        rotation, n_starts, tol, max_iter, n_threads: As in `efakit.fit`.
+        rotation, n_starts, min_uniqueness, tol, max_iter, n_threads: As in `efakit.fit`.
 
     Attributes:
         components_: The loadings, transposed: n_components x n_features.
@@ -47,8 +47,9 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         fit_: The whole `efakit.Fit`, with its statistics and `summary()`.
     """
 
-    # An estimator of release 0.1.0 was pickled without it.
+    # An estimator of release 0.1.0 was pickled without these, and had factanal's bound.
     smooth = False
+    min_uniqueness: float | None = 0.005
 
     def __init__(
         self,
@@ -62,6 +63,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         missing: str = _SAMPLE_DEFAULTS.missing,
         smooth: bool = False,
         n_starts: int | Literal["auto"] = "auto",
+        min_uniqueness: float | None = _DEFAULTS.min_uniqueness,
         tol: float = _DEFAULTS.tol,
         max_iter: int = _DEFAULTS.max_iter,
         random_state: int | np.random.RandomState | None = 0,
@@ -76,6 +78,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         self.missing = missing
         self.smooth = smooth
         self.n_starts = n_starts
+        self.min_uniqueness = min_uniqueness
         self.tol = tol
         self.max_iter = max_iter
         self.random_state = random_state

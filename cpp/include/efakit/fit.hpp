@@ -21,7 +21,7 @@ struct Choices<Method> {
   static constexpr std::array names{"ml", "paf", "pc", "uls", "gls", "alpha", "image", "auto"};
 };
 
-/// The smallest uniqueness of an iterative method, as a share of the variable's variance.
+/// factanal's lower bound of a uniqueness, as a share of the variable's variance.
 inline constexpr double uniqueness_bound = 0.005;
 
 struct FitOptions {
@@ -37,6 +37,9 @@ struct FitOptions {
   Vector start;
   /// Loadings to start from along with `start`, such as a neighbouring sample's unrotated ones.
   Matrix start_loadings;
+  /// One lower bound for all uniquenesses, as a share of each variable's variance. Unset, the bound follows
+  /// the data: min(uniqueness_bound, 0.05 / (R^-1)_ii). Components and image have no bound.
+  std::optional<double> min_uniqueness;
   /// The largest scaled gradient element that counts as converged.
   double tol = 1e-8;
   int max_iter = 5000;

@@ -31,6 +31,8 @@ struct Evaluation {
   double value = 0;
   /// How far rounding may have moved the value.
   double rounding = 0;
+  /// The same for the gradient over the weights, where that is more than the weights themselves suggest.
+  double gradient_rounding = 0;
   Parameters gradient;
 };
 

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "efakit/fit.hpp"
 #include "kernels/strips.hpp"
 #include "linalg/cholesky.hpp"
 
@@ -57,16 +56,17 @@ void ExpectedHessian::project(const Parameters& point, const In& block, Out load
   multiply(point.loadings(), square_, loadings, Into::subtract);
 }
 
-bool ExpectedHessian::update(const Parameters& point, const Parameters& gradient, Metric& metric) {
+bool ExpectedHessian::update(const Parameters& point, const Parameters& gradient, const Bounds& bounds,
+                             Metric& metric) {
   invert_inner(metric);
   multiply(metric.weighted, inner_inverse_, dual_);
   const auto psi = point.uniquenesses();
-  const bool any_on_bound = psi.minCoeff() <= uniqueness_bound;
+  const bool any_on_bound = bounds.is_reached(psi);
   bool newly_held = false;
   if (any_on_bound) {
     reduce(point, gradient, metric);
     for (Index i = 0; i < psi.size(); ++i) {
-      const bool held = psi[i] <= uniqueness_bound && reduced_[i] > 0;
+      const bool held = psi[i] <= bounds.values()[i] && reduced_[i] > 0;
       newly_held = newly_held || (held && inverse_curvature_[i] > 0);
       reduced_[i] = held ? 0 : 1;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "extraction/bounds.hpp"
 #include "extraction/criterion.hpp"
 
 namespace efakit {
@@ -15,7 +16,7 @@ class ExpectedHessian {
 
   /// Moves to `point`, whose evaluation left `metric`. Uniquenesses that are on their bound, with the
   /// gradient pressing them to it, are held. Returns whether any is held that was not before.
-  bool update(const Parameters& point, const Parameters& gradient, Metric& metric);
+  bool update(const Parameters& point, const Parameters& gradient, const Bounds& bounds, Metric& metric);
 
   /// Replaces a gradient with the solution of the equations.
   void solve(const Criterion& criterion, const Parameters& point, Metric& metric, Parameters& vector);

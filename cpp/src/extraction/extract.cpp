@@ -7,6 +7,7 @@
 #include "extraction/methods.hpp"
 #include "extraction/refactoring.hpp"
 #include "extraction/traits.hpp"
+#include "runtime/checks.hpp"
 #include "runtime/message.hpp"
 
 namespace efakit {
@@ -74,6 +75,10 @@ Index max_factors(const Sample& sample, const FitOptions& options) {
 void validate(const FitOptions& options, Index n_variables, Index n_factors) {
   if (!(options.tol > 0) || !std::isfinite(options.tol))
     throw InputError(Kind::option, "tol must be a positive number.");
+  if (const auto bound = options.min_uniqueness; bound && !(*bound >= least_bound && *bound < 1)) {
+    throw InputError(Kind::option, "min_uniqueness is a share of the variance, from " + text(least_bound) +
+                                       " to under 1, not " + text(*bound) + ".");
+  }
   if (options.max_iter < 1) throw InputError(Kind::option, "max_iter must be 1 or more.");
   if (options.n_starts < 0) throw InputError(Kind::option, "n_starts must be 'auto', or 1 or more.");
   if (n_factors < 1)
@@ -113,10 +118,11 @@ Extraction extract(const Sample& sample, Index n_factors, const FitOptions& opti
 
   const VectorXd units = units_of(sample, options.standardize);
   const MethodTraits& traits = traits_of(options.method);
-  Extraction result = traits.extract(Task{sample, n_factors, options, units, minimizer});
+  Bounds bounds(sample, n_factors, options.min_uniqueness);
+  Extraction result = traits.extract(Task{sample, n_factors, options, units, minimizer, bounds});
   auto uniquenesses = map(result.uniquenesses);
   for (Index i = 0; i < units.size() && traits.iterates; ++i) {
-    if (uniquenesses[i] <= uniqueness_bound * (1 + 1e-9)) result.heywood.push_back(i);
+    if (uniquenesses[i] <= bounds.values()[i] * (1 + 1e-9)) result.heywood.push_back(i);
   }
   if (!options.standardize) {
     map(result.loadings).array().colwise() *= units.array();

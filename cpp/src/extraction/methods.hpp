@@ -14,6 +14,7 @@ struct Task {
   /// Ones, or the standard deviations for a solution in the variables' own units.
   const VectorXd& units;
   Minimizer& minimizer;
+  Bounds& bounds;
 
   /// The caller's starting uniquenesses, standardised. Empty if there are none.
   [[nodiscard]] VectorXd given_start() const;

@@ -49,6 +49,10 @@ constexpr double gradient_rounding = 1024 * epsilon;
 constexpr double large_weight = 400;
 // Distinct optima differ in some uniqueness by far more than this, typically by one's being on its bound.
 constexpr double basin_radius = 0.02;
+// Where a bound is under factanal's, the radius shrinks along with it, but not under this share of the
+// uniqueness.
+constexpr double basin_bounds = basin_radius / uniqueness_bound;
+constexpr double basin_share = 0.2;
 
 // From this many parameters on, the solver's buffers rival the data in size.
 constexpr Index wide_size = 100'000;
@@ -62,10 +66,13 @@ Index secant_count(Index n_parameters) {
 
 }  // namespace
 
-bool is_near(const std::vector<KnownOptimum>& known_optima, const In& uniquenesses, double value) {
+bool is_near(const std::vector<KnownOptimum>& known_optima, const Bounds& bounds, const In& uniquenesses,
+             double value) {
   return std::ranges::any_of(known_optima, [&](const KnownOptimum& known) {
+    const auto psi = known.uniquenesses.array();
+    const auto radius = (basin_share * psi).max(basin_bounds * bounds.values().array()).min(basin_radius);
     return value > known.value - same_value &&
-           (uniquenesses.col(0) - known.uniquenesses).cwiseAbs().maxCoeff() < basin_radius;
+           ((uniquenesses.col(0).array() - psi).abs() - radius).maxCoeff() < 0;
   });
 }
 
@@ -78,6 +85,7 @@ void Minimizer::prepare(Parameters start) {
   for (Parameters* each : {&trial_, &direction_, &here_.gradient, &there_.gradient}) {
     each->resize(n_variables, n_factors);
   }
+  here_.gradient_rounding = there_.gradient_rounding = 0;
   metric_.resize(n_variables, n_factors);
   hessian_.resize(n_variables, n_factors);
   secants_.reset(size, secant_count(size));
@@ -86,12 +94,13 @@ void Minimizer::prepare(Parameters start) {
 double Minimizer::gradient_norm(const Criterion& criterion) {
   const In gradient = here_.gradient.values;
   const In psi = point_.uniquenesses();
+  const In bounds = bounds_->values();
   const In weights = metric_.weights;
   const Index n_factors = point_.n_factors();
   StripTotals norm = StripTotals::Zero();
   for_each_strip(gradient.rows(), [&](auto rows) {
     // A uniqueness on its bound has no room to follow a positive slope; any other has room to spare.
-    const auto room = (rows(psi) - uniqueness_bound) * 1e300;
+    const auto room = (rows(psi) - rows(bounds)) * 1e300;
     auto largest = rows(gradient, n_factors).min(room).abs().eval();
     for (Index k = 0; k < n_factors; ++k) largest = largest.max(rows(gradient, k).abs());
     rows.of(norm) = rows.of(norm).max(largest / rows(weights));
@@ -109,11 +118,9 @@ double Minimizer::gradient_norm(const Criterion& criterion) {
 bool Minimizer::place_trial(double length) {
   trial_.flat() = point_.flat() - length * direction_.flat();
   const auto psi = point_.uniquenesses().array();
-  clipped_ = trial_.uniquenesses()
-                 .array()
-                 .min(psi + longest_uniqueness_step)
-                 .max(psi - longest_uniqueness_step)
-                 .max(uniqueness_bound);
+  clipped_ =
+      trial_.uniquenesses().array().min(psi + longest_uniqueness_step).max(psi - longest_uniqueness_step);
+  bounds_->enforce(clipped_);
   if (clipped_ == trial_.uniquenesses()) return false;
   trial_.uniquenesses().swap(clipped_);
   clipped_ -= trial_.uniquenesses();
@@ -171,11 +178,13 @@ void Minimizer::update_hessian(int iteration) {
       point_.uniquenesses().minCoeff() > small_uniqueness)
     return;
   distance_ = 0;
-  if (hessian_.update(point_, here_.gradient, metric_)) secants_.forget();
+  if (hessian_.update(point_, here_.gradient, *bounds_, metric_)) secants_.forget();
 }
 
-Optimum Minimizer::minimize(const Criterion& criterion, Parameters start, const Stopping& stopping,
-                            const std::vector<KnownOptimum>& known_optima) {
+Optimum Minimizer::minimize(const Criterion& criterion, Bounds& bounds, Parameters start,
+                            const Stopping& stopping, const std::vector<KnownOptimum>& known_optima) {
+  bounds_ = &bounds;
+  bounds.enforce(start.uniquenesses());
   prepare(std::move(start));
   // The steps of a small problem are too short to poll for cancellation at each.
   const bool is_long = point_.n_variables() > 64;
@@ -184,11 +193,11 @@ Optimum Minimizer::minimize(const Criterion& criterion, Parameters start, const 
   for (;; ++result.n_iterations) {
     if (is_long || result.n_iterations % 256 == 255) checkpoint();
     result.gradient_norm = gradient_norm(criterion);
-    const double floor = gradient_rounding * metric_.weights.maxCoeff();
-    result.converged =
-        std::isfinite(here_.value) && result.gradient_norm <= std::max(stopping.tolerance, floor);
+    const double floor = std::max(gradient_rounding * metric_.weights.maxCoeff(), here_.gradient_rounding);
+    const double tolerance = stopping.tolerance * bounds.refinement(point_.uniquenesses());
+    result.converged = std::isfinite(here_.value) && result.gradient_norm <= std::max(tolerance, floor);
     if (result.converged || result.n_iterations >= stopping.max_iterations) break;
-    if (is_near(known_optima, point_.uniquenesses(), here_.value)) break;
+    if (is_near(known_optima, bounds, point_.uniquenesses(), here_.value)) break;
 
     update_hessian(result.n_iterations);
     const auto descend = [&] {

@@ -40,7 +40,8 @@ struct KnownOptimum {
 class Minimizer {
  public:
   /// Stops early, unconverged, once it is bound for one of the `known_optima`.
-  [[nodiscard]] Optimum minimize(const Criterion& criterion, Parameters start, const Stopping& stopping,
+  [[nodiscard]] Optimum minimize(const Criterion& criterion, Bounds& bounds, Parameters start,
+                                 const Stopping& stopping,
                                  const std::vector<KnownOptimum>& known_optima = {});
 
  private:
@@ -58,6 +59,7 @@ class Minimizer {
   [[nodiscard]] bool line_search(const Criterion& criterion, bool is_slow);
   void update_hessian(int iteration);
 
+  Bounds* bounds_ = nullptr;
   Parameters point_;
   Parameters trial_;
   Parameters direction_;
@@ -72,7 +74,7 @@ class Minimizer {
 };
 
 /// Whether a point with these uniquenesses and this value has reached, or is about to reach, a known optimum.
-[[nodiscard]] bool is_near(const std::vector<KnownOptimum>& known_optima, const In& uniquenesses,
-                           double value);
+[[nodiscard]] bool is_near(const std::vector<KnownOptimum>& known_optima, const Bounds& bounds,
+                           const In& uniquenesses, double value);
 
 }  // namespace efakit

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "correlation/effective_rows.hpp"
 #include "efakit/conventions.hpp"
 #include "extraction/start.hpp"
 #include "extraction/traits.hpp"
@@ -15,8 +16,14 @@ namespace {
 
 VectorXd first_uniquenesses(const Task& task) {
   if (!task.options.start.empty()) return task.given_start();
-  if (const auto inverse = try_invert(task.sample)) return inverse->diagonal.cwiseInverse();
-  return start_at_components(task.sample, task.n_factors).uniquenesses();
+  if (const auto inverse = is_short_of_rows(task.sample) ? std::nullopt : try_invert(task.sample)) {
+    task.bounds.offer(*inverse);
+    return inverse->diagonal.cwiseInverse();
+  }
+  VectorXd left = start_at_components(task.sample, task.n_factors).uniquenesses();
+  task.bounds.offer_for_wide(left);
+  task.bounds.enforce(left);
+  return left;
 }
 
 /// Damped Anderson steps, with plain ones for a while after any that made things worse.
@@ -27,7 +34,7 @@ class Accelerator {
   /// Alpha's equations have no solution where eigenvalues m and m + 1 meet, and the iteration then cycles.
   [[nodiscard]] bool is_stuck() const { return n_idle_ > most_idle_steps; }
 
-  void advance(VectorXd& point, const In& image) {
+  void advance(VectorXd& point, const In& image, Bounds& bounds) {
     const double change = (image.col(0) - point).norm();
     n_idle_ = change < progress * least_change_ ? 0 : n_idle_ + 1;
     if (n_idle_ == 0) least_change_ = change;
@@ -44,7 +51,8 @@ class Accelerator {
       return;
     }
     anderson_.advance(point, plain_);
-    point = point.cwiseMax(uniqueness_bound).cwiseMin(1);
+    point = point.cwiseMin(1);
+    bounds.enforce(point);
   }
 
  private:
@@ -71,13 +79,13 @@ bool is_textbook(const FitOptions& options) {
          (traits_of(options.method).has_textbook_form && rules_of(options.convention).communality_tolerance);
 }
 
-Extraction with_remaining_variance(Eigenpairs pairs, const VectorXd& scale, double magnitude, double least) {
+Extraction with_remaining_variance(Eigenpairs pairs, const VectorXd& scale, double magnitude) {
   // Eigenvalues that are zero but for rounding would leave loadings of 1e-8.
   for (double& value : pairs.values) value = value > 64 * epsilon * magnitude ? value : 0;
   const MatrixXd loadings = loadings_from(pairs, scale);
   Extraction result;
   result.loadings = to_matrix(loadings);
-  result.uniquenesses = to_vector((1 - loadings.rowwise().squaredNorm().array()).max(least).matrix());
+  result.uniquenesses = to_vector((1 - loadings.rowwise().squaredNorm().array()).max(0.0).matrix());
   result.objective = not_a_number;
   return result;
 }
@@ -98,17 +106,21 @@ Extraction refactor(const Task& task, Scaling scaling) {
     checkpoint();
     const VectorXd scale = scaling(task, uniquenesses);
     TopEigenpairs pairs = top_eigenpairs(Reduced(correlations, scale, uniquenesses), task.n_factors, block);
-    Extraction result = with_remaining_variance(pairs, scale, scale.cwiseAbs2().minCoeff(), uniqueness_bound);
+    Extraction result = with_remaining_variance(pairs, scale, scale.cwiseAbs2().minCoeff());
+    task.bounds.enforce(map(result.uniquenesses));
     result.n_iterations = iteration;
     result.gradient_norm = (map(result.uniquenesses) - uniquenesses).cwiseAbs().maxCoeff();
+    // A convention's own stopping rule stays as it is.
+    const double refinement = accelerates ? task.bounds.refinement(uniquenesses) : 1;
     const bool is_accurate =
-        pairs.is_full || (pairs.converged && block.tolerance <= std::max(tolerance, full_accuracy));
-    result.converged = is_accurate && result.gradient_norm < tolerance;
+        pairs.is_full ||
+        (pairs.converged && block.tolerance <= refinement * std::max(tolerance, full_accuracy));
+    result.converged = is_accurate && result.gradient_norm < refinement * tolerance;
     if (result.converged || iteration >= options.max_iter || accelerator.is_stuck()) return result;
     block.start = std::move(pairs.vectors);
     if (accelerates) {
-      accelerator.advance(uniquenesses, map(result.uniquenesses));
-      block.tolerance = std::max(result.gradient_norm / 300, full_accuracy);
+      accelerator.advance(uniquenesses, map(result.uniquenesses), task.bounds);
+      block.tolerance = std::max(result.gradient_norm / 300, refinement * full_accuracy);
     } else {
       uniquenesses = map(result.uniquenesses);
     }

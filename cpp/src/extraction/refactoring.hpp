@@ -16,8 +16,7 @@ using Scaling = VectorXd (*)(const Task& task, const VectorXd& uniquenesses);
 [[nodiscard]] Extraction refactor(const Task& task, Scaling scaling);
 
 /// The loadings of the eigenpairs, of a matrix of about this `magnitude`, with the variance that they leave
-/// (but at least `least`) as uniquenesses.
-[[nodiscard]] Extraction with_remaining_variance(Eigenpairs pairs, const VectorXd& scale, double magnitude,
-                                                 double least);
+/// as uniquenesses.
+[[nodiscard]] Extraction with_remaining_variance(Eigenpairs pairs, const VectorXd& scale, double magnitude);
 
 }  // namespace efakit

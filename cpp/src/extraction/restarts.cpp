@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "efakit/fit.hpp"
 #include "extraction/start.hpp"
 
 namespace efakit {
@@ -14,8 +13,11 @@ Neighbourhood::Neighbourhood(MatrixXd wider, Index n_factors, const VectorXd& we
   std::ranges::stable_sort(by_weight_, [&](Index a, Index b) { return weights[a] > weights[b]; });
 }
 
-Parameters Neighbourhood::pinned(const Criterion& criterion, VectorXd uniquenesses, Index rank) const {
-  uniquenesses[by_weight_[static_cast<std::size_t>(rank)]] = uniqueness_bound;
+Parameters Neighbourhood::pinned(const Criterion& criterion, Bounds& bounds, VectorXd uniquenesses,
+                                 Index rank) const {
+  double& psi = uniquenesses[by_weight_[static_cast<std::size_t>(rank)]];
+  psi = bound_for(psi);
+  bounds.enforce(uniquenesses);
   return start_at(criterion, uniquenesses, n_factors_);
 }
 

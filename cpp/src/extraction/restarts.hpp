@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "extraction/bounds.hpp"
 #include "extraction/criterion.hpp"
 #include "runtime/random.hpp"
 
@@ -16,8 +17,9 @@ class Neighbourhood {
   /// `weights` says how much each variable weighs on the eigenvectors around the cut.
   Neighbourhood(MatrixXd wider, Index n_factors, const VectorXd& weights);
 
-  /// `uniquenesses` with the variable that has this rank by weight put on its bound.
-  [[nodiscard]] Parameters pinned(const Criterion& criterion, VectorXd uniquenesses, Index rank) const;
+  /// `uniquenesses` with the variable that has this rank by weight put on or near its bound.
+  [[nodiscard]] Parameters pinned(const Criterion& criterion, Bounds& bounds, VectorXd uniquenesses,
+                                  Index rank) const;
 
   /// One of the last factors exchanged for one of the next, the closest pairs first.
   [[nodiscard]] Parameters exchanged(Index choice) const;

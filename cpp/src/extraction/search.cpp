@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "efakit/fit.hpp"
 #include "extraction/spectrum.hpp"
 #include "extraction/start.hpp"
+#include "extraction/textbook_path.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {
@@ -21,6 +24,10 @@ constexpr double loose_error = 1e-7;
 // Leaving a saddle lowers the value, so it cannot cycle but by rounding. This limit covers that case.
 constexpr int max_exchanges = 8;
 constexpr int max_rounds = 3;
+// The textbook iteration can creep for thousands of steps. After 25, SPSS's limit, a search costs less than
+// going on. Where there may be no search, it is followed further.
+constexpr int textbook_steps_before_search = 25;
+constexpr int textbook_steps = 500;
 // A random start draws each uniqueness from 0 up to this multiple of the classical one, which the optimum
 // seldom exceeds, since psi_i <= 1 / (R^-1)_ii wherever the model holds.
 constexpr double random_reach = 1.2;
@@ -47,10 +54,11 @@ Round second_round(Index n_variables) {
 
 class Search {
  public:
-  Search(Minimizer& minimizer, const Criterion& criterion, const SearchOptions& options,
+  Search(Minimizer& minimizer, const Criterion& criterion, Bounds& bounds, const SearchOptions& options,
          const Parameters& start)
       : minimizer_(minimizer),
         criterion_(criterion),
+        bounds_(bounds),
         options_(options),
         classical_(start.uniquenesses()),
         n_factors_(start.n_factors()),
@@ -59,11 +67,20 @@ class Search {
   BestOptimum run(Parameters start) {
     bool is_exact = false;
     std::optional<Neighbourhood> around;
+    std::optional<Destination> textbook;
     best_ = descend(std::move(start), 0, [&](const Optimum& optimum, Spectrum& spectrum) {
       is_exact = spectrum.is_exact();
-      if (!is_exact && wants_more_starts(optimum, spectrum)) around = spectrum.neighbourhood();
+      if (is_exact) return;
+      if (options_.follows_textbook && optimum.converged) {
+        const int most_steps = options_.n_starts == automatic ? textbook_steps_before_search : textbook_steps;
+        textbook = textbook_destination(criterion_, bounds_, classical_, n_factors_, spectrum, most_steps);
+      }
+      if (wants_more_starts(optimum, spectrum, textbook)) around = spectrum.neighbourhood();
     });
     if (is_exact) drop_idle_factors();
+    if (best_.converged && (around || textbook))
+      known_optima_.push_back({best_.point.uniquenesses(), best_.value});
+    if (textbook) keep_if_new(descend(std::move(textbook->point), 0));
     if (around) explore(*around);
     return {std::move(best_), std::max(static_cast<int>(known_optima_.size()), 1)};
   }
@@ -74,7 +91,7 @@ class Search {
   Optimum descend(Parameters start, int n_iterations, const Inspect& inspect) {
     for (int n_exchanges = 0;; ++n_exchanges) {
       const Stopping stopping{options_.stopping.tolerance, options_.stopping.max_iterations - n_iterations};
-      Optimum optimum = minimizer_.minimize(criterion_, std::move(start), stopping);
+      Optimum optimum = minimizer_.minimize(criterion_, bounds_, std::move(start), stopping);
       n_iterations = optimum.n_iterations += n_iterations;
       Spectrum spectrum(criterion_, optimum.point);
       const bool is_saddle = optimum.converged && !spectrum.is_top();
@@ -88,9 +105,15 @@ class Search {
     }
   }
 
-  [[nodiscard]] bool wants_more_starts(const Optimum& optimum, Spectrum& spectrum) const {
+  Optimum descend(Parameters start, int n_iterations) {
+    return descend(std::move(start), n_iterations, [](const Optimum&, Spectrum&) {});
+  }
+
+  [[nodiscard]] bool wants_more_starts(const Optimum& optimum, Spectrum& spectrum,
+                                       const std::optional<Destination>& textbook) const {
     if (options_.n_starts != automatic) return options_.n_starts > 1;
-    const bool on_bound = optimum.point.uniquenesses().minCoeff() <= uniqueness_bound;
+    if (options_.follows_textbook) return textbook && !textbook->has_slowed;
+    const bool on_bound = bounds_.is_reached(optimum.point.uniquenesses());
     return !optimum.converged || on_bound || !spectrum.has_clear_gap();
   }
 
@@ -123,7 +146,6 @@ class Search {
   /// follow around the best one for as long as they improve on it.
   void explore(const Neighbourhood& around) {
     const Index size = classical_.size();
-    if (best_.converged) known_optima_.push_back({best_.point.uniquenesses(), best_.value});
     const Round first = first_round(size);
     try_round(around, classical_, first, 0);
     if (options_.n_starts == automatic && known_optima_.size() <= 1) return;
@@ -139,8 +161,8 @@ class Search {
     // A given number of starts is made up with random ones.
     while (n_starts_made_ < options_.n_starts) {
       VectorXd uniquenesses = classical_;
-      for (double& psi : uniquenesses)
-        psi = std::max(psi * random_reach * random_.uniform(), uniqueness_bound);
+      for (double& psi : uniquenesses) psi = psi * random_reach * random_.uniform();
+      bounds_.enforce(uniquenesses);
       try_start(start_at(criterion_, uniquenesses, n_factors_));
     }
   }
@@ -148,7 +170,7 @@ class Search {
   void try_round(const Neighbourhood& around, const VectorXd& uniquenesses, const Round& round,
                  Index first_pin) {
     for (Index rank = first_pin; rank < std::min(first_pin + round.pins, uniquenesses.size()); ++rank) {
-      if (may_start()) try_start(around.pinned(criterion_, uniquenesses, rank));
+      if (may_start()) try_start(around.pinned(criterion_, bounds_, uniquenesses, rank));
     }
     for (Index choice = 0; choice < std::min(round.exchanges, around.n_exchanges()); ++choice) {
       if (may_start()) try_start(around.exchanged(choice));
@@ -162,21 +184,27 @@ class Search {
     ++n_starts_made_;
     const Stopping loosely{std::max(loose_stopping.tolerance, options_.stopping.tolerance),
                            std::min(loose_stopping.max_iterations, options_.stopping.max_iterations)};
-    Optimum found = minimizer_.minimize(criterion_, std::move(start), loosely, known_optima_);
-    if (!found.converged || is_near(known_optima_, found.point.uniquenesses(), found.value)) return;
+    Optimum found = minimizer_.minimize(criterion_, bounds_, std::move(start), loosely, known_optima_);
+    if (!found.converged || is_near(known_optima_, bounds_, found.point.uniquenesses(), found.value)) return;
     if (found.value < best_.value + promising || !best_.converged) {
-      found = descend(std::move(found.point), found.n_iterations, [](const Optimum&, Spectrum&) {});
-      const auto ties = [&](const KnownOptimum& known) {
-        return std::abs(known.value - found.value) < same_value + found.rounding;
-      };
-      if (!found.converged || std::ranges::any_of(known_optima_, ties)) return;
+      keep_if_new(descend(std::move(found.point), found.n_iterations));
+    } else {
+      known_optima_.push_back({found.point.uniquenesses(), found.value});
     }
+  }
+
+  void keep_if_new(Optimum found) {
+    const auto ties = [&](const KnownOptimum& known) {
+      return std::abs(known.value - found.value) < same_value + found.rounding;
+    };
+    if (!found.converged || std::ranges::any_of(known_optima_, ties)) return;
     known_optima_.push_back({found.point.uniquenesses(), found.value});
     if (found.value < best_.value + (best_.converged ? 0 : loose_error)) best_ = std::move(found);
   }
 
   Minimizer& minimizer_;
   const Criterion& criterion_;
+  Bounds& bounds_;
   const SearchOptions& options_;
   VectorXd classical_;
   Index n_factors_;
@@ -188,9 +216,10 @@ class Search {
 
 }  // namespace
 
-BestOptimum find_optimum(Minimizer& minimizer, const Criterion& criterion, Parameters start,
+BestOptimum find_optimum(Minimizer& minimizer, const Criterion& criterion, Bounds& bounds, Parameters start,
                          const SearchOptions& options) {
-  Search search(minimizer, criterion, options, start);
+  bounds.enforce(start.uniquenesses());
+  Search search(minimizer, criterion, bounds, options, start);
   return search.run(std::move(start));
 }
 

@@ -79,6 +79,12 @@ bool Spectrum::has_clear_gap() {
   return rest_is_below(std::min((weakest_ - noise_level_) / 2, weakest_ / 4.5));
 }
 
+bool Spectrum::keeps_gap_until(const VectorXd& uniquenesses) {
+  const double shift =
+      (scale_.array().square() * (uniquenesses - point_.uniquenesses()).array().abs()).maxCoeff();
+  return rest_is_below(weakest_ - (2 * shift));
+}
+
 Parameters Spectrum::exchanged() {
   find_rest(1, rough);
   Parameters point = point_;

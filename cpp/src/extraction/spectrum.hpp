@@ -16,6 +16,9 @@ class Spectrum {
   [[nodiscard]] bool is_top();
   /// Whether the last factor stands so far above the next that no other optimum is likely.
   [[nodiscard]] bool has_clear_gap();
+  /// Whether eigenvalues m and m + 1 stay apart all the way to these uniquenesses. Neither moves by more than
+  /// the largest change of D^2 Psi (Weyl's inequality).
+  [[nodiscard]] bool keeps_gap_until(const VectorXd& uniquenesses);
   /// Whether Sigma = R to the precision of a converged fit: residuals of norm 1e-5 of the noise level.
   [[nodiscard]] bool is_exact() const { return left_over_ < 1e-10 * finest_ * finest_; }
 

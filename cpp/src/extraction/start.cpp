@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "efakit/fit.hpp"
 #include "extraction/principal_components.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/top_eigenpairs.hpp"
@@ -77,7 +76,7 @@ Parameters parameters(const In& loadings, const In& uniquenesses) {
   Parameters point;
   point.resize(loadings.rows(), loadings.cols());
   point.loadings() = loadings;
-  point.uniquenesses() = uniquenesses.col(0).cwiseMax(uniqueness_bound);
+  point.uniquenesses() = uniquenesses.col(0);
   return point;
 }
 

@@ -1,4 +1,4 @@
-// Where the minimiser starts.
+// Where the minimiser starts. It raises the uniquenesses to their bounds itself.
 #pragma once
 
 #include "extraction/criterion.hpp"
@@ -14,7 +14,7 @@ inline constexpr double weakest_start = 0.02;
 
 [[nodiscard]] Parameters parameters(const In& loadings, const In& uniquenesses);
 
-/// The uniquenesses, with loadings that are roughly the best for them.
+/// The uniquenesses, which must be positive, with loadings that are roughly the best for them.
 [[nodiscard]] Parameters start_at(const Criterion& criterion, const VectorXd& uniquenesses, Index n_factors);
 
 /// The loadings, with the variance that they leave as uniquenesses.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "correlation/dimensions.hpp"
+#include "correlation/effective_rows.hpp"
 #include "extraction/start.hpp"
 #include "extraction/traits.hpp"
 #include "inference/chi_square.hpp"
@@ -68,7 +69,7 @@ const Message* why_no_test(const Fit& fit) {
     return &no_test_for_method;
   }
   if (!sample.n_obs()) return &lacks_n_obs;
-  if (sample.is_wide() || multiplier(sample, fit.n_factors()) <= 0) {
+  if (is_short_of_rows(sample) || multiplier(sample, fit.n_factors()) <= 0) {
     return &too_few_rows;
   }
   if (!sample.has_normal_theory()) {

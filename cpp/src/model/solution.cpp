@@ -5,6 +5,7 @@
 #include <string>
 
 #include "correlation/dimensions.hpp"
+#include "extraction/bounds.hpp"
 #include "extraction/traits.hpp"
 #include "model/fit.hpp"
 #include "runtime/checks.hpp"
@@ -85,8 +86,8 @@ void validate(const Fit& fit) {
   require(std::ssize(fit.uniquenesses()) == p, "there must be a uniqueness for each variable");
   const ArrayXd uniquenesses = standardized_uniquenesses(fit);
   const bool may_vanish = !traits_of(fit.options.method).iterates;
-  require((uniquenesses >= (may_vanish ? 0 : uniqueness_bound / 2)).all() && (uniquenesses < 2).all(),
-          "a uniqueness is out of range");
+  const double least = may_vanish ? 0 : fit.options.min_uniqueness.value_or(least_bound) / 2;
+  require((uniquenesses >= least).all() && (uniquenesses < 2).all(), "a uniqueness is out of range");
   require((standardized(fit, unrotated).array().abs() < 100).all(), "a loading is out of range");
   require(std::ranges::all_of(fit.extraction.heywood, [p](Index i) { return i >= 0 && i < p; }),
           "a Heywood variable is out of range");

@@ -6,6 +6,7 @@
 #include "efakit/batch.hpp"
 #include "efakit/solution.hpp"
 #include "efakit/study.hpp"
+#include "model/fit.hpp"
 #include "runtime/message.hpp"
 #include "study/policy.hpp"
 
@@ -41,12 +42,20 @@ constexpr Message oblique_stalled{
     "The {rotation} rotation did not converge. Its factors may be collapsing into one another.",
     "旋转未收敛，结果不可靠。各因子可能正趋于重合。"};
 
-constexpr Message heywood_case{
+constexpr Message heywood_case{"heywood_case", Kind::heywood,
+                               "Heywood case: the uniqueness of {names} is on its lower bound, {bound:.3g} "
+                               "of the variance. There may be "
+                               "too many factors, too few observations, or too few variables for a factor.",
+                               "出现 Heywood 现象：{names} 的特殊方差达到下限（方差的 "
+                               "{bound:.3g}）。可能是因子过多、个案过少，或某个因子的变量太少。"};
+
+constexpr Message heywood_cases{
     "heywood_case", Kind::heywood,
-    "Heywood case: the uniqueness of {names} is on its lower bound, {bound} of the variance. There may be "
-    "too many factors, too few observations, or too few variables for a factor.",
-    "出现 Heywood 现象：{names} 的特殊方差达到下限（方差的 "
-    "{bound}）。可能是因子过多、个案过少，或某个因子的变量太少。"};
+    "Heywood case: the uniqueness of {names} is on its lower bound, from {least_bound:.3g} to {bound:.3g} of "
+    "the "
+    "variance. There may be too many factors, too few observations, or too few variables for a factor.",
+    "出现 Heywood 现象：{names} 的特殊方差达到下限（方差的 {least_bound:.3g} 至 {bound:.3g}）。"
+    "可能是因子过多、个案过少，或某个因子的变量太少。"};
 
 constexpr Message spare_factors{
     "empty_factors", Kind::data,
@@ -91,6 +100,15 @@ constexpr Message heywood_items{"heywood_items", Kind::heywood,
                                 "{count} of {n_items} items have a Heywood case (see .heywood).",
                                 "{n_items} 项中有 {count} 项出现 Heywood 现象（见 .heywood）。"};
 
+/// A uniqueness on its bound is that bound. Those that agree in three digits are printed as one.
+Finding heywood_finding(const Fit& fit) {
+  const VectorXd bounds = standardized_uniquenesses(fit)(fit.extraction.heywood);
+  const double least = bounds.minCoeff();
+  const double most = bounds.maxCoeff();
+  return (most > 1.001 * least ? heywood_cases : heywood_case)({{"least_bound", least}, {"bound", most}},
+                                                               fit.extraction.heywood);
+}
+
 Finding why_unconverged(const Fit& fit) {
   const Extraction& extraction = fit.extraction;
   const Message& stuck = fit.options.method == Method::alpha ? alpha_stalled : stalled;
@@ -126,8 +144,7 @@ Findings own_findings(const Fit& fit) {
   append(found, fit.choices);
   if (!extraction.converged && !is_one_step(fit.options)) found.push_back(why_unconverged(fit));
   append(found, findings(fit.rotated, fit.options.rotation));
-  if (!extraction.heywood.empty())
-    found.push_back(heywood_case({{"bound", uniqueness_bound}}, extraction.heywood));
+  if (!extraction.heywood.empty()) found.push_back(heywood_finding(fit));
   if (const Index n_empty = std::ssize(empty_factors(extraction.loadings)); n_empty > 0) {
     const Index m = fit.n_factors();
     found.push_back((n_empty < m ? spare_factors : nothing_shared)(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import _core
 from .._findings import InputError
-from .._input.options import Count, FitOptions, Options, as_sample, factor_count, fit_options
+from .._input.options import Count, FitOptions, Options, as_sample, factor_count, fit_options, listing_options
 from .._types import Data
 from .fit_result import Fit
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+@listing_options
 def fit(sample: Data, n_factors: Count, *, n_threads: int | None = None, **options: Unpack[Options]) -> Fit:
     """Extract and rotate factors.
 
@@ -31,6 +32,8 @@ def fit(sample: Data, n_factors: Count, *, n_threads: int | None = None, **optio
         n_starts: "auto", the default, searches for the best optimum when the first is suspect. 1 is the
             classical single start, for the rotation too.
         start: Starting uniquenesses. With method="paf" and max_iter=1: the one-step principal factors.
+        min_uniqueness: One lower bound for all uniquenesses, as a share of the variance; 0.005 is factanal's.
+            None, the default, is 0.005 too, but less for a variable that the others predict closely.
         tol: The largest element of the scaled gradient that counts as converged.
         max_iter: The most steps from one start.
         convention: "spss" follows SPSS's stopping rules, normalisation, promax and factor order.

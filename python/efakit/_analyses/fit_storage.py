@@ -16,7 +16,9 @@ from .._input.stored import stored_count, stored_field, stored_numbers
 from .._types import Array
 
 FORMAT_VERSION = 2
-_PLAIN_OPTIONS = ("method", "standardize", "tol", "max_iter", "convention", "seed")
+_PLAIN_OPTIONS = ("method", "standardize", "min_uniqueness", "tol", "max_iter", "convention", "seed")
+# What version 1 did without being asked.
+_OPTIONS_OF_VERSION_1 = {"min_uniqueness": 0.005}
 _MATRICES = ("loadings", "rotation_matrix", "factor_correlations", "structure")
 
 
@@ -110,13 +112,14 @@ def batch_from_version_1(state: dict[str, Any]) -> dict[str, Any]:
     return state | {
         "results": results | {"fields": fields, "errors": errors, "findings": {}},
         "methods": [state["options"]["method"]],
+        "options": state["options"] | _OPTIONS_OF_VERSION_1,
         "is_counted": False,
         "source": (items, missing and {"missing": missing}, n_obs),
     }
 
 
 def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
-    return stored | {"choices": []}
+    return stored | {"choices": [], "options": stored_field(stored, "options", dict) | _OPTIONS_OF_VERSION_1}
 
 
 def _extraction(stored: dict[str, Any]) -> _core.Extraction:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, TypeAlias, TypedDict
+from inspect import Parameter, signature
+from typing import Any, Literal, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from .sample import Sample
 
 # A number, a share of the variance, or a rule's name.
 Count: TypeAlias = int | float | str
+_Function = TypeVar("_Function", bound=Callable[..., object])
 
 
 class SampleOptions(TypedDict, total=False):
@@ -40,6 +42,7 @@ class FitOptions(TypedDict, total=False):
     standardize: bool
     n_starts: int | Literal["auto"]
     start: Data
+    min_uniqueness: float | None
     tol: float
     max_iter: int
     convention: str | None
@@ -57,12 +60,23 @@ _CHECKS: dict[str, Callable[[Any, Names | None], Any]] = {
     "standardize": lambda value, _: flag(value, "standardize"),
     "n_starts": lambda value, _: start_count(value),
     "start": lambda start, names: np.empty(0) if start is None else _uniquenesses(start, names),
+    "min_uniqueness": lambda value, _: (
+        None if value is None else finite_number(value, "min_uniqueness", "a share of the variance")
+    ),
     "tol": lambda value, _: finite_number(value, "tol", "a positive number"),
     "max_iter": lambda value, _: whole_number(value, "max_iter"),
     "convention": lambda convention, _: "efakit" if convention is None else convention,
     "seed": lambda value, _: seed_value(value),
 }
 _OF_SAMPLE = SampleOptions.__annotations__.keys()
+
+
+def listing_options(function: _Function) -> _Function:
+    """Spell out the `Options` in the signature, for help() and the completions of a notebook."""
+    *named, _ = signature(function).parameters.values()
+    options = [Parameter(name, Parameter.KEYWORD_ONLY, default=...) for name in Options.__annotations__]
+    vars(function)["__signature__"] = signature(function).replace(parameters=named + options)
+    return function
 
 
 def fit_options(names: Names | None, options: Mapping[str, Any]) -> _core.FitOptions:

@@ -9,7 +9,7 @@ namespace efakit {
 Extraction extract_components(const Task& task) {
   Eigenpairs pairs = principal_components(task.sample, task.n_factors, task.options.standardize);
   const double magnitude = task.options.standardize ? pairs.values[0] : 0;
-  return with_remaining_variance(std::move(pairs), task.units, magnitude, 0);
+  return with_remaining_variance(std::move(pairs), task.units, magnitude);
 }
 
 }  // namespace efakit

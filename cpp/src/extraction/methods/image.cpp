@@ -12,7 +12,7 @@ Extraction extract_image(const Task& task) {
   const MatrixXd scaled = scale.asDiagonal() * map(task.sample.corr()) * scale.asDiagonal();
   Eigenpairs pairs = top_eigenpairs(scaled, task.n_factors);
   for (double& value : pairs.values) value = value > 1 ? (value - 1) * (value - 1) / value : 0;
-  return with_remaining_variance(std::move(pairs), scale, 1, 0);
+  return with_remaining_variance(std::move(pairs), scale, 1);
 }
 
 }  // namespace efakit
