@@ -48,6 +48,26 @@ FitOptions random_options(Index p, Index m, Random& random) {
   return options;
 }
 
+/// Whether the problem has the fault that a refusal of this kind claims.
+bool has_cause(Kind kind, const Sample& sample, Index n, Index m, const FitOptions& options) {
+  const Index p = sample.n_variables();
+  const auto deviations = map(sample.std_dev());
+  switch (kind) {
+    case Kind::too_many_factors:
+      return ((p - m) * (p - m)) < p + m || m >= n - 1;
+    case Kind::too_few_rows:
+      return n <= p;
+    case Kind::singular:
+      return eigenvalues(sample).back() < 1e-6;
+    case Kind::scale:
+      return !options.standardize && deviations.maxCoeff() > 1000 * deviations.minCoeff();
+    case Kind::option:
+      return options.rotation.method == RotationMethod::promax && m > 1;  // it merged two factors
+    default:
+      return false;
+  }
+}
+
 }  // namespace
 
 TEST_CASE("awkward problems are refused, or give finite results") {
@@ -59,15 +79,18 @@ TEST_CASE("awkward problems are refused, or give finite results") {
     // The rows backwards, for a negative stride.
     const DataView view(data.data() + data.rows() - 1, data.rows(), data.cols(), -1, data.rows());
     const Index m = 1 + below(std::min<Index>(data.cols() / 2, 5), random);
+    const Sample sample(view);
+    const FitOptions options = random_options(data.cols(), m, random);
     try {
-      const Fit fitted = fit(Sample(view), m, random_options(data.cols(), m, random));
+      const Fit fitted = fit(sample, m, options);
       const Matrix fitted_scores = scores(fitted, view, static_cast<ScoreMethod>(seed % 4));
       CHECK(map(fitted.loadings()).allFinite());
       CHECK(map(fitted_scores).allFinite());
       CHECK(std::isfinite(statistics(fitted).srmr.value_or(not_a_number)));
       ++n_fitted;
     } catch (const InputError& error) {
-      CHECK(!error.pattern().empty());
+      CAPTURE(error.pattern());
+      CHECK(has_cause(error.kind(), sample, data.rows(), m, options));
     }
   }
   CHECK(n_fitted > 400);
