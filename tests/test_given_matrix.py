@@ -92,3 +92,63 @@ def test_an_indefinite_matrix_is_smoothed_on_request():
     assert smoothed.smoothed
     assert smoothed.smallest_eigenvalue > 0
     assert not ek.Sample.from_matrix(correlations(), smooth=True).smoothed
+
+
+@pytest.mark.parametrize("is_upper", [False, True])
+@pytest.mark.parametrize(
+    ("rows", "columns", "diagonal"), [(0, 4, np.nan), (0, 4, 1), (1, 5, np.nan), (1, 4, np.nan)]
+)
+def test_a_triangle_without_its_empty_line(rows, columns, diagonal, is_upper):
+    corr, names = correlations(), list("abcde")
+    lower = np.where(np.tri(5, k=-1), corr, np.where(np.eye(5), diagonal, np.nan))
+    table = pd.DataFrame(lower, names, names).iloc[rows:, :columns]
+    sample = ek.Sample.from_matrix(table.T if is_upper else table)
+    assert sample.names == tuple(names)
+    assert_array_equal(sample.corr, corr)
+
+
+@pytest.mark.parametrize("n_columns", [4, 5])
+def test_numbered_columns_take_the_names_of_the_rows(n_columns):
+    corr = correlations()
+    table = pd.DataFrame(
+        np.where(np.tri(5, k=-1), corr, np.where(np.eye(5), "—", "")), list("abcde"), range(1, 6)
+    )
+    sample = ek.Sample.from_matrix(table.iloc[:, :n_columns])
+    assert sample.names == tuple("abcde")
+    assert_array_equal(sample.corr, corr)
+
+
+def test_rows_that_grow_or_shrink():
+    corr = correlations()
+    for part in (lambda i: slice(i + 1), slice, lambda i: slice(i, None), lambda i: slice(i + 1, None)):
+        assert_array_equal(ek.Sample.from_matrix([row[part(i)] for i, row in enumerate(corr)]).corr, corr)
+
+
+def test_reliabilities_on_the_diagonal():
+    table = np.tril(correlations().round(2))
+    np.fill_diagonal(table, [0.81, 0.78, 1, 0.74, 0.88])
+    with pytest.warns(ek.DataWarning, match="diagonal runs from 0.74 to 1"):
+        ek.Sample.from_matrix(table)
+    assert ek.Sample.from_matrix(np.cov(0.9 * factor_data(400, 5, 2).T)).findings == ()
+
+
+@pytest.mark.parametrize("n_beside", [0, 2])
+def test_a_printed_matrix_is_not_data(n_beside):
+    misprinted = correlations(9).round(2)
+    misprinted[0, 1] += 0.01
+    lower = np.where(np.tri(9, k=-1), misprinted, np.nan)
+    for matrix in (misprinted, misprinted - 0.2 * np.eye(9), lower, lower[:, :-1], lower.T):
+        table = np.c_[np.random.default_rng(0).uniform(1, 5, (9, n_beside)), matrix]
+        for data in (table, table.T):
+            with pytest.raises(ek.InputError, match="from_matrix"):
+                ek.Sample(data, missing="pairwise")
+
+
+def test_an_spss_matrix_file():
+    frame = pd.DataFrame(np.r_[np.full((1, 5), 400), correlations()], columns=list("abcde"))
+    frame.insert(0, "VARNAME_", ["", *"abcde"])
+    frame.insert(0, "ROWTYPE_", ["N", *["CORR"] * 5])
+    with pytest.raises(ek.InputError, match="SPSS matrix file"):
+        ek.Sample.from_matrix(frame)
+    advised = frame[frame.ROWTYPE_ == "CORR"].drop(columns="ROWTYPE_")
+    assert_array_equal(ek.Sample.from_matrix(advised, 400).corr, correlations())

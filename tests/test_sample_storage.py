@@ -40,7 +40,10 @@ def test_wide_data_keep_no_matrix():
 def test_damage_is_refused(damage):
     stored = ek.Sample(factor_data(50, 3, 1), names=list("abc"))._to_dict()
     for key in stored:
-        if key in ("mean", "findings", "levels", "thresholds", "ranked_values", "ranks") and damage == []:
+        if (
+            key in ("mean", "missing_codes", "findings", "levels", "thresholds", "ranked_values", "ranks")
+            and damage == []
+        ):
             continue  # as for a sound sample made from a matrix
         damaged = {name: value for name, value in (stored | {key: damage}).items() if value is not ...}
         with pytest.raises(ek.InputError):

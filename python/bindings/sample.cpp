@@ -22,7 +22,10 @@ void register_options(py::module_& module) {
       .def_readwrite("frequencies", &SampleOptions::frequencies)
       .def_readwrite("clusters", &SampleOptions::clusters)
       .def_readwrite("strata", &SampleOptions::strata)
-      .def_readwrite("keeps_weight_total", &SampleOptions::keeps_weight_total);
+      .def_readwrite("keeps_weight_total", &SampleOptions::keeps_weight_total)
+.def_readwrite("missing_codes", &SampleOptions::missing_codes)
+.def_readwrite("labels", &SampleOptions::labels)
+.def_readwrite("allow_constant", &SampleOptions::allow_constant);
 
   py::class_<Categories>(module, "Categories", py::module_local())
       .def(py::init<Vector, Vector>(), "values"_a, "thresholds"_a)
@@ -56,11 +59,12 @@ void register_moments(py::module_& module) {
       .def_readwrite("offset", &Moments::offset)
       .def_readwrite("spread", &Moments::spread)
       .def_readwrite("corr", &Moments::corr)
-      .def_readwrite("weights", &Moments::weights);
+      .def_readwrite("weights", &Moments::weights)
+.def_readwrite("findings", &Moments::findings);
   module.def(
       "moments_of",
       [](DataView block, const SampleOptions& options, Threads n_threads) {
-        return compute([&] { return moments_of(block, options.weights, options.frequencies); }, n_threads);
+        return compute([&] { return moments_with(block, options); }, n_threads);
       },
       "block"_a, "options"_a, "n_threads"_a);
   module.def(
@@ -126,7 +130,8 @@ void register_sample(py::module_& module) {
       .def_property_readonly("n_rows", [](const Sample& sample) { return sample.summary().n_rows; })
       .def_property_readonly("weight_summary", [](const Sample& sample) { return sample.summary().weights; })
       .def_property_readonly("mean", &Sample::mean)
-      .def_property_readonly("std_dev", &Sample::std_dev)
+      .def_property_readonly("std_dev", [](const Sample& sample) -> const Vector& { return sample.summary().std_dev; })
+      .def_property_readonly("divisors", &Sample::std_dev)
       .def_property_readonly("method", [](const Sample& sample) { return sample.summary().method; })
       .def_property_readonly("missing", [](const Sample& sample) { return sample.summary().missing; })
       .def_property_readonly("incomplete", [](const Sample& sample) { return sample.summary().incomplete; })
@@ -158,6 +163,10 @@ void register_sample(py::module_& module) {
            [](const Sample& sample) { return compute([&] { return sample.smallest_eigenvalue(); }); });
   register_moments(module);
   register_constructors(module);
+  module.def(
+      "without_codes",
+      [](DataView data, const Vector& codes) { return compute([&] { return without_codes(data, codes); }); },
+      "data"_a, "codes"_a);
   module.def("require_memory", &require_memory, "n_values"_a, "purpose"_a);
 }
 

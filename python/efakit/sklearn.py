@@ -11,7 +11,7 @@ from ._analyses.fit_result import Fit
 from ._findings import InputError
 from ._input.frames import as_frame
 from ._input.matching import Matching
-from ._input.options import Count, factor_count, fit_options
+from ._input.options import Count, admits_constants, factor_count, fit_options
 from ._input.rotation import Rotation
 from ._input.sample import Sample
 from ._optional import require
@@ -35,7 +35,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
             where a rule finds none, and under "auto" components where the factors are too many to identify.
         standardize: False gives `components_` and `noise_variance_` in the features' own units.
         score_method: "regression", "bartlett", "anderson_rubin" or "ten_berge".
-        correlation, missing, smooth: Those of `efakit.Sample`, whose `method` is `correlation` here.
+        correlation, missing, missing_codes, smooth: Those of `efakit.Sample`, whose `method` is the first.
         random_state: The `seed` of `efakit.fit`. None is 0: a fit always repeats.
         rotation, n_starts, min_uniqueness, tol, max_iter, n_threads: As in `efakit.fit`.
 
@@ -50,6 +50,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
     # An estimator of release 0.1.0 was pickled without these, and had factanal's bound.
     smooth = False
     min_uniqueness: float | None = 0.005
+    missing_codes: Data = None
 
     def __init__(
         self,
@@ -61,6 +62,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         score_method: str = "regression",
         correlation: str = _SAMPLE_DEFAULTS.method,
         missing: str = _SAMPLE_DEFAULTS.missing,
+        missing_codes: Data = None,
         smooth: bool = False,
         n_starts: int | Literal["auto"] = "auto",
         min_uniqueness: float | None = _DEFAULTS.min_uniqueness,
@@ -76,6 +78,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         self.score_method = score_method
         self.correlation = correlation
         self.missing = missing
+        self.missing_codes = missing_codes
         self.smooth = smooth
         self.n_starts = n_starts
         self.min_uniqueness = min_uniqueness
@@ -137,6 +140,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
 
     def _sample(self, X: Data) -> Sample:
         options: dict[str, Any] = {"method": self.correlation, "missing": self.missing, "smooth": self.smooth}
+        options |= {"missing_codes": self.missing_codes, "allow_constant": admits_constants(vars(self))}
         try:
             sample = Sample(X, n_threads=self.n_threads, **options)
         except InputError as error:

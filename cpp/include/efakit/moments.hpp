@@ -1,5 +1,6 @@
 #pragma once
 
+#include "efakit/findings.hpp"
 #include "efakit/matrix.hpp"
 
 namespace efakit {
@@ -37,6 +38,8 @@ struct Moments {
   /// Correlations, with zeros in the row and column of a constant.
   Matrix corr;
   WeightSummary weights;
+  /// What was suspect in the values: of each kind of finding, the first block's.
+  Findings findings;
 };
 
 /// `block` has observations in rows. `weights` and `frequencies` are as in SampleOptions. Give every block's

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -43,7 +44,21 @@ struct SampleOptions {
   std::vector<Index> strata;
   /// Make n the sum of the sampling weights, as it is for a sample that release 0.1 stored.
   bool keeps_weight_total = false;
+  /// The values that mean "no answer", in any column. The data are copied if they hold any. Values that look
+  /// like codes and are not listed are a finding, unless the list is given and empty.
+  std::optional<Vector> missing_codes;
+  /// For each column, the labels that its values 1, 2, ... stand for, if any, so that their order can be
+  /// checked. May be empty.
+  std::vector<std::vector<std::string>> labels;
+  /// Accept constant columns, as components of the covariance matrix can. They correlate with nothing.
+  bool allow_constant = false;
 };
+
+/// A copy with NaN in place of `codes`, or nothing if the data hold none of them.
+[[nodiscard]] std::optional<Matrix> without_codes(DataView data, const Vector& codes);
+
+/// moments_of with a sample's weights, frequencies, missing codes and labels.
+[[nodiscard]] Moments moments_with(DataView block, const SampleOptions& options);
 
 /// An ordinal item's categories. Both members are empty for a continuous variable.
 struct Categories {
@@ -85,6 +100,8 @@ struct SampleSummary {
   std::vector<Categories> categories;
   /// The same for a Spearman sample.
   std::vector<Ranks> ranks;
+  /// They apply to rows that are scored, too.
+  Vector missing_codes;
 };
 
 /// A Matrix, or an Eigen matrix or array, as opposed to a view of one.
@@ -113,7 +130,8 @@ class Sample {
   [[nodiscard]] Index n_variables() const { return std::ssize(summary().std_dev); }
   [[nodiscard]] std::optional<double> n_obs() const { return summary().n_obs; }
   [[nodiscard]] const Vector& mean() const { return summary().mean; }
-  [[nodiscard]] const Vector& std_dev() const { return summary().std_dev; }
+  /// As divisors: a constant column, where one is allowed, has a negligible one here and 0 in summary().
+  [[nodiscard]] const Vector& std_dev() const;
   /// Throws InputError if they have changed, which takes a pass over them to tell.
   [[nodiscard]] std::optional<DataView> data() const;
   /// Frequency times sampling weight for each row of the data, the latter scaled so that they sum to n. It is

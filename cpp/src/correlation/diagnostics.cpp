@@ -1,6 +1,7 @@
 // What deserves a warning about a sample that can be analysed.
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -8,7 +9,9 @@
 #include "correlation/diagnostics.hpp"
 #include "correlation/smoothing.hpp"
 #include "correlation/state.hpp"
+#include "data/labels.hpp"
 #include "data/refusals.hpp"
+#include "data/total_row.hpp"
 #include "data/weights.hpp"
 #include "efakit/sample.hpp"
 #include "linalg/cholesky.hpp"
@@ -63,8 +66,9 @@ bool is_whole(double value) { return value == std::floor(value); }
 
 bool counts_in_order(DataView data, const UsedRows& rows, Index column) {
   const auto at = [&](Index row) { return data(rows.position(row), column); };
+  if (!is_whole(at(0))) return false;
   const double step = (at(rows.count - 1) - at(0)) / static_cast<double>(data.rows() - 1);
-  if (!(std::abs(step) <= largest_mean_step) || !is_whole(at(0))) return false;
+  if (!(std::abs(step) <= largest_mean_step)) return false;
   for (Index row = 1; row < rows.count; ++row) {
     if (!((at(row) - at(row - 1)) * step > 0) || !is_whole(at(row))) return false;
   }
@@ -112,11 +116,25 @@ Findings definiteness_findings(const Sample& sample) {
   return {indefinite({{"smallest_eigenvalue", sample.smallest_eigenvalue()}})};
 }
 
+Findings value_findings(const MeasuredRows& measured, const Matrix& corr, const SampleOptions& options) {
+  Findings found = label_findings(measured, corr, options);
+  if (!options.missing_codes || !options.missing_codes->empty())
+    std::ranges::move(code_findings(measured), std::back_inserter(found));
+  return found;
+}
+
 const Findings& Sample::findings() const {
   if (given_findings_) return *given_findings_;
   return state_->findings.get([&] {
-    Findings found = weight_findings(summary().weights);
-    for (Finding& finding : design_findings(state_->design)) found.push_back(std::move(finding));
+    Findings found = state_->input_findings;
+    const auto add = [&](Findings more) { std::ranges::move(more, std::back_inserter(found)); };
+    if (state_->data) {
+      const MeasuredRows measured{*state_->data, state_->rows, mean(), std_dev()};
+      add(value_findings(measured, options().labels.empty() ? state_->corr : corr(), options()));
+      add(total_findings(measured));
+    }
+    add(weight_findings(summary().weights));
+    add(design_findings(state_->design));
     if (auto columns = counting_columns(); !columns.empty())
       found.push_back(counts_rows({}, std::move(columns)));
     found.insert(found.end(), state_->pair_findings.begin(), state_->pair_findings.end());

@@ -4,16 +4,21 @@
 #include <cmath>
 #include <vector>
 
+#include "correlation/state.hpp"
+#include "data/refusals.hpp"
 #include "efakit/errors.hpp"
 
 namespace efakit {
 
 VectorXd units_of(const Sample& sample, bool standardize) {
-  if (standardize) return VectorXd::Ones(sample.n_variables());
+  if (standardize) {
+    if (!sample.state().divisors.empty()) check_spread(sample.summary().std_dev);
+    return VectorXd::Ones(sample.n_variables());
+  }
   VectorXd units = map(sample.std_dev());
   std::vector<Index> extreme;
   for (Index i = 0; i < units.size(); ++i) {
-    if (units[i] < 1e-70 || units[i] > 1e70) extreme.push_back(i);
+    if (units[i] < smallest_unit || units[i] > 1 / smallest_unit) extreme.push_back(i);
   }
   if (!extreme.empty()) {
     throw InputError(

@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "correlation/dimensions.hpp"
 #include "correlation/incomplete/incomplete.hpp"
 #include "correlation/ordinal/correlations.hpp"
 #include "correlation/pearson/measure.hpp"
@@ -101,16 +102,31 @@ void list_perfect_pairs(Sample::State& state) {
   }
 }
 
+// Gives constant columns their divisors, and ones on the diagonal of the correlations.
+void admit_constants(Sample::State& state) {
+  const auto std_dev = map(state.summary.std_dev).array();
+  if ((std_dev > 0).all()) return;
+  state.divisors = to_vector((std_dev > 0).select(std_dev, smallest_unit).matrix());
+  map(state.corr).diagonal().setOnes();
+}
+
 }  // namespace
 
 void adopt_moments(Sample::State& state, Moments moments) {
-  check_spread(moments.spread);
+  if (!state.options.allow_constant || !is_pearson(state) || map(moments.spread).isZero(0)) {
+    const bool has_left_out = state.data ? state.rows.count < state.data->rows() : moments.n_incomplete > 0;
+    if (has_left_out) check_spread_of_used_rows(moments.spread, state.data);
+    check_spread(moments.spread);
+  } else {
+    check_spread(to_vector((map(moments.spread).array() == 0).select(1.0, map(moments.spread).array()).matrix()));
+  }
   map(moments.origin) += map(moments.offset);
   map(moments.spread) *= std::sqrt(moments.weight / (moments.weight - 1));
   state.summary.mean = std::move(moments.origin);
   state.summary.std_dev = std::move(moments.spread);
   state.summary.n_obs = moments.weight;
   state.corr = std::move(moments.corr);
+  if (state.options.allow_constant) admit_constants(state);
 }
 
 void summarize_data(Sample::State& state) {

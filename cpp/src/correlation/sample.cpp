@@ -30,12 +30,19 @@ void check_n_obs(std::optional<double> n_obs) {
   }
 }
 
+const Vector& divisors_of(const Sample::State& state) {
+  return state.divisors.empty() ? state.summary.std_dev : state.divisors;
+}
+
 }  // namespace
 
 Sample::Sample(DataView data, SampleOptions options) {
   check_shape(data);
   auto state = std::make_shared<State>();
-  state->data = data;
+  state->summary.missing_codes = options.missing_codes.value_or(Vector());
+  if (std::optional<Matrix> copy = without_codes(data, state->summary.missing_codes))
+    state->own_data = std::make_shared<const Matrix>(*std::move(copy));
+  state->data = state->own_data ? DataView(*state->own_data) : data;
   state->options = std::move(options);
   summarize_data(*state);
   seal_rows(*state);
@@ -46,6 +53,7 @@ Sample Sample::from_matrix(DataView matrix, std::optional<double> n_obs, bool sm
   check_n_obs(n_obs);
   auto state = std::make_shared<State>();
   state->corr = read_matrix(matrix, state->summary.std_dev);
+  state->input_findings = diagonal_findings(matrix);
   state->summary.n_obs = state->summary.n_rows = n_obs;
   state->options.smooth = smooth;
   smooth_on_request(*state);
@@ -60,18 +68,22 @@ Sample Sample::reweighted(Vector frequencies) const {
   auto state = std::make_shared<State>();
   const SampleOptions& own = options();
   state->data = state_->data;
+  state->own_data = state_->own_data;
+  state->summary.missing_codes = summary().missing_codes;
   state->kinds = state_->kinds;
   state->options = {.method = own.method,
                     .missing = own.missing,
                     .weights = own.weights,
                     .smooth = own.smooth,
                     .frequencies = std::move(frequencies),
-                    .keeps_weight_total = own.keeps_weight_total};
+                    .keeps_weight_total = own.keeps_weight_total,
+.allow_constant = !state_->divisors.empty()};
   summarize_data(*state);
   return Sample(std::move(state));
 }
 
 const SampleSummary& Sample::summary() const { return state_->summary; }
+const Vector& Sample::std_dev() const { return divisors_of(*state_); }
 const SampleOptions& Sample::options() const { return state_->options; }
 std::optional<DataView> Sample::data() const {
   check_rows(*state_);
@@ -95,7 +107,11 @@ bool Sample::has_normal_theory() const {
 
 const Matrix& Sample::corr() const {
   if (!state_->deferred) return state_->corr;
-  return state_->deferred_corr.get([&] { return correlations_of(standardized(*state_)); });
+  return state_->deferred_corr.get([&] {
+    Matrix corr = correlations_of(standardized(*state_));
+    map(corr).diagonal().setOnes();
+    return corr;
+  });
 }
 
 Vector Sample::row_weights() const { return efakit::row_weights(*state_); }
@@ -117,7 +133,7 @@ Matrix Sample::cov() const {
   const auto p = static_cast<double>(n_variables());
   require_memory(2 * p * p, "the covariance matrix");
   Matrix cov = corr();
-  const auto deviations = map(std_dev()).array();
+  const auto deviations = map(summary().std_dev).array();
   for (Index j = 0; j < n_variables(); ++j) map(cov).col(j).array() *= deviations * deviations[j];
   return cov;
 }
@@ -128,7 +144,7 @@ ScaledData standardized(const Sample::State& state) {
   return {.data = *state.data,
           .rows = &state.rows,
           .centre = map(state.summary.mean),
-          .scale = map(state.summary.std_dev).cwiseInverse() / std::sqrt(state.rows.weight - 1),
+          .scale = map(divisors_of(state)).cwiseInverse() / std::sqrt(state.rows.weight - 1),
           .fill_gaps = state.summary.incomplete};
 }
 

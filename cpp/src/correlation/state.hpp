@@ -39,6 +39,8 @@ struct Sample::State {
   SampleSummary summary;
   SampleOptions options;
   std::optional<DataView> data;
+  /// What `data` views, if missing codes had to be replaced. Reweighted samples share it.
+  std::shared_ptr<const Matrix> own_data;
   Seal seal;
   UsedRows rows;
   /// What the sampling weights were multiplied by, so that they sum to n.
@@ -50,6 +52,11 @@ struct Sample::State {
   std::vector<std::pair<Index, Index>> perfect_pairs;
   /// Of pairs whose correlations rest on too little.
   Findings pair_findings;
+
+  /// The standard deviations with none of them 0. Empty unless a column is constant.
+  Vector divisors;
+  /// What was suspect in a matrix or in blocks of rows, which are not kept.
+  Findings input_findings;
 
   /// Empty if deferred.
   Matrix corr;

@@ -7,10 +7,26 @@
 #include "data/refusals.hpp"
 #include "efakit/errors.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/message.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {
 namespace {
+
+constexpr Message like_reliabilities{
+    "reliabilities_on_diagonal", Kind::data,
+    "The diagonal runs from {lowest} to {highest}, as reliabilities do, but was read as variances, which "
+    "enlarges every correlation. If the other values are correlations, put ones on the diagonal, or add it "
+    "if the table has none.",
+    "对角线的取值在 {lowest} 至 {highest} "
+    "之间，像是信度系数，但已按方差读入，各相关系数因此偏大。若其余数值是相关系数，请将对角线改为 1；若表中没有对角线，请补上。"};
+
+// A scale with less is seldom published.
+constexpr double lowest_reliability = 0.35;
+// A published table may have so many rows or columns of means, deviations and the like.
+constexpr Index most_extra_lines = 5;
+// The halves of a published matrix may differ in their second decimal.
+constexpr double misprint = 0.02;
 
 // On the scale of correlations. It admits the rounding of matrices computed in single precision.
 constexpr double tolerance = 2e-6;
@@ -108,13 +124,50 @@ bool fill_tile(const T* values, const Halves& halves, const double* scale, Index
       }
       if (std::abs(a) / unit > 1 + (tolerance / 2)) {
         throw InputError(
-            "The matrix gives {columns} a correlation of " + text(a / unit) + ", which is beyond 1 in size.",
+            "The matrix gives {columns} a correlation of " + text(a / unit) + ", which is beyond 1 in size." +
+(unit == 1 ? "" : " Its diagonal was read as variances: a table of correlations needs ones there."),
             {j, i});
       }
     }
   }
   throw InputError(Kind::scale,
                    "The values of the matrix are too large or too small to compute with. Rescale them.");
+}
+
+bool is_exact_matrix(DataView data) {
+  const Index p = data.rows();
+  for (Index j = 0; j < p; ++j) {
+    for (Index i = j; i < p; ++i) {
+      const double unit = std::sqrt(data(i, i)) * std::sqrt(data(j, j));
+      if (!(unit > 0 && std::abs(data(i, j) - data(j, i)) <= tolerance * unit)) return false;
+      if (!(std::abs(data(i, j)) <= (1 + tolerance) * unit)) return false;
+    }
+  }
+  return true;
+}
+
+// Observations are all but never bounded by their diagonal and also have ones there, an empty triangle or two
+// triangles that agree. Sparse counts can be, so most of the values must have fractions.
+bool is_near_matrix(DataView square) {
+  const Index p = square.rows();
+  const auto root = [&](Index j) { return square(j, j) > 1 ? std::sqrt(square(j, j)) : 1.0; };
+  Index n_fractions = 0;
+  Index n_agreeing = 0;
+  Index n_ones = 0;
+  for (Index j = 0; j < p; ++j) {
+    n_ones += std::abs(square(j, j) - 1) <= tolerance || std::isnan(square(j, j)) ? 1 : 0;
+    for (Index i = 0; i < j; ++i) {
+      const double size = std::fmax(std::abs(square(i, j)), std::abs(square(j, i)));
+      if (size > (1 + misprint) * root(i) * root(j)) return false;
+      if (!(size > std::floor(size))) continue;
+      ++n_fractions;
+      const double unit = std::sqrt(square(i, i)) * std::sqrt(square(j, j));
+      n_agreeing += size < unit && std::abs(square(i, j) - square(j, i)) <= misprint * unit ? 1 : 0;
+    }
+  }
+  const Index n_pairs = p * (p - 1) / 2;
+  if (2 * n_fractions <= n_pairs) return false;
+  return n_ones == p || (p > 3 && (filled_part(square) != Filled::both || 5 * n_agreeing >= 4 * n_pairs));
 }
 
 }  // namespace
@@ -124,7 +177,7 @@ Matrix read_matrix(DataView matrix, Vector& std_dev) {
   if (p == 0 || matrix.cols() != p) {
     throw InputError("A correlation or covariance matrix must be square and not empty, and this one is " +
                      std::to_string(p) + " x " + std::to_string(matrix.cols()) +
-                     ". Pass rows of observations to Sample(data).");
+                     ". Leave out any means and deviations, or pass rows of observations to Sample(data).");
   }
   require_memory(static_cast<double>(p) * static_cast<double>(p), "a copy of the matrix");
   std_dev = read_diagonal(matrix);
@@ -144,21 +197,36 @@ Matrix read_matrix(DataView matrix, Vector& std_dev) {
   return corr;
 }
 
-bool resembles_matrix(DataView data) {
-  const Index p = data.rows();
-  if (p != data.cols() || p < 2) return false;
-  const Filled filled = filled_part(data);
-  const Halves halves = halves_of(data, filled);
-  for (Index j = 0; j < p; ++j) {
-    if (!(data(j, j) > 0) || (filled != Filled::both && std::abs(data(j, j) - 1) > tolerance)) return false;
-    for (Index i = j + 1; i < p; ++i) {
-      const double unit = std::sqrt(data(i, i)) * std::sqrt(data(j, j));
-      const double value = halves.first(i, j);
-      if (!(std::abs(value - halves.second(i, j)) <= tolerance * unit)) return false;
-      if (!(std::abs(value) <= (1 + tolerance) * unit)) return false;
-    }
+Findings diagonal_findings(DataView matrix) {
+  double lowest = 1;
+  double highest = 0;
+  bool is_typed = true;
+  for (Index j = 0; j < matrix.rows(); ++j) {
+    const double value = matrix(j, j);
+    if (!(value >= lowest_reliability && value <= 1)) return {};
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+    is_typed = is_typed && std::abs(std::remainder(value, 0.001)) < tolerance / 10;
   }
-  return true;
+  // Computed variances have more than three decimals, and come in a whole matrix.
+  if (lowest > 1 - tolerance || (!is_typed && filled_part(matrix) == Filled::both)) return {};
+  return {like_reliabilities({{"lowest", lowest}, {"highest", highest}})};
+}
+
+bool resembles_matrix(DataView data) {
+  const Index longer = std::max(data.rows(), data.cols());
+  if (data.rows() == data.cols() && longer > 1 && is_exact_matrix(data)) return true;
+  if (longer - std::min(data.rows(), data.cols()) > most_extra_lines) return false;
+  // The matrix starts in the first row or the first column, and may lack its empty last line.
+  for (Index shift = -most_extra_lines; shift <= most_extra_lines; ++shift) {
+    const Index top = std::max<Index>(-shift, 0);
+    const Index left = std::max<Index>(shift, 0);
+    const Index size = std::min(data.rows() - top, data.cols() - left);
+    const bool is_most_of_table = size >= (longer == 2 ? 2 : 3) && 2 * size >= longer &&
+                                  std::min(data.rows(), data.cols()) - size <= 1;
+    if (is_most_of_table && is_near_matrix(data.block(top, left, size, size))) return true;
+  }
+  return false;
 }
 
 }  // namespace efakit

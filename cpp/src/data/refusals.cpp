@@ -4,6 +4,7 @@
 #include <cmath>
 #include <string>
 
+#include "data/extremes.hpp"
 #include "data/given_matrix.hpp"
 #include "linalg/dense.hpp"
 #include "runtime/checks.hpp"
@@ -41,7 +42,7 @@ void check_shape(DataView data) {
   if (resembles_matrix(data)) {
     throw InputError(
         "This is a correlation or covariance matrix, not rows of observations. Pass it through "
-        "Sample.from_matrix(matrix, n_obs).");
+        "Sample.from_matrix(matrix, n_obs), without any means or deviations that stand beside it.");
   }
 }
 
@@ -105,6 +106,20 @@ void check_spread(const Vector& spread) {
   const auto extreme =
       where([](double value) { return !(value < largest_spread) || value < 1 / largest_spread; });
   if (!extreme.empty()) throw InputError(Kind::scale, rescale_message, extreme);
+}
+
+void check_spread_of_used_rows(const Vector& spread, std::optional<DataView> data) {
+  const auto flattened = columns_where(std::ssize(spread), [&](Index j) {
+    if (spread.data()[j] != 0 || !data) return spread.data()[j] == 0;
+    const Extremes ends = extremes_of(data->block(0, j, data->rows(), 1));
+    return ends.lowest[0] < ends.highest[0];
+  });
+  if (flattened.empty()) return;
+  throw InputError(Kind::constant,
+                   "The values of {columns} are constant in the rows used, which are those that listwise "
+                   "deletion and weights of 0 leave. Drop what is constant, or the columns whose gaps remove "
+                   "the other rows.",
+                   flattened);
 }
 
 void refuse_magnitude(DataView data) {

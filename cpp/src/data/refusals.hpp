@@ -1,6 +1,7 @@
 // The ways in which data are refused, each worded once.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "data/rows.hpp"
@@ -25,6 +26,9 @@ void check_size(double weight, Index n_rows, Index n_deleted = 0);
 
 /// Refuses constant columns, and deviations whose reciprocals are not doubles.
 void check_spread(const Vector& spread);
+
+/// Refuses columns that are constant only because rows were left out. Without `data`, any may be.
+void check_spread_of_used_rows(const Vector& spread, std::optional<DataView> data);
 
 /// For finite values whose differences overflow.
 [[noreturn]] void refuse_magnitude(DataView data);

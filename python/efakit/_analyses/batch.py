@@ -15,10 +15,19 @@ from .._input.arrays import floats_or_refuse
 from .._input.batch import Item, Items, attempt, read_items, require_some
 from .._input.checks import flag, numbers
 from .._input.design import DESIGN
+from .._input.matrices import read_matrix
 from .._input.names import as_names
-from .._input.options import Count, FitOptions, Options, factor_count, fit_options, sample_options
+from .._input.options import (
+    Count,
+    FitOptions,
+    Options,
+    admits_constants,
+    factor_count,
+    fit_options,
+    sample_options,
+)
 from .._input.sample import Sample
-from .._input.tables import Table, read_matrix, read_table
+from .._input.tables import Table, read_table
 from .._types import Array, Data
 from .fits import Fits, Source
 from .progress import progress_bar
@@ -44,7 +53,10 @@ def fit_many(
     shared = sample_options(fit_many, options, Options)
     count, names = factor_count(n_factors), shared.pop("names", None)
     flag(shared.get("smooth", False), "smooth")
-    read = partial(read_table, **{name: shared.pop(name) for name in DESIGN if name in shared})
+    read = partial(
+        read_table, **{name: shared.pop(name) for name in (*DESIGN, "missing_codes") if name in shared}
+    )
+    shared["allow_constant"] = admits_constants(options)
     if _is_sequence(datasets, "datasets", "(B, n, p)"):
         items = read_items(_kept(datasets), read, names, square=False)
         return _fit_items(items, shared, count, options, progress, n_threads)

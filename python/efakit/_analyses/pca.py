@@ -105,8 +105,6 @@ def pca(
     `n_components` is a number, a share of variance or a rule, as in `fit`. None keeps them all. Bare data
     take the sample's `options`. For rotated components, use `fit(..., method="pc")`.
     """
-    analysed = as_sample(pca, sample, options, n_threads)
+    analysed = as_sample(pca, sample, options, n_threads, allow_constant=not flag(standardize, "standardize"))
     count = None if n_components is None else factor_count(n_components, "n_components")
-    return Pca(
-        analysed._call(_core.pca, count, flag(standardize, "standardize"), n_threads), analysed
-    )._warned()
+    return Pca(analysed._call(_core.pca, count, bool(standardize), n_threads), analysed)._warned()

@@ -75,6 +75,10 @@ def _converted(values: Any) -> Any:
     kinds = set(map(type, values.flat)) if values.dtype.kind == "O" else ()
     if any(issubclass(kind, (str, bytes, complex)) for kind in kinds):
         raise TypeError("not real numbers")
+    if nulls := tuple(kind for kind in kinds if kind.__name__ in ("NAType", "MaskedConstant")):
+        values = np.array([None if isinstance(cell, nulls) else cell for cell in values.flat]).reshape(
+            values.shape
+        )
     return values.astype(dtype)
 
 
@@ -86,7 +90,10 @@ def _as_array(data: Data, subject: str) -> Any:
     if hasattr(data, "toarray"):
         raise InputError(f"{subject} are a sparse matrix. Pass a dense one, as from its toarray().")
     try:
-        return np.asanyarray(data)
+        is_masked = isinstance(data, list | tuple) and any(
+            kind.__name__ == "MaskedArray" for kind in set(map(type, data))
+        )
+        return np.ma.array(data) if is_masked else np.asanyarray(data)
     except ValueError:
         raise InputError(f"{subject} have rows of different lengths.") from None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,6 +12,13 @@ from .._types import Array, Integers
 
 # For each ordered categorical variable, its categories from lowest to highest. They count as 1, 2, 3, ...
 Categories: TypeAlias = dict[str, tuple[str, ...]]
+# The numbers and labels that mean "no answer".
+MissingCodes: TypeAlias = tuple[float | str, ...] | None
+
+# How SPSS, SAS and Stata write a missing number as text.
+_BLANKS = ("", ".")
+# More whole numbers than this, held as text and all different, are identifiers.
+_MOST_DISTINCT = 20
 
 
 class Labelled(NamedTuple):
@@ -24,14 +32,24 @@ class Labelled(NamedTuple):
         """One value for each label, as one for each row."""
         return np.append(np.asarray(values, dtype=np.float64), np.nan)[self.codes]
 
+    def without(self, missing: MissingCodes) -> Labelled:
+        absent = {*_BLANKS, *(code.strip() if isinstance(code, str) else code for code in missing or ())}
+        kept = np.array(
+            [absent.isdisjoint((str(each).strip(), number_of(each))) for each in self.labels], bool
+        )
+        codes = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[self.codes]
+        return Labelled([self.labels[j] for j in np.flatnonzero(kept)], codes, self.ordered)
+
     def numbers(self) -> Array | None:
         """The labels' own values, unless they are not numbers or were given some other order."""
-        if not all(
-            hasattr(label, "__float__") and np.asarray(label).dtype.kind in "biufO" for label in self.labels
+        values: list[Any] = list(map(number_of, self.labels))
+        is_text = all(isinstance(label, str) for label in self.labels)
+        if None in values or (
+            is_text and len(values) == len(self.codes) > _MOST_DISTINCT and "".join(self.labels).isdigit()
         ):
             return None
-        values = [float(label) for label in self.labels]
-        return None if self.ordered and values != sorted(values) else self.spread(values)
+        is_sorted = values == sorted(values) or (is_text and self.labels == sorted(self.labels))
+        return self.spread(values) if is_sorted or not self.ordered else None
 
     def coded(self, name: str, categories: tuple[str, ...]) -> Array:
         rank = {category: code for code, category in enumerate(categories, 1)}
@@ -47,25 +65,49 @@ class Labelled(NamedTuple):
 Column: TypeAlias = "Array | Labelled"
 
 
+def number_of(label: Any) -> float | None:
+    """The real number that a label is, or spells."""
+    try:
+        is_real = "_" not in label if isinstance(label, str) else np.asarray(label).dtype.kind in "biufO"
+        return float(label) if is_real else None
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
 def refuse_text(columns: dict[int, Labelled], names: list[str]) -> InputError:
     """The error for columns, by position, that are neither numbers nor ordered categories."""
     position, column = next(iter(columns.items()))
-    example = next((label for label in column.labels if not _spells_number(label)), column.labels[0])
+    words = [label for label in column.labels if number_of(label) is None]
+    example = (words or column.labels)[0]
+    shown = repr(str(example)[:60])
+    advice = (
+        f"If it labels the rows, make it the index, as with frame.set_index({names[position][:60]!r}), or "
+        "drop it. "
+    )
+    if re.fullmatch(r"[-−(\s]*\d*\.\d+[*†‡)\s]+", str(example)):
+        advice = (
+            'Remove the stars and brackets, as with frame.replace(r"[*†‡()]", "", regex=True). A table of '
+            "correlations then goes to Sample.from_matrix, with ones on its diagonal."
+        )
+    elif re.fullmatch(r"[-\d.\s]*\d(,\d+)+(\.\d+)?", str(example)):
+        advice = 'Name the file\'s marks, as with pandas.read_csv(path, decimal=",") or thousands=",".'
+    elif len(words) < len(column.labels):
+        advice += (
+            f"If {shown} stands for a missing value, list it in missing_codes, or in the reader's na_values. "
+            if words
+            else "If it is a variable, convert it with pandas.to_numeric. "
+        )
+    else:
+        advice += "If it should be numbers, check the separator and header row used to read the file. "
+    if advice.endswith(" ") and words:
+        advice += (
+            "If it holds answers, read an SPSS or Stata file with convert_categoricals=False, or list them "
+            "from lowest to highest in pandas.CategoricalDtype(labels, ordered=True) or polars.Enum."
+        )
     noun = "column" if len(columns) == 1 else "columns"
     kind = "text" if isinstance(example, str) else f"values of type {type(example).__name__}"
     return InputError(
         f"The data must be numbers, but {noun} {listing([names[j] for j in columns])} "
-        f"{'holds' if len(columns) == 1 else 'hold'} {kind}, such as {str(example)[:60]!r}. "
-        f"If it labels the rows, make it the index, as with frame.set_index({names[position][:60]!r}), or "
-        "drop it. If it holds ordered answers, make it an ordered categorical. If it should be numbers, "
-        "check the separator, decimal mark, header row and missing-value codes used to read the file.",
+        f"{'holds' if len(columns) == 1 else 'hold'} {kind}, such as {shown}. {advice.strip()}",
         list(columns),
     )
-
-
-def _spells_number(label: Any) -> bool:
-    try:
-        float(str(label))
-    except ValueError:
-        return False
-    return True

@@ -25,7 +25,9 @@ def is_lazy_frame(data: Data) -> bool:
     return hasattr(type(data), "map_partitions")
 
 
-def lazy_moments(data: Data, weights: Design, names: Iterable[str] | None, n_threads: int | None) -> Moments:
+def lazy_moments(
+    data: Data, weights: Design, names: Iterable[str] | None, codes: Data, n_threads: int | None
+) -> Moments:
     """Computes on the current scheduler. Only moments travel between the workers."""
     dask = require("dask", "dask")
     data = _whole_rows(data)
@@ -36,7 +38,11 @@ def lazy_moments(data: Data, weights: Design, names: Iterable[str] | None, n_thr
     # Dask runs a task on each core already.
     parts = [
         measure(
-            block, names=names, n_threads=n_threads or 1, **{name: each[i] for name, each in split.items()}
+            block,
+            names=names,
+            missing_codes=codes,
+            n_threads=n_threads or 1,
+            **{name: each[i] for name, each in split.items()},
         )
         for i, block in enumerate(blocks)
     ]

@@ -128,7 +128,9 @@ class NarwhalsFrame:
         if series.dtype.is_numeric() or series.dtype == narwhals.Boolean:
             is_plain = type(series.dtype).__name__ in _PLAIN_KINDS
             return np.asarray((series if is_plain else series.cast(narwhals.Float64)).to_numpy(), np.float64)
-        ordered = narwhals.is_ordered_categorical(series)
+        # Before 1.32, polars calls the order in which a Categorical's labels first came an order.
+        is_unordered = self.form.library == "polars" and series.dtype != narwhals.Enum
+        ordered = not is_unordered and narwhals.is_ordered_categorical(series)
         cells = [repr(cell) for cell in series.to_list()] if series.dtype.is_nested() else series.to_list()
         labels = (
             series.cat.get_categories().to_list()
@@ -148,6 +150,12 @@ def as_frame(data: Data) -> Frame | None:
         return None
     if "pandas" in sys.modules and isinstance(data, _pandas().DataFrame):
         return PandasFrame(data)
+    if (
+        "xarray" in sys.modules
+        and hasattr(type(data), "coords")
+        and len(data.dims) == 2 - hasattr(data, "data_vars")
+    ):
+        return PandasFrame(data.to_pandas())
     if hasattr(type(data), "collect_schema") or (
         hasattr(type(data), "schema") and hasattr(data, "__arrow_c_stream__")
     ):

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from .._findings import InputError, listing
 from .._types import Array, Data
 from .arrays import as_table
-from .columns import Categories
+from .columns import Categories, MissingCodes
 from .frames import Form, Frame, as_frame
 from .names import Names
 from .sample import Sample
-from .tables import find_columns, read_columns, variables_of
+from .tables import find_columns, read_columns, variables_of, without_codes
 
 
 class Matching(NamedTuple):
@@ -21,11 +21,14 @@ class Matching(NamedTuple):
     n_columns: int
     categories: Categories | None
     headings: Names | None
+    codes: MissingCodes = None
     by_position: bool = False
 
     @classmethod
     def of(cls, sample: Sample) -> Matching:
-        return cls(sample._names, sample.n_variables, sample._categories, sample._headings)
+        return cls(
+            sample._names, sample.n_variables, sample._categories, sample._headings, sample.missing_codes
+        )
 
     def read(self, data: Data) -> tuple[Array, Form | None]:
         """The variables of `data`, which are in memory, with NaN for missing values."""
@@ -36,13 +39,13 @@ class Matching(NamedTuple):
         else:
             values, form = self.variables_of_frame(frame), frame.form
         self.check_width(values.shape[1])
-        return values, form
+        return without_codes(values, self.codes, self.names, self.categories), form
 
     def variables_of_frame(self, frame: Frame) -> Array:
         positions = self.positions_in(frame)
         self.check_width(len(positions))
         names = self.names or tuple(str(frame.labels[j]) for j in positions)
-        values, categories = read_columns(frame, positions, names, self.categories)
+        values, categories = read_columns(frame, positions, names, self.categories, self.codes)
         self.check_categories(categories)
         return values
 

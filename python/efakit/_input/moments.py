@@ -10,7 +10,7 @@ from .._findings import InputError, listing
 from .._optional import require
 from .._types import Data
 from .checks import configured, flag
-from .columns import Categories
+from .columns import Categories, MissingCodes
 from .design import Design
 from .frames import as_frame
 from .names import Names, default_names
@@ -33,11 +33,13 @@ class Moments:
     _names: Names | None = None
     _categories: Categories | None = None
     _headings: Names | None = None
+    _codes: MissingCodes = None
 
     def __init__(
         self,
         data: Data = None,
         *,
+        missing_codes: Data = None,
         weights: Data = None,
         frequencies: Data = None,
         names: Iterable[str] | None = None,
@@ -46,7 +48,10 @@ class Moments:
         if data is None:
             self._core = _core.Moments()
             return
-        table = read_table(data, names=names, weights=weights, frequencies=frequencies)
+        table = read_table(
+            data, names=names, missing_codes=missing_codes, weights=weights, frequencies=frequencies
+        )
+        self._codes = table.missing_codes
         self._names, self._categories, self._headings = table.names, table.categories or None, table.headings
         try:
             self._core = _core.moments_of(table.values, table.core_options({}), n_threads)
@@ -82,6 +87,9 @@ class Moments:
         merged._core = _core.merge_moments(self._core, other._core)
         merged._names, merged._categories = self._names or other._names, self._categories or other._categories
         merged._headings = self._headings or other._headings
+        merged._codes = (
+            self._codes if other._codes is None else (*dict.fromkeys((self._codes or ()) + other._codes),)
+        )
         return merged
 
     def __add__(self, other: Moments) -> Moments:
@@ -95,7 +103,10 @@ class Moments:
 
     def __getstate__(self) -> dict[str, Any]:
         weights = {part: getattr(self._core.weights, part) for part in _OF_WEIGHTS}
-        return vars(self) | {"_core": [*(getattr(self._core, part) for part in _PARTS), weights]}
+        return vars(self) | {
+            "_core": [*(getattr(self._core, part) for part in _PARTS), weights],
+            "findings": self._core.findings,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         parts, (weights, *fractional) = state["_core"][: len(_PARTS)], state["_core"][len(_PARTS) :]
@@ -105,6 +116,7 @@ class Moments:
             )
         core = configured(_core.Moments(), **dict(zip(_PARTS, parts, strict=True)))
         vars(self).update(state, _core=configured(core, weights=configured(_core.WeightSummary(), **weights)))
+        core.findings = vars(self).pop("findings", [])
 
     def _is_empty(self) -> bool:
         return self._core.n_complete == 0 and self._core.n_incomplete == 0
@@ -136,6 +148,7 @@ def stream_moments(
     chunks: Iterable[Data],
     weights: Design,
     names: Iterable[str] | None,
+    codes: Data,
     progress: bool,
     n_threads: int | None,
 ) -> Moments:
@@ -162,6 +175,6 @@ def stream_moments(
             order = order or frame.labels
             if frame.labels != order and len(frame.labels) == len(order) and set(frame.labels) == set(order):
                 chunk = frame.select([frame.labels.index(label) for label in order])
-        total += Moments(chunk, names=names, n_threads=n_threads, **weights)
+        total += Moments(chunk, names=names, missing_codes=codes, n_threads=n_threads, **weights)
         del chunk, frame
     return total

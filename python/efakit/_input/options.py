@@ -26,6 +26,7 @@ class SampleOptions(TypedDict, total=False):
 
     correlation: str
     missing: str
+    missing_codes: Data
     weights: Data
     frequencies: Data
     clusters: Data
@@ -102,16 +103,24 @@ def sample_options(
     }
 
 
+def admits_constants(options: Mapping[str, Any]) -> bool:
+    """Whether they ask for components of the covariance matrix, which scale no column."""
+    return options.get("method") == "pc" and options.get("standardize", True) is False
+
+
 def as_sample(
     function: Callable[..., object],
     data: Data,
     options: Mapping[str, Any],
     n_threads: int | None = None,
     allowed: type = SampleOptions,
+    allow_constant: bool = False,
 ) -> Sample:
     """The one reader of every analysis: bare data with the sample's options stand for Sample(data, ...)."""
     given = sample_options(function, options, allowed) if options else {}
     if not isinstance(data, Sample):
+        if allow_constant or (options and admits_constants(options)):
+            given["allow_constant"] = True
         sample = Sample(data, n_threads=n_threads, **given)
         sample._is_fresh = True
         return sample

@@ -7,16 +7,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .. import _core
-from .._findings import Finding, InputError, all_named, core_finding, warn
+from .._findings import Finding, InputError, all_named, warn
 from .._types import Array, Data, Flags
 from . import sample_storage
 from .checks import flag
-from .columns import Categories
+from .columns import Categories, MissingCodes
 from .dask import is_lazy, lazy_moments
 from .frames import Form
+from .headings import with_headings
+from .matrices import read_matrix
 from .moments import Moments, stream_moments
 from .names import Names, default_names
-from .tables import Table, read_matrix, read_table
+from .tables import Table, read_table
 
 if TYPE_CHECKING:
     from .._core import Sample as CoreSample
@@ -24,15 +26,6 @@ if TYPE_CHECKING:
 _DEFAULTS = _core.SampleOptions()
 
 _Result = TypeVar("_Result")
-_SAVED_INDEX = core_finding(
-    "saved_index",
-    "data",
-    "The first column, {names}, has no heading, like an index that was saved with the file. Unless it is a "
-    "variable, drop it, or read the file with index_col=0.",
-    "第一列 {names} 没有标题，像是随文件保存的索引。"
-    "若它不是分析变量，请将其去掉，或用 index_col=0 读取文件。",
-    [0],
-)
 
 
 class Sample:
@@ -46,6 +39,8 @@ class Sample:
         method: The kind of correlation: "pearson", "spearman", "polychoric" or "mixed".
         missing: "raise" refuses missing values. "listwise" drops incomplete rows, "pairwise" uses each
             pair's common rows, "mean" fills in column means, and "fiml" maximises the normal likelihood.
+        missing_codes: The numbers and labels that mean "no answer" in any column, here and in rows that are
+            scored later. () says that there are none, and ends the warning about values that look like them.
         weights: Sampling or importance weights. Their scale means nothing, and n counts the rows.
         frequencies: How many identical observations each row stands for, as in SPSS's WEIGHT BY.
             n is their sum.
@@ -53,6 +48,7 @@ class Sample:
             These four take one value for each row, or the name of the frame's column that holds them.
         names: The variables' names, in place of a frame's own or x1, x2, ...
         smooth: Replace an indefinite matrix with the nearest correlation matrix.
+        allow_constant: Accept constant columns, which components of the covariance matrix can have.
         n_threads: None uses the cores that the process may use. It never changes the result.
     """
 
@@ -64,6 +60,8 @@ class Sample:
     _categories: Categories | None = None
     _form: Form | None = None
     _headings: Names | None = None
+    missing_codes: MissingCodes = None
+    """The numbers and labels that were declared to mean "no answer", or None."""
     # The rows, in memory or as a Dask collection, if the sample has them. The core only views `_values`, so
     # whatever holds a core object that was made from this sample must hold this sample too.
     _values: Array | None = None
@@ -77,15 +75,19 @@ class Sample:
         *,
         method: str = _DEFAULTS.method,
         missing: str = _DEFAULTS.missing,
+        missing_codes: Data = None,
         weights: Data = None,
         frequencies: Data = None,
         clusters: Data = None,
         strata: Data = None,
         names: Iterable[str] | None = None,
         smooth: bool = False,
+        allow_constant: bool = False,
         n_threads: int | None = None,
     ) -> None:
         options = {"method": method, "missing": missing, "smooth": flag(smooth, "smooth")}
+        if allow_constant is not False:
+            options["allow_constant"] = flag(allow_constant, "allow_constant")
         if is_lazy(data):
             if method != "pearson" or missing not in ("raise", "listwise"):
                 raise InputError(
@@ -98,7 +100,9 @@ class Sample:
                     "Clusters and strata need the rows in memory: pass data.compute().", kind="needs_rows"
                 )
             self._adopt(
-                lazy_moments(data, {"weights": weights, "frequencies": frequencies}, names, n_threads),
+                lazy_moments(
+                    data, {"weights": weights, "frequencies": frequencies}, names, missing_codes, n_threads
+                ),
                 missing,
             )
             self._lazy = data
@@ -108,7 +112,13 @@ class Sample:
                 "This is a Sample already. To choose other options, pass its data and names.", kind="option"
             )
         table = read_table(
-            data, names=names, weights=weights, frequencies=frequencies, clusters=clusters, strata=strata
+            data,
+            names=names,
+            missing_codes=missing_codes,
+            weights=weights,
+            frequencies=frequencies,
+            clusters=clusters,
+            strata=strata,
         )
         self._measure(table, options, n_threads)
 
@@ -133,6 +143,8 @@ class Sample:
             raise error.named(sample._names or default_names(values.shape[1])) from None
         except TypeError:
             raise InputError(f"n_obs must be a number or None, not {n_obs!r}.", kind="option") from None
+        if found := sample._core.findings():
+            warn(all_named(found, sample.names))
         return sample
 
     @classmethod
@@ -141,6 +153,7 @@ class Sample:
         chunks: Iterable[Data],
         *,
         missing: str = _DEFAULTS.missing,
+        missing_codes: Data = None,
         weights: str | None = None,
         frequencies: str | None = None,
         names: Iterable[str] | None = None,
@@ -156,7 +169,9 @@ class Sample:
             # Refuse before the blocks are used up.
             cls.from_moments(Moments(), missing=missing)
         columns = {"weights": weights, "frequencies": frequencies}
-        return cls.from_moments(stream_moments(chunks, columns, names, progress, n_threads), missing=missing)
+        return cls.from_moments(
+            stream_moments(chunks, columns, names, missing_codes, progress, n_threads), missing=missing
+        )
 
     @classmethod
     def from_moments(cls, moments: Moments, *, missing: str = _DEFAULTS.missing) -> Sample:
@@ -298,12 +313,16 @@ class Sample:
 
     def _to_dict(self) -> dict[str, Any]:
         """JSON-safe, and without the rows. Wide data leave out the correlation matrix too."""
-        return sample_storage.store(self._core, self._names, self._categories, self._headings)
+        return sample_storage.store(
+            self._core, self._names, self._categories, self._headings, self.missing_codes
+        )
 
     @classmethod
     def _from_dict(cls, stored: Any) -> Sample:
         sample = cls.__new__(cls)
-        sample._core, sample._names, sample._categories, sample._headings = sample_storage.restore(stored)
+        sample._core, sample._names, sample._categories, sample._headings, sample.missing_codes = (
+            sample_storage.restore(stored)
+        )
         return sample
 
     def _call(self, function: Callable[..., _Result], *args: Any) -> _Result:
@@ -319,7 +338,7 @@ class Sample:
             raise error.named(self.names) from None
 
     def _measure(self, table: Table, options: dict[str, Any], n_threads: int | None) -> None:
-        values, self._names, _, self._categories, self._form, self._headings = table
+        values, self._names, _, self._categories, self._form, self._headings, self.missing_codes = table
         self._values = values
         try:
             self._core = _core.sample_from_data(values, table.core_options(options), n_threads)
@@ -329,6 +348,7 @@ class Sample:
 
     def _adopt(self, moments: Moments, missing: str) -> None:
         self._names, self._categories, self._headings = moments._names, moments._categories, moments._headings
+        self.missing_codes = moments._codes
         try:
             self._core = _core.sample_from_moments(moments._core, missing)
         except InputError as error:
@@ -337,12 +357,9 @@ class Sample:
 
     def _warn(self) -> None:
         found = self._core.findings()
-        if (
-            self._names
-            and self._names[0] in ("Unnamed: 0", "")
-            and not any(0 in each["variables"] for each in found)
-        ):
-            found.insert(0, _SAVED_INDEX)
-            self._core = self._core.with_findings(found)
+        if self._names:
+            index = None if self._form is None else self._form.row_index
+            if (more := with_headings(found, self._headings or self.names, index, self._core)) != found:
+                found, self._core = more, self._core.with_findings(more)
         if found:
             warn(all_named(found, self.names))

@@ -11,16 +11,21 @@ from .. import _core
 from .._findings import InputError
 from .._types import Array
 from .checks import configured
-from .columns import Categories
+from .columns import Categories, MissingCodes
 from .design import DESIGN
 from .names import Names, as_names
 from .stored import stored_field, stored_numbers
+from .tables import as_codes
 
-OPTIONS = ("method", "missing", "smooth", "keeps_weight_total", *DESIGN)
+OPTIONS = ("method", "missing", "smooth", "allow_constant", "keeps_weight_total", *DESIGN)
 
 
 def store(
-    core: _core.Sample, names: Names | None, categories: Categories | None, headings: Names | None
+    core: _core.Sample,
+    names: Names | None,
+    categories: Categories | None,
+    headings: Names | None,
+    codes: MissingCodes,
 ) -> dict[str, Any]:
     return {
         "names": None if names is None else list(names),
@@ -28,6 +33,7 @@ def store(
         "categories": None
         if categories is None
         else {name: list(labels) for name, labels in categories.items()},
+        "missing_codes": None if codes is None else list(codes),
         "n_obs": core.n_obs,
         "n_rows": core.n_rows,
         "method": core.method,
@@ -38,7 +44,7 @@ def store(
         "mean_weight": core.weight_summary.weighted_mean,
         "sampling_weights": core.weight_summary.is_sampling,
         "mean": core.mean.tolist(),
-        "std": core.std_dev.tolist(),
+        "std": core.divisors.tolist(),
         "levels": [item.values.tolist() for item in core.categories],
         "thresholds": [item.thresholds.tolist() for item in core.categories],
         "ranked_values": [each.values.tolist() for each in core.ranks],
@@ -48,7 +54,7 @@ def store(
     }
 
 
-def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None, Names | None]:
+def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None, Names | None, MissingCodes]:
     """Raises InputError for anything that `store` could not have written."""
     if not isinstance(stored, dict):
         raise InputError("The stored sample is damaged: it is not a dictionary.", kind="damaged")
@@ -96,6 +102,7 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
         None if names is None else as_names(names, core.n_variables),
         None if categories is None else {name: tuple(labels) for name, labels in categories.items()},
         None if headings is None else tuple(headings),
+        None if is_version_1 else as_codes(stored_field(stored, "missing_codes", list, type(None))),
     )
 
 

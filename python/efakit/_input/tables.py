@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,13 +13,16 @@ from .._findings import InputError, listing
 from .._types import Array, Data
 from .arrays import as_table, require_float_memory
 from .checks import configured
-from .columns import Categories, Labelled, refuse_text
+from .columns import Categories, Labelled, MissingCodes, refuse_text
 from .design import WEIGHTS, Design, read_design
 from .frames import Form, Frame, as_frame
 from .names import Names, as_names
 
 # What readers call a column that has no heading.
 _PLACEHOLDERS = ("Unnamed: ", "_duplicated_", "__UNNAMED__")
+# Setting the options would take a fifth of a small sample's time.
+_DEFAULTS = _core.SampleOptions()
+_PLAIN = {name: getattr(_DEFAULTS, name) for name in ("method", "missing", "smooth")}
 
 
 class Table(NamedTuple):
@@ -29,25 +33,37 @@ class Table(NamedTuple):
     form: Form | None = None
     # The frame's own names, if others replaced them.
     headings: Names | None = None
+    missing_codes: MissingCodes = None
 
     def core_options(self, options: dict[str, Any]) -> _core.SampleOptions:
         """`options` are the sample's that do not go with the rows."""
-        return configured(_core.SampleOptions(), **options, **self.design or {})
+        if options == _PLAIN and self.missing_codes is None and not (self.design or self.categories):
+            return _DEFAULTS
+        core = configured(_core.SampleOptions(), **options, **self.design or {})
+        if self.categories and self.names:
+            labels = (self.categories.get(name, ()) for name in self.names)
+            core.labels = [[label.encode(errors="replace").decode() for label in each] for each in labels]
+        # A number among the codes is not the category that is scored so.
+        if self.missing_codes == () or (not self.categories and _numbers(self.missing_codes)):
+            core.missing_codes = np.array(_numbers(self.missing_codes))
+        return core
 
 
-def read_table(data: Data, *, names: Iterable[object] | None = None, **design: Data) -> Table:
+def read_table(
+    data: Data, *, names: Iterable[object] | None = None, missing_codes: Data = None, **design: Data
+) -> Table:
     """Every variable of `data`. `names` replaces a frame's own, and each of `design` may name a column."""
-    frame = as_frame(data)
+    frame, codes = as_frame(data), as_codes(missing_codes)
     design = {option: value for option, value in design.items() if value is not None}
-    columns = {option: value for option, value in design.items() if isinstance(value, str)}
+    columns = design and {option: value for option, value in design.items() if isinstance(value, str)}
     if frame is None:
         for option, column in columns.items():
             raise InputError(
                 f"{option}={column!r} names a column, but the data are not a data frame.", kind="option"
             )
-        values = as_table(data)
+        values = without_codes(as_table(data), codes)
         names = None if names is None else as_names(names, values.shape[1])
-        return Table(values, names, design and read_design(design, values))
+        return Table(values, names, design and read_design(design, values), None, None, None, codes)
 
     positions = variables_of(frame)
     for option, column in columns.items():
@@ -62,45 +78,51 @@ def read_table(data: Data, *, names: Iterable[object] | None = None, **design: D
     own = [frame.labels[j] for j in positions]
     headings = None if names is None else tuple(map(str, own))
     names = as_names(own if names is None else names, len(positions))
-    values, categories = read_columns(frame, positions, names)
+    values, categories = read_columns(frame, positions, names, codes=codes)
+    values = without_codes(values, codes, names, categories)
     return Table(
-        values, names, read_design(design, values, frame.form.row_index), categories, frame.form, headings
+        values,
+        names,
+        read_design(design, values, frame.form.row_index),
+        categories,
+        frame.form,
+        headings,
+        codes,
     )
 
 
-def read_matrix(matrix: Data, names: Iterable[object] | None) -> tuple[Array, Names | None]:
-    """A square matrix. A frame's rows may be labelled, by its index or its first column, in any order."""
-    frame = as_frame(matrix)
-    if frame is None:
-        values = as_table(matrix)
-        return values, None if names is None else as_names(names, values.shape[1])
-    positions = variables_of(frame)
-    row_labels = [] if frame.form.row_index is None else frame.form.row_index.tolist()
-    if (
-        len(positions) > 1
-        and isinstance(first := frame.column(positions[0]), Labelled)
-        and first.numbers() is None
-    ):
-        row_labels, positions = [[*first.labels, None][code] for code in first.codes], positions[1:]
-    own = as_names([frame.labels[j] for j in positions], len(positions))
-    values, _ = read_columns(frame, positions, own)
-    row_of = {str(label): row for row, label in enumerate(row_labels)}
-    rows = list(range(len(values)))
-    filled = [row for row in rows if not np.isnan(values[row]).all()] if len(rows) > len(own) else rows
-    if len(filled) <= len(own) and all(name in row_of for name in own):
-        filled = [row_of[name] for name in own]
-    if filled != rows:
-        values = values[filled]
-    return values, own if names is None else as_names(names, len(own))
+def as_codes(given: Data) -> MissingCodes:
+    if given is None:
+        return None
+    codes = given if isinstance(given, Collection) and not isinstance(given, str | dict) else [given]
+    if not all(isinstance(code, str | Real) and code == code for code in codes):
+        raise InputError(f"missing_codes must be a list of numbers or labels, not {given!r}.", kind="option")
+    return tuple(str(code) if isinstance(code, str) else float(code) for code in codes)
+
+
+def without_codes(
+    values: Array, codes: MissingCodes, names: Names | None = None, categories: Categories | None = None
+) -> Array:
+    """A copy if there is anything to replace. Columns of `categories` hold scores, and stay as they are."""
+    if not codes or (copy := _core.without_codes(values, np.array(_numbers(codes)))) is None:
+        return values
+    return np.where([name in categories for name in names], values, copy) if names and categories else copy
 
 
 def variables_of(frame: Frame) -> list[int]:
     """The positions of all columns but the empty, unnamed ones that spreadsheets leave."""
     labels = frame.labels
-    if len(labels) == 1 and any(mark in str(labels[0]) for mark in ";\t"):
+    # With index_col=0, the one column has become the index.
+    heading = str(labels[0] if labels else getattr(frame.form.row_index, "name", ""))
+    if len(labels) < 2 and any(mark in heading for mark in (";\t|" if labels else ";\t|, ")):
         raise InputError(
-            f"The frame has a single column, {str(labels[0])[:60]!r}, so its file was read with the wrong "
+            f"The frame has a single column, {heading[:60]!r}, so its file was read with the wrong "
             'separator. Read it again, as with pandas.read_csv(path, sep=";", decimal=",") or sep="\\t".'
+        )
+    if heading.upper() == "ROWTYPE_" or "ROWTYPE_" in labels:
+        raise InputError(
+            "This is an SPSS matrix file. Pass its rows of correlations to Sample.from_matrix(frame[frame."
+            'ROWTYPE_ == "CORR"].drop(columns="ROWTYPE_"), n_obs), with n_obs from its row N.'
         )
     return [j for j, label in enumerate(labels) if not (_is_placeholder(label) and _is_empty(frame, j))]
 
@@ -121,9 +143,16 @@ def find_columns(frame: Frame, names: Names) -> list[int]:
 
 
 def read_columns(
-    frame: Frame, positions: list[int], names: Names, known: Categories | None = None
+    frame: Frame,
+    positions: list[int],
+    names: Names,
+    known: Categories | None = None,
+    codes: MissingCodes = None,
 ) -> tuple[Array, Categories]:
-    """The columns at `positions`, and the categories by which any were coded. `known` ones are kept."""
+    """The columns at `positions`, and the categories by which any were coded. `known` ones are kept.
+
+    Labels among `codes` are missing. Plain numbers are left to `without_codes`.
+    """
     if not known:
         values = frame.floats(None if positions == list(range(len(frame.labels))) else positions)
         if values is not None:
@@ -135,8 +164,12 @@ def read_columns(
     for j, (position, name) in enumerate(zip(positions, names, strict=True)):
         column = frame.column(position)
         if not isinstance(column, Labelled):
-            values[:, j] = column if name not in categories else _recoded(column, name, categories[name])
-        elif name in categories:
+            if name in categories:
+                column = _recoded(column, name, categories[name], codes)
+            values[:, j] = column
+            continue
+        column = column.without(codes)
+        if name in categories:
             values[:, j] = column.coded(name, categories[name])
         elif (numbers := column.numbers()) is not None:
             values[:, j] = numbers
@@ -150,14 +183,22 @@ def read_columns(
     return values, categories
 
 
-def _recoded(numbers: Array, name: str, categories: tuple[str, ...]) -> Array:
+def _numbers(codes: MissingCodes) -> list[float]:
+    return [code for code in codes or () if not isinstance(code, str)]
+
+
+def _recoded(numbers: Array, name: str, categories: tuple[str, ...], missing: MissingCodes) -> Array:
     """Plain numbers for a categorical variable are its categories if those are numerals, or else codes."""
     try:
         numerals = tuple(str(float(category)) for category in categories)
     except ValueError:
         return numbers
     labels, codes = np.unique(numbers, return_inverse=True)
-    return Labelled(labels.tolist(), np.where(np.isnan(numbers), -1, codes), False).coded(name, numerals)
+    return (
+        Labelled(labels.tolist(), np.where(np.isnan(numbers), -1, codes), False)
+        .without(missing)
+        .coded(name, numerals)
+    )
 
 
 def _is_placeholder(label: Any) -> bool:
@@ -168,4 +209,6 @@ def _is_placeholder(label: Any) -> bool:
 
 def _is_empty(frame: Frame, position: int) -> bool:
     column = frame.column(position)
-    return bool((column.codes < 0).all() if isinstance(column, Labelled) else np.isnan(column).all())
+    return bool(
+        (column.without(None).codes < 0).all() if isinstance(column, Labelled) else np.isnan(column).all()
+    )

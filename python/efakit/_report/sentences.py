@@ -8,6 +8,9 @@ SENTENCES = {
     "correlation": ("Correlations: {name}.", "相关系数：{name}。"),
     "smoothed": ("The matrix was smoothed.", "相关矩阵已经过平滑。"),
     "missing": ("Missing values: {name}.", "缺失值：{name}。"),
+    "missing_codes": ("Read as missing: {codes}.", "按缺失值处理：{codes}。"),
+    "coding": ("The answers in {names} were scored {coding}.", "{names} 的选项计分为：{coding}。"),
+    "given_covariances": ("The matrix was read as covariances.", "输入的矩阵按协方差矩阵读入。"),
     "model": (
         "Factors: {m}, explaining {share:.1%} of the variance. Extraction: {method}.",
         "提取了 {m} 个因子，累积解释 {share:.1%} 的方差。提取方法：{method}。",

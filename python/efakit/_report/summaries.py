@@ -6,6 +6,7 @@ from typing import Any
 
 from .._analyses.fit_result import Fit
 from .._analyses.pca import Pca
+from .._findings import listing
 from .._input.checks import blank_size, flag, whole_number
 from .._input.sample import Sample
 from . import model_tables
@@ -66,6 +67,17 @@ def sample_overview(sample: Sample, say: Words) -> str:
         parts.append(say("correlation", name=say(f"correlation {sample.method}")))
     if sample.missing != "raise":
         parts.append(say("missing", name=say(f"missing {sample.missing}")))
+    if sample.missing_codes:
+        codes = (f"'{code}'" if isinstance(code, str) else f"{code:.15g}" for code in sample.missing_codes)
+        parts.append(say("missing_codes", codes=", ".join(codes)))
+    scales: dict[tuple[str, ...], list[str]] = {}
+    for name, labels in (sample._categories or {}).items():
+        scales.setdefault(labels, []).append(name)
+    for labels, names in scales.items():
+        coding = ", ".join(f"{code} = {label}" for code, label in enumerate(labels, 1))
+        parts.append(say("coding", names=listing(names), coding=coding))
+    if sample.mean is None and (abs(sample.std - 1) > 1e-6).any():
+        parts.append(say("given_covariances"))
     if sample.smoothed:
         parts.append(say("smoothed"))
     return " ".join(parts)

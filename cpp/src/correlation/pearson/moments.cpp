@@ -1,15 +1,19 @@
 #include "efakit/moments.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <utility>
 
+#include "correlation/diagnostics.hpp"
 #include "correlation/pearson/measure.hpp"
 #include "correlation/state.hpp"
 #include "data/refusals.hpp"
 #include "data/weights.hpp"
 #include "efakit/errors.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
@@ -58,16 +62,29 @@ void pool(Moments& first, const Moments& second) {
 }  // namespace
 
 Moments moments_of(DataView block, const Vector& weights, const Vector& frequencies) {
+  return moments_with(block, {.weights = weights, .frequencies = frequencies});
+}
+
+Moments moments_with(DataView block, const SampleOptions& options) {
   if (block.cols() == 0) throw InputError("The data have no columns.");
-  const RowWeights given(block.rows(), weights, frequencies);
+  const std::optional<Matrix> blanked = without_codes(block, options.missing_codes.value_or(Vector()));
+  if (blanked) block = *blanked;
+  const auto measure = [&](const UsedRows& rows) {
+    std::optional<Moments> moments = measure_matrix(block, rows);
+    if (!moments) return moments;
+    const Vector mean = to_vector(map(moments->origin) + map(moments->offset));
+    moments->findings = value_findings({block, rows, mean, moments->spread}, moments->corr, options);
+    return moments;
+  };
+  const RowWeights given(block.rows(), options.weights, options.frequencies);
   const UsedRows weighted = given.select();
   if (weighted.count > 0) {
-    if (auto moments = measure_matrix(block, weighted)) return *std::move(moments);
+    if (auto moments = measure(weighted)) return *std::move(moments);
   }
   const RowKinds kinds = classify_rows(block);
   check_finite(block, given.products(), kinds);
   const UsedRows complete = given.select(kinds);
-  auto moments = complete.count > 0 ? measure_matrix(block, complete) : Moments();
+  auto moments = complete.count > 0 ? measure(complete) : Moments();
   if (!moments) refuse_magnitude(block);
   count_gaps(block, given.products(), kinds, *moments);
   return *std::move(moments);
@@ -90,6 +107,9 @@ Moments merge(Moments first, const Moments& second) {
   } else if (second.n_complete > 0) {
     pool(first, second);
     first.n_complete += second.n_complete;
+    for (const Finding& finding : second.findings) {
+      if (std::ranges::count(first.findings, finding.code, &Finding::code) == 0) first.findings.push_back(finding);
+    }
   }
   first.n_missing = std::move(n_missing);
   first.n_incomplete = n_incomplete;
@@ -111,6 +131,8 @@ Sample Sample::from_moments(Moments moments, Missing missing) {
   state->options.missing = state->summary.missing = missing;
   state->summary.n_rows = static_cast<double>(moments.n_complete);
   state->summary.weights = moments.weights;
+  check_variables(moments.findings, std::ssize(moments.spread));
+  state->input_findings = std::move(moments.findings);
   adopt_moments(*state, std::move(moments));
   return Sample(std::move(state));
 }
