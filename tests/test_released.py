@@ -44,3 +44,12 @@ def test_a_released_report_still_draws_its_scree_plot():
     report = pickle.loads(RELEASED["report"][0])
     assert "<img" in report.to_html()
     assert isinstance(report, ek.Report)
+
+
+def test_a_released_fit_keeps_the_bound_that_it_had():
+    fit, batch, estimator = (
+        pickle.loads(RELEASED[key][0]) for key in ("fit of sample", "batch", "estimator")
+    )
+    for each in (fit, batch[0], estimator.fit_):
+        assert each.to_dict()["options"]["min_uniqueness"] == 0.005
+    assert estimator.get_params()["min_uniqueness"] == 0.005
