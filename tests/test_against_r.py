@@ -61,7 +61,7 @@ def test_extraction(case, method):
 
 def test_fit_statistics(case):
     sample, r = case
-    statistics = ek.fit(sample, r["n_factors"]).statistics
+    statistics = ek.fit(sample, r["n_factors"], inference="normal").statistics
     for name, expected in r["statistics"].items():
         assert_allclose(getattr(statistics, name), expected, rtol=ATOL, err_msg=name)
 

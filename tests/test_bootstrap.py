@@ -135,7 +135,7 @@ def test_rows_keep_their_survey_weights():
     spread = np.std([ek.fit(ek.Sample(data[rows], weights=weights[rows]), 1).loadings for rows in draws], 0)
     result = ek.bootstrap(ek.Sample(data, weights=weights), 1)
     np.testing.assert_allclose(result.standard_errors, spread, rtol=0.15)
-    assert "survey weights" in result.fit.statistics.note
+    np.testing.assert_allclose(result.fit.standard_errors(), spread, rtol=0.15)
 
 
 def test_rival_optima_widen_the_errors():

@@ -107,7 +107,7 @@ def test_survey_weights_count_as_kishs_rows_however_the_sample_is_made():
     kish = ek.Sample.from_matrix(in_memory.corr, weights.sum() ** 2 / (weights**2).sum())
     for sample in (in_memory, streamed, stored):
         assert_allclose(ek.parallel_analysis(sample).threshold, ek.parallel_analysis(kish).threshold)
-        assert "survey weights" in ek.fit(sample, 1).statistics.note
+        assert "survey weights" in ek.fit(sample, 1, inference="normal").statistics.note
     expected = ek.bootstrap(kish, 1, n_replications=50).standard_errors
     for sample in (streamed, stored):
         assert_allclose(ek.bootstrap(sample, 1, n_replications=50).standard_errors, expected, rtol=1e-5)

@@ -78,7 +78,7 @@ def test_point_to_the_bootstrap_without_normal_theory(sample_options, method):
     if "missing" in sample_options:
         data[0, 0] = np.nan
     with pytest.raises(ek.InputError, match="bootstrap"):
-        ek.fit(ek.Sample(data, **sample_options), 3, method=method).standard_errors()
+        ek.fit(ek.Sample(data, **sample_options), 3, method=method, inference="normal").standard_errors()
 
 
 def test_refuse_a_heywood_case_by_name():

@@ -33,18 +33,22 @@ def test_the_rotated_model_has_the_reported_matrix_and_chi_square(rotation):
         np.testing.assert_allclose(fit.residuals, corr - sigma, atol=1e-10)
         ratio = np.linalg.solve(sigma, corr)
         discrepancy = np.trace(ratio) - np.linalg.slogdet(ratio)[1] - 12
-        assert fit.statistics.chi2 == pytest.approx((299 - 29 / 6 - 2) * discrepancy, rel=1e-9)
+        assert fit.statistics.classical_chi2 == pytest.approx((299 - 29 / 6 - 2) * discrepancy, rel=1e-9)
 
 
 @pytest.mark.parametrize("method", ["ml", "gls"])
-def test_the_statistic_of_a_true_model_is_chi_square(method):
+@pytest.mark.parametrize("inference", ["robust", "normal"])
+def test_the_statistic_of_a_true_model_is_chi_square(method, inference):
     rng = np.random.default_rng(0)
     data = rng.standard_normal((400, 500, 1)) + rng.standard_normal((400, 500, 7))
-    assert stats.kstest(ek.fit_many(data, 1, method=method).p_value, "uniform").pvalue > 0.01
+    assert (
+        stats.kstest(ek.fit_many(data, 1, method=method, inference=inference).p_value, "uniform").pvalue
+        > 0.01
+    )
 
 
 def test_gls_indices_compare_with_the_gls_null_model():
-    fit = ek.fit(ek.datasets.holzinger_swineford(), 2, method="gls")
+    fit = ek.fit(ek.datasets.holzinger_swineford(), 2, method="gls", inference="normal")
     inverse = np.linalg.inv(fit.sample.corr)
     misfit = np.eye(9) - inverse * np.linalg.solve(inverse**2, np.diag(inverse))
     null_chi2 = (300 - 23 / 6) * np.trace(misfit @ misfit) / 2
@@ -62,7 +66,7 @@ def test_gls_indices_compare_with_the_gls_null_model():
     ],
 )
 def test_a_test_that_does_not_hold_is_withheld_with_the_reason(sample, method, reason):
-    fit = ek.fit(sample(factor_data(300, 10, 2)), 2, method=method)
+    fit = ek.fit(sample(factor_data(300, 10, 2)), 2, method=method, inference="normal")
     found = fit.statistics
     assert (found.chi2, found.p_value, found.rmsea, found.tli, found.cfi, found.bic) == (None,) * 6
     assert reason in found.note

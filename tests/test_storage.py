@@ -36,7 +36,10 @@ def test_a_stored_fit_opens_whole_and_scores_identically(restore, data, options)
     assert restored.to_dict() == fit.to_dict()
     assert restored.sample.data is None
     assert restored.statistics == fit.statistics
-    assert restored.rotate("varimax").to_dict() == fit.rotate("varimax").to_dict()
+    rotated = fit.rotate("varimax").to_dict()
+    if rotated["robust"]:  # the errors of another rotation need the rows
+        rotated["robust"]["errors"] = None
+    assert restored.rotate("varimax").to_dict() == rotated
     assert restored.summary() == fit.summary()
     np.testing.assert_array_equal(restored.eigenvalues, fit.eigenvalues)
     rows = np.where(np.asarray(data) > 1.8, np.nan, data)
@@ -77,7 +80,7 @@ def test_version_1_still_opens(load):
     sample = ek.datasets.holzinger_swineford()
     stored, fresh = load(), ek.fit(sample, 3, rotation="oblimin")
     assert stored.names == fresh.names
-    assert stored.statistics.chi2 == pytest.approx(fresh.statistics.chi2)
+    assert stored.statistics.chi2 == pytest.approx(fresh.statistics.classical_chi2)
     np.testing.assert_allclose(stored.scores(sample.data), fresh.scores(sample.data), atol=1e-6)
 
 

@@ -86,10 +86,15 @@ def test_heywood_variables_are_flagged_in_every_table():
 
 
 def test_undefined_statistics_are_explained():
-    for fit in heywood_fit(), ek.fit(SAMPLE, 3, method="uls"), ek.fit(ek.Sample.from_matrix(SAMPLE.corr), 3):
+    for fit in (
+        heywood_fit(),
+        ek.fit(SAMPLE, 3, method="alpha"),
+        ek.fit(ek.Sample.from_matrix(SAMPLE.corr), 3),
+    ):
         table = fit.tables()["fit"]
         assert "Chi-square" not in table.index
-        assert fit.statistics.note in table.notes
+        assert fit.statistics.note
+        assert fit.statistics.note in " ".join(table.notes)
         assert not {"nan", "None"} & set(fit.summary().split())
 
 

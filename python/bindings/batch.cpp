@@ -1,5 +1,6 @@
 #include "efakit/batch.hpp"
 
+#include <functional>
 #include <string>
 #include <variant>
 
@@ -13,6 +14,15 @@ using py::literals::operator""_a;
 /// A data set with its options, a sample, or why the Python layer could not read the item.
 using Rows = std::pair<DataView, const SampleOptions*>;
 using Item = std::variant<const Sample*, Rows, Finding>;
+
+std::function<Sample(Index)> samples_of(const std::vector<Item>& items) {
+  return [&items](Index position) {
+    const Item& item = items[static_cast<std::size_t>(position)];
+    if (const auto* reason = std::get_if<Finding>(&item)) throw InputError(*reason);
+    if (const auto* rows = std::get_if<Rows>(&item)) return Sample(rows->first, *rows->second);
+    return *std::get<const Sample*>(item);
+  };
+}
 
 /// `first` is the array's item 0, which shows that its type and inner strides suit a view.
 DataStack stack_of(const py::array& array, DataView first) {
@@ -101,7 +111,14 @@ void register_fits(py::module_& module) {
       .def_readonly("uniquenesses", &Fits::uniquenesses)
       .def_readonly("variance", &Fits::variance)
       .def("communalities", &Fits::communalities)
-      .def("p_values", &Fits::p_values)
+      .def(
+          "tests",
+          [](const Fits& fits, const std::vector<Item>& items) {
+            if (!items.empty() && std::ssize(items) != fits.size())
+              throw InputError("Each item needs its data.");
+            return compute([&] { return items.empty() ? fits.tests() : fits.tests(samples_of(items)); });
+          },
+          "items"_a)
       .def("field", &field_of, "name"_a)
       .def_static("field_names",
                   [] {
@@ -153,14 +170,8 @@ void register_batch(py::module_& module) {
       "fit_items",
       [](const std::vector<Item>& items, Index n_variables, const FactorCount& n_factors,
          const FitOptions& options, Threads n_threads, const ProgressBar& bar) {
-        const auto sample_of = [&](Index position) {
-          const Item& item = items[static_cast<std::size_t>(position)];
-          if (const auto* reason = std::get_if<Finding>(&item)) throw InputError(*reason);
-          if (const auto* rows = std::get_if<Rows>(&item)) return Sample(rows->first, *rows->second);
-          return *std::get<const Sample*>(item);
-        };
         return compute(
-            [&] { return fit_each(std::ssize(items), n_variables, sample_of, n_factors, options); },
+            [&] { return fit_each(std::ssize(items), n_variables, samples_of(items), n_factors, options); },
             n_threads, bar);
       },
       "items"_a, "n_variables"_a, "n_factors"_a, "options"_a, "n_threads"_a, "bar"_a);

@@ -1,6 +1,10 @@
 #include "efakit/fit.hpp"
 
+#include <optional>
+#include <tuple>
+#include <vector>
 #include "efakit/conventions.hpp"
+
 #include "efakit/solution.hpp"
 #include "efakit/statistics.hpp"
 #include "efakit/study.hpp"
@@ -23,11 +27,31 @@ void register_options(py::module_& module) {
       .def_readwrite("tol", &FitOptions::tol)
       .def_readwrite("max_iter", &FitOptions::max_iter)
       .def_readwrite("convention", &FitOptions::convention)
+      .def_readwrite("inference", &FitOptions::inference)
       .def_readwrite("seed", &FitOptions::seed)
       .def_readwrite("always_fit", &FitOptions::always_fit)
       .def_property_readonly("reports_structure_variance", [](const FitOptions& options) {
         return rules_of(options.convention).reports_structure_variance;
       });
+}
+
+/// A stored fit's statistics: those that follow from its matrix, with the robust ones that it kept.
+using Number = std::optional<double>;
+Statistics with_robust_statistics(const Fit& fit, Number chi2, Number p_value, Number rmsea, Number tli,
+                                  Number cfi, Number aic, Number bic, Number scaling,
+                                  const std::vector<double>& interval, const Findings& notes) {
+  if (!interval.empty() && interval.size() != 2) {
+    throw InputError(Kind::damaged, "The stored data are damaged: 'rmsea_interval' needs two limits.");
+  }
+  Statistics result = statistics(fit);
+  std::tie(result.chi2, result.p_value, result.rmsea, result.tli, result.cfi, result.aic, result.bic,
+           result.scaling) = std::tie(chi2, p_value, rmsea, tli, cfi, aic, bic, scaling);
+  result.rmsea_interval.reset();
+  if (!interval.empty()) result.rmsea_interval = {interval[0], interval[1]};
+  result.inference = Inference::robust;
+  result.notes = notes;
+  result.note = text_of(notes);
+  return result;
 }
 
 void register_results(py::module_& module) {
@@ -70,6 +94,8 @@ void register_results(py::module_& module) {
       .def("own_findings", [](const Fit& fit) { return own_findings(fit); });
 
   py::class_<Statistics>(module, "Statistics", py::module_local())
+      .def(py::init(&with_robust_statistics), "fit"_a, "chi2"_a, "p_value"_a, "rmsea"_a, "tli"_a, "cfi"_a,
+           "aic"_a, "bic"_a, "scaling"_a, "rmsea_interval"_a, "notes"_a)
       .def_readonly("chi2", &Statistics::chi2)
       .def_readonly("df", &Statistics::df)
       .def_readonly("p_value", &Statistics::p_value)
@@ -80,6 +106,10 @@ void register_results(py::module_& module) {
       .def_readonly("srmr", &Statistics::srmr)
       .def_readonly("aic", &Statistics::aic)
       .def_readonly("bic", &Statistics::bic)
+      .def_readonly("scaling", &Statistics::scaling)
+      .def_readonly("classical_chi2", &Statistics::classical_chi2)
+      .def_readonly("classical_p_value", &Statistics::classical_p_value)
+      .def_readonly("inference", &Statistics::inference)
       .def_readonly("notes", &Statistics::notes)
       .def_readonly("note", &Statistics::note);
 

@@ -13,28 +13,40 @@ using py::literals::operator""_a;
 void register_criteria(py::module_& module) {
   const Rotation defaults;
   py::class_<Rotation>(module, "Rotation", py::module_local())
-      .def(py::init([](RotationMethod method, std::optional<bool> normalize, int n_starts, double power,
-                       double gamma, double delta, double kappa, std::optional<Matrix> target) {
-             Rotation rotation{.method = method,
-                               .normalize = normalize,
-                               .n_starts = n_starts,
-                               .power = power,
-                               .gamma = gamma,
-                               .delta = delta,
-                               .kappa = kappa,
-                               .target = std::move(target).value_or(Matrix())};
-             validate(rotation);
-             return rotation;
-           }),
-           "method"_a, "normalize"_a = py::none(), "n_starts"_a = defaults.n_starts,
-           "power"_a = defaults.power, "gamma"_a = defaults.gamma, "delta"_a = defaults.delta,
-           "kappa"_a = defaults.kappa, "target"_a = py::none())
+      .def(
+          py::init([](RotationMethod method, std::optional<bool> normalize, int n_starts, double power,
+                      double gamma, std::optional<double> delta, double kappa, std::optional<Matrix> target) {
+            Rotation rotation{.method = method,
+                              .normalize = normalize,
+                              .n_starts = n_starts,
+                              .power = power,
+                              .gamma = gamma,
+                              .delta = delta,
+                              .kappa = kappa,
+                              .target = std::move(target).value_or(Matrix())};
+            validate(rotation);
+            return rotation;
+          }),
+          "method"_a, "normalize"_a = py::none(), "n_starts"_a = defaults.n_starts,
+          "power"_a = defaults.power, "gamma"_a = defaults.gamma, "delta"_a = defaults.delta,
+          "kappa"_a = defaults.kappa, "target"_a = py::none())
       .def_readonly("method", &Rotation::method)
       .def_readonly("normalize", &Rotation::normalize)
       .def_readonly("n_starts", &Rotation::n_starts)
       .def_readonly("power", &Rotation::power)
       .def_readonly("gamma", &Rotation::gamma)
-      .def_readonly("delta", &Rotation::delta)
+      .def_property_readonly(
+          "delta", [](const Rotation& rotation) { return geomin_delta(rotation, Convention::efakit, 2); })
+      .def_property_readonly("names_delta",
+                             [](const Rotation& rotation) { return rotation.delta.has_value(); })
+      .def(
+          "under",
+          [](Rotation rotation, Convention convention, Index n_factors) {
+            const double delta = geomin_delta(rotation, convention, n_factors);
+            if (delta != geomin_delta(rotation, Convention::efakit, n_factors)) rotation.delta = delta;
+            return rotation;
+          },
+          "convention"_a, "n_factors"_a)
       .def_readonly("kappa", &Rotation::kappa)
       .def_readonly("target", &Rotation::target)
       .def_property_readonly("is_oblique",

@@ -32,7 +32,7 @@ struct Outcome {
   double objective;
   double gradient_norm;
   double rotation_criterion;
-  /// NaN where it is undefined.
+  /// Under normal theory. NaN where it is undefined, or the test is robust: see Fits::tests().
   double chi2;
   /// A checksum of the sample, by which Fits::at() notices other data.
   double fingerprint;
@@ -72,8 +72,9 @@ struct Fits {
   [[nodiscard]] Fit at(Index item, const Sample& sample) const;
   /// p x B
   [[nodiscard]] Matrix communalities() const;
-  /// Of each item's chi-square.
-  [[nodiscard]] Vector p_values() const;
+  /// Each item's chi-square and p-value, B x 2, with NaN where there is none. A robust test reads the rows,
+  /// so it is made only here, from sample_of(i). That may be empty if no item's test is robust.
+  [[nodiscard]] Matrix tests(const std::function<Sample(Index)>& sample_of = {}) const;
 };
 
 /// How many items had each kind of trouble, the gravest first.

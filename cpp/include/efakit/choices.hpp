@@ -58,13 +58,13 @@ struct Choices<Language> {
   static constexpr std::array names{"en", "zh"};
 };
 
-/// Whose stopping rules, normalisation, promax and factor order to follow.
-enum class Convention : unsigned char { efakit, spss };
+/// Whose stopping rules, normalisation, promax, factor order and tests to follow.
+enum class Convention : unsigned char { efakit, spss, mplus };
 
 template <>
 struct Choices<Convention> {
   static constexpr auto option = "convention";
-  static constexpr std::array names{"efakit", "spss"};
+  static constexpr std::array names{"efakit", "spss", "mplus"};
 };
 
 /// As a number of starts: search for the best optimum as widely as the problem needs.

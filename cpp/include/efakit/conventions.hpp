@@ -1,6 +1,7 @@
 // Where another program's habits differ from efakit's. The defaults here are efakit's own.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "efakit/choices.hpp"
@@ -31,6 +32,13 @@ struct ConventionRules {
   /// Whether a report gives oblique factors the sums of squares of the structure, which overlap and so have
   /// no shares, in place of diag(Phi L'L).
   bool reports_structure_variance = false;
+
+  /// Whether errors and tests are those of normal theory, even where there are rows.
+  bool assumes_normality = false;
+  /// Whether DWLS and ULS have the errors and test of WLSMV and ULSMV.
+  bool follows_wlsmv = false;
+  /// Geomin's delta for 2, for 3, and for more factors, unless the rotation names its own.
+  std::array<double, 3> geomin_deltas{0.01, 0.01, 0.01};
 };
 
 [[nodiscard]] const ConventionRules& rules_of(Convention convention);

@@ -13,20 +13,31 @@
 namespace efakit {
 
 /// `automatic` leaves the choice to the sample and the convention.
-enum class Method : unsigned char { ml, paf, pc, uls, gls, alpha, image, automatic };
+enum class Method : unsigned char { ml, paf, pc, uls, gls, alpha, image, dwls, automatic };
 
 template <>
 struct Choices<Method> {
   static constexpr auto option = "method";
-  static constexpr std::array names{"ml", "paf", "pc", "uls", "gls", "alpha", "image", "auto"};
+  static constexpr std::array names{"ml", "paf", "pc", "uls", "gls", "alpha", "image", "dwls", "auto"};
+};
+
+/// Where the standard errors and the test come from: the rows' influences on the correlations, or normal
+/// theory. A sample without rows gets normal theory, and so does SPSS's convention.
+enum class Inference : unsigned char { robust, normal };
+
+template <>
+struct Choices<Inference> {
+  static constexpr auto option = "inference";
+  static constexpr std::array names{"robust", "normal"};
 };
 
 /// factanal's lower bound of a uniqueness, as a share of the variable's variance.
 inline constexpr double uniqueness_bound = 0.005;
 
 struct FitOptions {
-  /// Automatic is maximum likelihood where the sample allows it. Principal axis stands in for a singular or
-  /// indefinite matrix, and components where that fails too. A method that is named is never replaced.
+  /// Automatic is DWLS for ordinal rows, and otherwise maximum likelihood. Principal axis stands in for a
+  /// singular or indefinite matrix, and components where that fails too. A method that is named is never
+  /// replaced.
   Method method = Method::automatic;
   Rotation rotation;
   /// False: the solution is in the variables' own units.
@@ -48,6 +59,7 @@ struct FitOptions {
   /// For a step of a pipeline, which must give some fit: one factor where a rule finds none, and under the
   /// automatic method components where the factors are too many to identify.
   bool always_fit = false;
+  Inference inference = Inference::robust;
 };
 
 /// The unrotated solution, and how the solver reached it.

@@ -40,10 +40,10 @@ struct Rotation {
   std::optional<bool> normalize;
   /// The standard start, and n_starts - 1 random ones.
   int n_starts = automatic;
-  double power = 4;     ///< promax
-  double gamma = 0;     ///< oblimin
-  double delta = 0.01;  ///< geomin
-  double kappa = 0;     ///< Crawford-Ferguson
+  double power = 4;             ///< promax
+  double gamma = 0;             ///< oblimin
+  std::optional<double> delta;  ///< geomin; unset, see geomin_delta()
+  double kappa = 0;             ///< Crawford-Ferguson
   /// p x m. NaN leaves a loading free.
   Matrix target;
 };
@@ -73,6 +73,9 @@ struct Rotated {
 
 /// Whether Kaiser's normalisation applies. Under SPSS's convention it is every rotation's default.
 [[nodiscard]] bool is_normalized(const Rotation& rotation, Convention convention = Convention::efakit);
+
+/// The rotation's own delta, or else the convention's, which is 0.01 unless that is Mplus's.
+[[nodiscard]] double geomin_delta(const Rotation& rotation, Convention convention, Index n_factors);
 
 /// Throws InputError if a parameter is out of its range. Every call that rotates checks this too.
 void validate(const Rotation& rotation);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "efakit/fit.hpp"
 #include "efakit/matrix.hpp"
@@ -15,10 +16,17 @@ struct StandardErrors {
   Vector uniquenesses;
 };
 
-/// Normal-theory standard errors of a maximum-likelihood fit, from the expected information by the delta
-/// method. They allow for the estimated standard deviations, the normalisation and the rotation.
-/// Throws InputError, saying why, where the theory does not hold.
+/// Sandwich errors of ML, ULS, principal axis, GLS and DWLS, or under normal theory those of ML from the
+/// expected information. They allow for the estimated standard deviations, the normalisation and the
+/// rotation. Throws InputError, saying why, where the theory does not hold.
 [[nodiscard]] StandardErrors standard_errors(const Fit& fit);
+
+/// Lower and upper limits of the factor correlations. They allow for the rotation's bias toward 0, which
+/// leaves the estimate plus or minus its standard errors short of `level`. Throws as standard_errors() does.
+[[nodiscard]] std::pair<Matrix, Matrix> factor_correlation_interval(const Fit& fit, double level = 0.95);
+
+/// Whether standard_errors() takes so little, a few hundredths of a second, that a stored fit may keep them.
+[[nodiscard]] bool errors_are_cheap(const Fit& fit);
 
 /// Each matrix has a column for every replicate that succeeded, holding its values column by column.
 struct Replicates {

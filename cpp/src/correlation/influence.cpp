@@ -19,18 +19,21 @@ MatrixXd Influences::sums_of_squares(const Vector& multipliers) const {
   if (multipliers.empty()) {
     factors = VectorXd::NullaryExpr(used.count, [&](Index row) { return used.root_weight(row); }).cwiseAbs2();
   }
+  return efakit::sums_of_squares(*reader(), factors, p);
+}
+
+MatrixXd sums_of_squares(InfluenceReader& reader, const VectorXd& multipliers, Index p) {
   MatrixXd sums = MatrixXd::Zero(p, p);
   MatrixXd buffer(most_influence_rows, p);
-  const std::unique_ptr<InfluenceReader> source = reader();
-  for (Index first = 0; first < used.count; first += most_influence_rows) {
+  for (Index first = 0; first < multipliers.size(); first += most_influence_rows) {
     checkpoint();
-    const Index size = std::min(most_influence_rows, used.count - first);
-    source->load({.first = first, .size = size});
+    const Index size = std::min(most_influence_rows, multipliers.size() - first);
+    reader.load({.first = first, .size = size});
     for (Index j = 0; j + 1 < p; ++j) {
       auto slab = buffer.topLeftCorner(size, p - 1 - j);
-      source->correlations(j, slab);
+      reader.correlations(j, slab);
       slab = slab.cwiseAbs2();
-      cross(slab, factors.segment(first, size), sums.col(j).tail(p - 1 - j), Into::add);
+      cross(slab, multipliers.segment(first, size), sums.col(j).tail(p - 1 - j), Into::add);
     }
   }
   mirror_lower(sums);

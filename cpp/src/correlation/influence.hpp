@@ -66,6 +66,9 @@ class Influences {
   const Sample& sample_;
 };
 
+/// The same for whatever a reader of p variables has, with a multiplier for each of its rows.
+[[nodiscard]] MatrixXd sums_of_squares(InfluenceReader& reader, const VectorXd& multipliers, Index p);
+
 /// For a sample that holds its rows. Throws InputError where the influences do not exist (Kind::undefined)
 /// or do not fit in memory; the text is shown as the reason why a fit has no robust test.
 [[nodiscard]] std::unique_ptr<Influences> influences_of(const Sample& sample, InfluenceForm form);

@@ -61,6 +61,7 @@ struct Sample::State {
   /// Empty if deferred.
   Matrix corr;
   Lazy<Matrix> deferred_corr;
+  Lazy<Matrix> precision_weights;
   Lazy<bool> is_indefinite;
   Lazy<Findings> findings;
 };

@@ -69,6 +69,8 @@ class Criterion {
   [[nodiscard]] virtual VectorXd scale(const In& uniquenesses) const {
     return uniquenesses.col(0).cwiseSqrt().cwiseInverse();
   }
+  /// Whether the loadings at a minimum are exactly those eigenpairs, or only near them.
+  [[nodiscard]] virtual bool has_eigenvector_optima() const { return true; }
   /// The objective that the user sees. A discrepancy falls below 0 only by rounding.
   [[nodiscard]] virtual double reported(double value) const { return std::max(value, 0.0); }
 

@@ -24,6 +24,7 @@ struct Task {
 [[nodiscard]] Extraction extract_maximum_likelihood(const Task& task);
 [[nodiscard]] Extraction extract_generalized_least_squares(const Task& task);
 [[nodiscard]] Extraction extract_least_squares(const Task& task);
+[[nodiscard]] Extraction extract_diagonally_weighted(const Task& task);
 [[nodiscard]] Extraction extract_principal_axis(const Task& task);
 [[nodiscard]] Extraction extract_alpha(const Task& task);
 [[nodiscard]] Extraction extract_components(const Task& task);

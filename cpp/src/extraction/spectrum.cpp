@@ -22,7 +22,10 @@ constexpr double cancelled = 1e-5;
 }  // namespace
 
 Spectrum::Spectrum(const Criterion& criterion, Parameters& point)
-    : correlations_(criterion.correlations()), point_(point), scale_(criterion.scale(point.uniquenesses())) {
+    : correlations_(criterion.correlations()),
+      point_(point),
+      is_eigenvectors_(criterion.has_eigenvector_optima()),
+      scale_(criterion.scale(point.uniquenesses())) {
   scaled_ = scale_.asDiagonal() * point.loadings();
   auto [values, axes] = eigenpairs(cross(scaled_, scaled_));
   multiply(scaled_, axes, point.loadings());
@@ -42,7 +45,7 @@ Spectrum::Spectrum(const Criterion& criterion, Parameters& point)
   const double total =
       correlations_.squared_norm(weights) - (weights.array().square() * psi * (2 - psi)).sum();
   left_over_ = total - values.squaredNorm();
-  if (left_over_ > cancelled * total) return;
+  if (is_eigenvectors_ && left_over_ > cancelled * total) return;
   // The difference has cancelled, so take the residuals themselves.
   MatrixXd residuals = scale_.asDiagonal() * map(*correlations_.dense()) * scale_.asDiagonal();
   residuals.diagonal().array() -= weights.array() * psi;
@@ -71,7 +74,9 @@ bool Spectrum::rest_is_below(double limit) {
   return rest_.values[0] < limit;
 }
 
-bool Spectrum::is_top() { return rest_is_below(weakest_ + (tie * (weakest_ + finest_))); }
+bool Spectrum::is_top() {
+  return !is_eigenvectors_ || rest_is_below(weakest_ + (tie * (weakest_ + finest_)));
+}
 
 // For the eigenvalues g of Psi^-1/2 R Psi^-1/2: g_m > 2 g_(m+1), and g_m - 1 > 4.5 (g_(m+1) - 1). The
 // first catches too many factors, the second too few. Both limits come from simulation.

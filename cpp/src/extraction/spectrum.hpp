@@ -32,6 +32,7 @@ class Spectrum {
 
   const Correlations& correlations_;
   const Parameters& point_;
+  bool is_eigenvectors_;
   VectorXd scale_;
   /// D L, and the eigenvalue of its last column.
   MatrixXd scaled_;

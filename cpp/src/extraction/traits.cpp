@@ -15,7 +15,8 @@ constexpr MethodTraits likelihood(Method method) {
           .is_model = true,
           .has_chi_square = true,
           .is_likelihood = true,
-          .iterates = true};
+          .iterates = true,
+          .weighting = Weighting::by_uniquenesses};
 }
 
 constexpr std::array table{
@@ -24,15 +25,21 @@ constexpr std::array table{
                  .extract = extract_principal_axis,
                  .is_model = true,
                  .iterates = true,
-                 .has_textbook_form = true},
+                 .has_textbook_form = true,
+                 .weighting = Weighting::by_units},
     MethodTraits{.method = Method::pc, .extract = extract_components, .is_components = true},
-    MethodTraits{.method = Method::uls, .extract = extract_least_squares, .is_model = true, .iterates = true},
+    MethodTraits{.method = Method::uls,
+                 .extract = extract_least_squares,
+                 .is_model = true,
+                 .iterates = true,
+                 .weighting = Weighting::by_units},
     MethodTraits{.method = Method::gls,
                  .extract = extract_generalized_least_squares,
                  .is_scale_free = true,
                  .is_model = true,
                  .has_chi_square = true,
-                 .iterates = true},
+                 .iterates = true,
+                 .weighting = Weighting::by_inverse},
     MethodTraits{.method = Method::alpha,
                  .extract = extract_alpha,
                  .is_scale_free = true,
@@ -40,6 +47,12 @@ constexpr std::array table{
                  .iterates = true,
                  .has_textbook_form = true},
     MethodTraits{.method = Method::image, .extract = extract_image, .is_scale_free = true},
+    MethodTraits{.method = Method::dwls,
+                 .extract = extract_diagonally_weighted,
+                 .is_scale_free = true,
+                 .is_model = true,
+                 .iterates = true,
+                 .weighting = Weighting::by_precision},
     likelihood(Method::automatic),
 };
 static_assert(has_every_row(table, &MethodTraits::method), "Each Method needs a name and a row, in order.");

@@ -1,8 +1,11 @@
 #include "efakit/adequacy.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "correlation/design.hpp"
 #include "correlation/inverse.hpp"
+#include "inference/chi_square.hpp"
 #include "inference/distributions.hpp"
 #include "runtime/message.hpp"
 
@@ -42,6 +45,23 @@ constexpr Message smallest_pair{
     "conservative_sphericity_test", Kind::note,
     "Bartlett's test counts only the {n_obs} rows of the smallest pair, so it is conservative.",
     "巴特利特检验只按最小的一对的 {n_obs} 个个案计算，结果偏保守。"};
+
+constexpr Message too_few_effective_rows{
+    "no_sphericity_test", Kind::note,
+    "Bartlett's test is left out, because the sampling design is worth only {n_obs:.0f} independent rows.",
+    "该抽样设计只相当于 {n_obs:.0f} 个独立个案，因此略去巴特利特检验。"};
+
+constexpr Message effective_rows{
+    "effective_rows", Kind::note,
+    "Bartlett's test counts {n_obs:.0f} rows: as many independent ones as the sampling design is worth.",
+    "巴特利特检验按 {n_obs:.0f} 个个案计算，即该抽样设计相当的独立个案数。"};
+
+constexpr Message exact_moments{
+    "exact_sphericity_test", Kind::note,
+    "With so few rows for each variable, the chi-square distribution makes Bartlett's test reject too often, "
+    "so its p-value comes from the statistic's exact mean and variance.",
+    "个案数相对于变量数较少时，按卡方分布计算的巴特利特检验过于容易拒绝，因此其显著性由统计量的精确均值和方差"
+    "得出。"};
 
 constexpr Message nearly_singular{
     "smoothed_kmo", Kind::note,
@@ -95,12 +115,29 @@ void test_sphericity(const Sample& sample, Adequacy& result) {
     result.notes.push_back((*obstacle)({{"correlation", name_of(sample.summary().method)}}));
     return;
   }
-  const double n = sample.n_obs().value_or(0);
-  const double chi2 =
-      std::max(0.0, -(n - 1 - (static_cast<double>((2 * p) + 5) / 6)) * result.log_determinant);
+  const double n = design_size(sample);
+  if (!(n > static_cast<double>(p))) {
+    result.notes.push_back(too_few_effective_rows({{"n_obs", n}}));
+    return;
+  }
+  const auto df = static_cast<double>(result.bartlett_df);
+  const double multiplier = bartlett_multiplier(n, p, 0);
+  double chi2 = std::max(-multiplier * result.log_determinant, 0.0);
   result.bartlett_chi2 = chi2;
-  result.bartlett_p = chi_square_upper_tail(chi2, static_cast<double>(result.bartlett_df));
-  if (sample.summary().incomplete) result.notes.push_back(smallest_pair({{"n_obs", n}}));
+  // A mean that is this many standard deviations too high raises a level of 5% to 5.5%. Below it, p stays
+  // the one that other programs print. With n > 10 p^2 it is far below, and the moments lose their digits.
+  constexpr double tolerated_bias = 0.05;
+  if (n < 20 * (df + static_cast<double>(p))) {
+    const MeanAndVariance exact = null_log_determinant(n, static_cast<int>(p));
+    if ((multiplier * exact.mean) - df > tolerated_bias * std::sqrt(2 * df)) {
+      result.notes.push_back(exact_moments());
+      chi2 = df - ((result.log_determinant + exact.mean) * std::sqrt(2 * df / exact.variance));
+    }
+  }
+  result.bartlett_p = chi_square_upper_tail(chi2, df);
+  if (sample.summary().incomplete)
+    result.notes.push_back(smallest_pair({{"n_obs", sample.n_obs().value_or(n)}}));
+  if (n != sample.n_obs()) result.notes.push_back(effective_rows({{"n_obs", n}}));
 }
 
 }  // namespace

@@ -5,6 +5,9 @@
 #include <numbers>
 #include <unsupported/Eigen/SpecialFunctions>
 
+#include "efakit/errors.hpp"
+#include "runtime/checks.hpp"
+
 namespace efakit {
 namespace {
 
@@ -94,6 +97,24 @@ double noncentrality_for(double x, double df, double probability) {
     guess = next > low && next < high ? next : (low + high) / 2;
   }
   return guess;
+}
+
+void check_level(double level) {
+  if (level > 0 && level < 1) return;
+  throw InputError(Kind::option, "level must be between 0 and 1, such as 0.95, not " + text(level) + ".");
+}
+
+// |R| is a product of independent beta variates, Beta((n - 1 - i) / 2, i / 2) for i from 1 to p - 1.
+MeanAndVariance null_log_determinant(double n, int p) {
+  const auto trigamma = [](double x) { return Eigen::numext::zeta(2.0, x); };
+  const double whole = (n - 1) / 2;
+  MeanAndVariance sum{0, 0};
+  for (int i = 1; i < p; ++i) {
+    const double part = whole - (i / 2.0);
+    sum.mean += Eigen::numext::digamma(whole) - Eigen::numext::digamma(part);
+    sum.variance += trigamma(part) - trigamma(whole);
+  }
+  return sum;
 }
 
 }  // namespace efakit

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "efakit/uncertainty.hpp"
-#include "runtime/checks.hpp"
+#include "inference/distributions.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {
@@ -24,8 +24,7 @@ double quantile(std::vector<double>& values, double share) {
 /// Calls limits(row, its replicates) for each row.
 template <class Limits>
 Interval row_by_row(DataView replicates, double level, const Limits& limits) {
-  if (!(level > 0 && level < 1))
-    throw InputError(Kind::option, "level must be between 0 and 1, such as 0.95, not " + text(level) + ".");
+  check_level(level);
   if (replicates.cols() == 0) throw InputError("An interval needs replicates.");
   Interval interval;
   std::vector<double> values(static_cast<std::size_t>(replicates.cols()));

@@ -1,5 +1,6 @@
 #include "inference/rotation_response.hpp"
 
+#include "extraction/traits.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "rotation/optimum.hpp"
@@ -31,9 +32,12 @@ MatrixXd varimax_stage(const Problem& problem, const Fit& fit) {
 }  // namespace
 
 RotationResponse::RotationResponse(const Fit& fit, const Estimates& estimates)
-    : options_(fit.options), turn_(map(fit.rotated.rotation_matrix)) {
+    : options_(fit.options),
+      unit_(rotation::magnitude(estimates.loadings)),
+      turn_(map(fit.rotated.rotation_matrix)) {
   const Problem problem = problem_of(estimates, options_);
   is_oblique_ = problem.is_oblique();
+  criterion_unit_ = problem.unscaled(1);
   if (options_.rotation.method == RotationMethod::promax) turn_ = varimax_stage(problem, fit);
   for (Index k = 0; k < turn_.cols(); ++k) {
     for (Index j = 0; j < (is_oblique_ ? turn_.cols() : k); ++j) {
@@ -57,19 +61,26 @@ MatrixXd RotationResponse::turn_for(const Estimates& estimates) const {
   return turn;
 }
 
-// The criterion's gradient, or without a rotation the off-diagonal of L'Psi^-1 L.
+// The criterion's gradient, or without a rotation the off-diagonal of the canonical form, L'D^2 L.
 VectorXd RotationResponse::conditions(const Estimates& estimates, MatrixXd turn) const {
   MatrixXd values(turn.cols(), turn.cols());
   if (options_.rotation.method == RotationMethod::none) {
-    const MatrixXd scaled =
-        multiply(estimates.loadings, turn).array().colwise() / estimates.uniquenesses.array().sqrt();
+    MatrixXd scaled = multiply(estimates.loadings, turn);
+    const Weighting weighting = traits_of(options_.method).weighting;
+    if (weighting == Weighting::by_uniquenesses || weighting == Weighting::by_inverse) {
+      scaled.array().colwise() /= estimates.uniquenesses.array().sqrt();
+    } else if (!estimates.row_scale.empty()) {
+      scaled.array().colwise() /= map(estimates.row_scale).array();
+    } else {
+      scaled /= unit_;
+    }
     cross(scaled, scaled, values);
   } else {
     const Problem problem = problem_of(estimates, options_);
     rotation::Objective objective = problem.objective();
     require_determined(objective.move_to(turn) < infinity);
     objective.gradient(values);
-    values *= problem.unscaled(1);
+    values *= problem.unscaled(1) / criterion_unit_;
   }
   VectorXd free(std::ssize(planes_));
   for (Index index = 0; const auto& [j, k] : planes_) free[index++] = values(j, k);

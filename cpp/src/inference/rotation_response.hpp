@@ -12,7 +12,7 @@ namespace efakit {
 struct Estimates {
   MatrixXd loadings;
   VectorXd uniquenesses;
-  /// The standard deviations. Empty if the solution is standardised.
+  /// The standard deviations, where the rotation divides the loadings by them. Otherwise empty.
   Vector row_scale;
 };
 
@@ -32,6 +32,9 @@ class RotationResponse {
   [[nodiscard]] MatrixXd jacobian(const Estimates& estimates) const;
 
   const FitOptions& options_;
+  /// The sizes of the fit's loadings and criterion, which keep the conditions near 1 in any units.
+  double unit_;
+  double criterion_unit_;
   /// For promax, these describe its varimax stage.
   bool is_oblique_;
   MatrixXd turn_;

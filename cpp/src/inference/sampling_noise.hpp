@@ -1,38 +1,33 @@
 #pragma once
 
+#include <memory>
+
+#include "efakit/fit.hpp"
 #include "linalg/dense.hpp"
 
 namespace efakit {
 
-/// A first-order change in a solution for variables whose variances were 1 before it.
+/// A first-order change in a standardised solution, and in the logarithms of the standard deviations.
 struct Perturbation {
   MatrixXd loadings;
   VectorXd uniquenesses;
+  VectorXd deviations;
 };
 
-/// The sampling error of maximum-likelihood estimates, times sqrt(n), as a sum of fixed perturbations
-/// with independent standard normal weights. This is a square root of the inverse information matrix,
-/// known in closed form but for one p x p factorisation. The rotation of the error is left arbitrary.
+/// The sampling error of a fit's estimates, as a sum of fixed perturbations with independent standard normal
+/// weights: a square root of their covariance matrix. The rotation of the error is left arbitrary.
 class SamplingNoise {
  public:
-  /// Views its arguments. Throws InputError if the model is not identified.
-  SamplingNoise(const MatrixXd& loadings, const VectorXd& uniquenesses);
+  virtual ~SamplingNoise() = default;
 
-  [[nodiscard]] Index n_sources() const;
-  [[nodiscard]] Perturbation source(Index index) const;
-
- private:
-  [[nodiscard]] Perturbation of_uniquenesses(Index index) const;
-  [[nodiscard]] MatrixXd across_factors(Index variable, Index factor) const;
-  [[nodiscard]] MatrixXd within_factors(Index first, Index second) const;
-
-  const MatrixXd& loadings_;
-  const VectorXd& uniquenesses_;
-  /// B, C, P and K^-1 of the source file's formulas.
-  MatrixXd weights_;
-  MatrixXd score_factor_;
-  MatrixXd projector_;
-  MatrixXd uniqueness_factor_;
+  [[nodiscard]] virtual Index n_sources() const = 0;
+  [[nodiscard]] virtual Perturbation source(Index index) const = 0;
 };
+
+/// Of maximum likelihood under normality, from the expected information. It is known in closed form but for
+/// one p x p factorisation. Throws InputError if the model is not identified.
+[[nodiscard]] std::unique_ptr<SamplingNoise> normal_noise(const Fit& fit);
+
+void require_identified(bool holds);
 
 }  // namespace efakit

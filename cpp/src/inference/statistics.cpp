@@ -1,23 +1,35 @@
-// Fit statistics as factanal and psych define them.
+// The classical statistics, as factanal and psych define them, and the choice between them and the robust
+// ones.
 #include "efakit/statistics.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "correlation/design.hpp"
 #include "correlation/dimensions.hpp"
 #include "correlation/effective_rows.hpp"
+#include "efakit/conventions.hpp"
 #include "extraction/start.hpp"
 #include "extraction/traits.hpp"
 #include "inference/chi_square.hpp"
 #include "inference/distributions.hpp"
+#include "inference/robust/estimator.hpp"
+#include "inference/robust/indices.hpp"
 #include "linalg/cholesky.hpp"
 #include "model/fit.hpp"
+#include "runtime/crew.hpp"
 #include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
 
 constexpr Message no_test_for_method{
+    "no_test", Kind::note,
+    "Only maximum likelihood, GLS, ULS, DWLS and the converged principal axis have a chi-square test and the "
+    "indices that are built on it.",
+    "只有最大似然法、GLS、ULS、DWLS 和迭代至收敛的主轴法才有卡方检验及相应的拟合指数。"};
+
+constexpr Message no_classical_test{
     "no_test", Kind::note,
     "Only maximum likelihood and GLS have a chi-square test and the indices that are built on it.",
     "只有最大似然法和广义最小平方法才有卡方检验及相应的拟合指数。"};
@@ -37,6 +49,11 @@ constexpr Message not_pearson{
     "fit, and the bootstrap for uncertainty.",
     "卡方检验只适用于完整个案的 Pearson 相关。请用 SRMR 判断拟合，用自助法估计不确定性。"};
 
+constexpr Message was_smoothed{"no_test", Kind::note,
+                               "There is no chi-square test, because smoothing takes away some of the "
+                               "misfit. ULS and DWLS need no smoothing.",
+                               "平滑会消除部分失拟，因此没有卡方检验。ULS 和 DWLS 无需平滑。"};
+
 constexpr Message saturated{"no_test", Kind::note,
                             "The model has no degrees of freedom, so there is no test.",
                             "模型没有自由度，因此无法检验。"};
@@ -45,39 +62,41 @@ constexpr Message unconverged{"no_test", Kind::note,
                               "There is no chi-square test, because the solver did not converge.",
                               "迭代未收敛，因此没有卡方检验。"};
 
-constexpr Message null_model_fits{
-    "no_incremental_indices", Kind::note,
-    "TLI and CFI are undefined, because the model with no factors already fits.",
-    "没有因子的模型已能拟合数据，因此 TLI 和 CFI 没有定义。"};
+constexpr Message normal_for_lack_of_rows{
+    "normal_theory", Kind::note,
+    "Normal theory applies, because the robust test and standard errors need the rows of the data.",
+    "稳健检验和稳健标准误需要原始数据，因此采用正态理论。"};
+
+constexpr Message normal_by_convention{"normal_theory", Kind::note,
+                                       "Normal theory applies, as it does in SPSS.",
+                                       "与 SPSS 一致，采用正态理论。"};
 
 constexpr Message weights_as_counts{
     "weights_as_counts", Kind::note,
     "The test takes the weights for frequencies. If they are survey weights, it rejects too often.",
     "此检验把权重视为频数。若为抽样权重，检验会过于容易拒绝模型。"};
 
-/// Bartlett's (1950) n - 1 - (2p + 5)/6 - 2m/3, or 0 if n is unknown.
+constexpr Message ignores_design{"ignores_design", Kind::note,
+                                 "The test ignores clusters and strata. With clusters it rejects too often.",
+                                 "此检验未考虑群和层。存在群时，检验会过于容易拒绝模型。"};
+
+/// 0 if n is unknown.
 double multiplier(const Sample& sample, Index n_factors) {
-  if (!sample.n_obs()) return 0;
-  return sample.n_obs().value_or(0) - 1 -
-         (static_cast<double>((2 * sample.n_variables()) + 5 + (4 * n_factors)) / 6);
+  return sample.n_obs() ? bartlett_multiplier(sample.n_obs().value_or(0), sample.n_variables(), n_factors)
+                        : 0;
 }
 
-/// Null if the fit has a chi-square test.
-const Message* why_no_test(const Fit& fit) {
+/// Null if the fit has a test of this kind.
+const Message* why_no_test(const Fit& fit, Inference inference) {
   const Sample& sample = fit.sample;
-  if (!traits_of(fit.options.method).has_chi_square) {
-    return &no_test_for_method;
-  }
+  const bool is_classical = inference == Inference::normal;
+  if (is_classical && !traits_of(fit.options.method).has_chi_square) return &no_classical_test;
+  if (!has_sandwich(fit.options)) return &no_test_for_method;
   if (!sample.n_obs()) return &lacks_n_obs;
-  if (is_short_of_rows(sample) || multiplier(sample, fit.n_factors()) <= 0) {
-    return &too_few_rows;
-  }
-  if (!sample.has_normal_theory()) {
-    return &not_pearson;
-  }
-  if (degrees_of_freedom(sample.n_variables(), fit.n_factors()) <= 0) {
-    return &saturated;
-  }
+  if (is_short_of_rows(sample) || (is_classical && multiplier(sample, fit.n_factors()) <= 0)) return &too_few_rows;
+  if (is_classical && !sample.has_normal_theory()) return &not_pearson;
+  if (sample.summary().smoothed) return &was_smoothed;
+  if (degrees_of_freedom(sample.n_variables(), fit.n_factors()) <= 0) return &saturated;
   if (!fit.extraction.converged) return &unconverged;
   return nullptr;
 }
@@ -135,37 +154,63 @@ void add_incremental_indices(const Fit& fit, double chi2, double df, Statistics&
   result.cfi = std::max(1 - (std::max(chi2 - df, 0.0) / null_excess), 0.0);
 }
 
+void add_classical_statistics(const Fit& fit, double chi2, double df, Statistics& result) {
+  const double n = fit.sample.n_obs().value_or(0);
+  const auto bound = [&](double probability) {
+    return std::sqrt(noncentrality_for(chi2, df, probability) / (df * (n - 1)));
+  };
+  result.chi2 = chi2;
+  result.scaling = 1;
+  result.rmsea = std::sqrt(std::max((chi2 / (df * n)) - (1 / (n - 1)), 0.0));
+  result.rmsea_interval = {bound(0.95), bound(0.05)};
+  add_incremental_indices(fit, chi2, df, result);
+  if (has_survey_weights(fit.sample)) result.notes.push_back(weights_as_counts());
+  if (has_clusters_or_strata(fit.sample)) result.notes.push_back(ignores_design());
+}
+
+/// These compare likelihoods, so they rest on the classical statistic wherever there is one.
+void add_information_criteria(const Fit& fit, double df, Statistics& result) {
+  const double n = is_robust(fit) ? design_size(fit.sample) : fit.sample.n_obs().value_or(0);
+  const double rows = bartlett_multiplier(n, fit.sample.n_variables(), fit.n_factors());
+  const double chi2 =
+      result.classical_chi2 && rows > 0 ? rows * fit.extraction.objective : result.chi2.value_or(0);
+  result.aic = chi2 - (2 * df);
+  result.bic = chi2 - (df * std::log(n));
+}
+
 }  // namespace
 
-std::optional<double> chi_square(const Fit& fit) {
-  if (why_no_test(fit) != nullptr) return {};
+std::optional<double> classical_chi_square(const Fit& fit) {
+  if (why_no_test(fit, Inference::normal) != nullptr) return {};
   return multiplier(fit.sample, fit.n_factors()) * fit.extraction.objective;
 }
 
 Statistics statistics(const Fit& fit) {
-  Statistics result;
+  const Crew crew;
+  const RowsInUse rows(fit.sample);
+  Statistics result{.inference = is_robust(fit) ? Inference::robust : Inference::normal};
   const Index free = degrees_of_freedom(fit.sample.n_variables(), fit.n_factors());
+  const auto df = static_cast<double>(free);
   if (traits_of(fit.options.method).is_model && free >= 0) result.df = free;
   result.srmr = srmr(fit);
-  result.chi2 = chi_square(fit);
-  if (!result.chi2) {
-    result.notes.push_back((*why_no_test(fit))());
-    result.note = text_of(result.notes);
-    return result;
+  result.classical_chi2 = classical_chi_square(fit);
+  if (result.classical_chi2) result.classical_p_value = chi_square_upper_tail(*result.classical_chi2, df);
+
+  if (result.inference != fit.options.inference && has_sandwich(fit.options)) {
+    result.notes.push_back(rules_of(fit.options.convention).assumes_normality ? normal_by_convention()
+                                                                              : normal_for_lack_of_rows());
   }
-  const double chi2 = *result.chi2;
-  const double n = fit.sample.n_obs().value_or(0);
-  const auto df = static_cast<double>(free);
-  const auto bound = [&](double probability) {
-    return std::sqrt(noncentrality_for(chi2, df, probability) / (df * (n - 1)));
-  };
-  result.p_value = chi_square_upper_tail(chi2, df);
-  result.rmsea = std::sqrt(std::max((chi2 / (df * n)) - (1 / (n - 1)), 0.0));
-  result.rmsea_interval = {bound(0.95), bound(0.05)};
-  result.aic = chi2 - (2 * df);
-  result.bic = chi2 - (df * std::log(n));
-  add_incremental_indices(fit, chi2, df, result);
-  if (has_survey_weights(fit.sample)) result.notes.push_back(weights_as_counts());
+  if (const Message* obstacle = why_no_test(fit, result.inference)) {
+    result.notes.push_back((*obstacle)());
+  } else if (is_robust(fit)) {
+    add_robust_statistics(fit, result);
+  } else {
+    add_classical_statistics(fit, result.classical_chi2.value_or(0), df, result);
+  }
+  if (result.chi2) {
+    result.p_value = chi_square_upper_tail(*result.chi2, df);
+    add_information_criteria(fit, df, result);
+  }
   result.note = text_of(result.notes);
   return result;
 }

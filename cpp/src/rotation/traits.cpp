@@ -21,7 +21,9 @@ auto bifactor_of(const Problem& /*problem*/) { return bifactor(); }
 auto target_of(const Problem& problem) { return distance_to(problem.weighted(problem.rotation().target)); }
 /// Delta is added to squared loadings, so it is scaled as they are. The limits keep it a normal double.
 auto geomin_of(const Problem& problem) {
-  return geomin(std::clamp(problem.rotation().delta / problem.unit() / problem.unit(), 1e-100, 1e100));
+  const double delta =
+      geomin_delta(problem.rotation(), problem.rules().convention, problem.loadings().cols());
+  return geomin(std::clamp(delta / problem.unit() / problem.unit(), 1e-100, 1e100));
 }
 
 // The orthomax weights gamma (Crawford and Ferguson 1970).
@@ -103,6 +105,11 @@ const Traits& traits_of(RotationMethod method) { return table.at(static_cast<std
 bool is_oblique(RotationMethod method) { return rotation::traits_of(method).is_oblique; }
 
 std::string_view parameter_of(RotationMethod method) { return rotation::traits_of(method).parameter; }
+
+double geomin_delta(const Rotation& rotation, Convention convention, Index n_factors) {
+  return rotation.delta.value_or(
+      rules_of(convention).geomin_deltas.at(std::clamp<Index>(n_factors, 2, 4) - 2));
+}
 
 bool is_normalized(const Rotation& rotation, Convention convention) {
   if (rotation.method == RotationMethod::none) return false;

@@ -50,7 +50,8 @@ void validate(const Rotation& rotation) {
   // The range that SPSS allows. Toward 0.8 the factors collapse into one another.
   require(rotation.gamma <= 0.8 && rotation.gamma >= -9999, "Oblimin's gamma", "between -9999 and 0.8",
           rotation.gamma);
-  require(rotation.delta > 0 && rotation.delta < infinity, "Geomin's delta", "positive", rotation.delta);
+  const double delta = rotation.delta.value_or(1);
+  require(delta > 0 && delta < infinity, "Geomin's delta", "positive", delta);
   require(rotation.kappa >= 0 && rotation.kappa <= 1, "Crawford-Ferguson's kappa", "between 0 and 1",
           rotation.kappa);
   if (rotation::traits_of(rotation.method).has_target()) validate_target(rotation.target);

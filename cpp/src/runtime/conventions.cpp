@@ -20,7 +20,10 @@ constexpr std::array table{
                     .normalizes_promax_target = true,
                     .keeps_varimax_order = true,
                     .always_scores_by_inverse = true,
-                    .reports_structure_variance = true},
+                    .reports_structure_variance = true,
+                    .assumes_normality = true},
+    ConventionRules{
+        .convention = Convention::mplus, .follows_wlsmv = true, .geomin_deltas = {1e-4, 1e-3, 0.01}},
 };
 static_assert(has_every_row(table, &ConventionRules::convention), "Each Convention needs a row, in order.");
 

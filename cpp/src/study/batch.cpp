@@ -10,8 +10,10 @@
 
 #include "correlation/pearson/standardized.hpp"
 
+#include "efakit/statistics.hpp"
 #include "inference/chi_square.hpp"
 #include "inference/distributions.hpp"
+#include "inference/robust/estimator.hpp"
 #include "linalg/cholesky.hpp"
 
 #include "runtime/checks.hpp"
@@ -85,19 +87,20 @@ void store(Fits& fits, Index item, const Result& result) {
 
 Result result_of(Fit fit) {
   const Extraction& extraction = fit.extraction;
-  const Outcome outcome{.objective = extraction.objective,
-                        .gradient_norm = extraction.gradient_norm,
-                        .rotation_criterion = fit.rotated.criterion,
-                        .chi2 = chi_square(fit).value_or(not_a_number),
-                        .fingerprint = fingerprint(fit.sample),
-                        .n_factors = static_cast<int>(fit.n_factors()),
-                        .n_iterations = extraction.n_iterations,
-                        .n_extraction_optima = extraction.n_optima,
-                        .n_rotation_optima = fit.rotated.n_optima,
-                        .extraction_converged = extraction.converged,
-                        .rotation_converged = fit.rotated.converged,
-                        .status = fit.converged() ? Status::ok : Status::not_converged,
-                        .method = fit.options.method};
+  const Outcome outcome{
+      .objective = extraction.objective,
+      .gradient_norm = extraction.gradient_norm,
+      .rotation_criterion = fit.rotated.criterion,
+      .chi2 = is_robust(fit) ? not_a_number : classical_chi_square(fit).value_or(not_a_number),
+      .fingerprint = fingerprint(fit.sample),
+      .n_factors = static_cast<int>(fit.n_factors()),
+      .n_iterations = extraction.n_iterations,
+      .n_extraction_optima = extraction.n_optima,
+      .n_rotation_optima = fit.rotated.n_optima,
+      .extraction_converged = extraction.converged,
+      .rotation_converged = fit.rotated.converged,
+      .status = fit.converged() ? Status::ok : Status::not_converged,
+      .method = fit.options.method};
   return {std::move(fit.extraction), std::move(fit.rotated), outcome};
 }
 
@@ -254,12 +257,21 @@ Matrix Fits::communalities() const {
   return result;
 }
 
-Vector Fits::p_values() const {
-  Vector result(outcomes.size());
-  std::ranges::transform(outcomes, result.begin(), [&](const Outcome& outcome) {
-    const auto df = static_cast<double>(degrees_of_freedom(n_variables, outcome.n_factors));
-    return std::isnan(outcome.chi2) ? not_a_number : chi_square_upper_tail(outcome.chi2, df);
-  });
+Matrix Fits::tests(const std::function<Sample(Index)>& sample_of) const {
+  Matrix result(size(), 2, not_a_number);
+  const double flops_each = sample_of ? 1e3 * std::pow(static_cast<double>(n_variables), 2) : 1e3;
+  parallel_for(size(), worker_count(size(), static_cast<double>(size()) * flops_each),
+               [&](Index item, int /*worker*/) {
+                 const Outcome& outcome = outcomes[item];
+                 double chi2 = outcome.chi2;
+                 if (std::isnan(chi2) && sample_of && outcome.status != Status::invalid) {
+                   chi2 = statistics(at(item, sample_of(item))).chi2.value_or(not_a_number);
+                 }
+                 if (std::isnan(chi2)) return;
+                 result(item, 0) = chi2;
+                 result(item, 1) = chi_square_upper_tail(
+                     chi2, static_cast<double>(degrees_of_freedom(n_variables, outcome.n_factors)));
+               });
   return result;
 }
 

@@ -84,6 +84,11 @@ Decision decide(const Sample& sample, const FactorCount& count, const FitOptions
   Findings replacements;
   FitOptions settled = options;
   settled.method = first_choice(count, options, sample.n_variables(), replacements);
+  // Polychoric matrices are often indefinite, and their correlations differ widely in precision.
+  if (options.method == Method::automatic && settled.method == Method::ml && sample.is_ordinal() &&
+      sample.has_rows()) {
+    settled.method = Method::dwls;
+  }
   for (;;) {
     Findings choices = replacements;
     const Index n_factors = counter.choose(count, settled, choices);

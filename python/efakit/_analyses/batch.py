@@ -12,7 +12,7 @@ import numpy as np
 from .. import _core
 from .._findings import InputError
 from .._input.arrays import floats_or_refuse
-from .._input.batch import Item, Items, attempt, read_items, require_some
+from .._input.batch import Item, Items, attempt, core_item, read_items, require_some
 from .._input.checks import flag, numbers
 from .._input.design import DESIGN
 from .._input.matrices import read_matrix
@@ -108,12 +108,7 @@ def _fit_items(
     progress: bool,
     n_threads: int | None,
 ) -> Fits:
-    def for_core(item: Item) -> Any:
-        if isinstance(item, Table):
-            return item.values, item.core_options(shared)
-        return item._core if isinstance(item, Sample) else item._finding
-
-    cores, settings = list(map(for_core, batch.items)), fit_options(batch.names, options)
+    cores, settings = [core_item(item, shared) for item in batch.items], fit_options(batch.names, options)
     with progress_bar(progress, "fit") as bar:
         core = _core.fit_items(cores, batch.n_variables, count, settings, n_threads, bar)
     return Fits(core, Source(batch.items, shared), batch.names, not isinstance(count, int))._warned()

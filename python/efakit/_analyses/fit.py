@@ -24,9 +24,9 @@ def fit(sample: Data, n_factors: Count, *, n_threads: int | None = None, **optio
             of `Sample` too, with `correlation` for its `method`.
         n_factors: A number; a share of variance between 0 and 1; or a rule: "parallel", "map", "kaiser",
             "empirical_kaiser" or "bic".
-        method: "auto", the default, is maximum likelihood where the sample allows it, and warns if another
-            takes its place. Or "ml", "paf" (principal axis), "pc" (components), "uls", "gls", "alpha"
-            or "image".
+        method: "auto", the default, is DWLS for ordinal rows and otherwise maximum likelihood, and warns if
+            another takes its place. Or "ml", "dwls", "paf" (principal axis), "pc" (components), "uls", "gls",
+            "alpha" or "image".
         rotation: "varimax" by default; None, another name such as "promax" or "oblimin", or a `Rotation`.
         standardize: False gives the solution in the variables' own units.
         n_starts: "auto", the default, searches for the best optimum when the first is suspect. 1 is the
@@ -36,7 +36,10 @@ def fit(sample: Data, n_factors: Count, *, n_threads: int | None = None, **optio
             None, the default, is 0.005 too, but less for a variable that the others predict closely.
         tol: The largest element of the scaled gradient that counts as converged.
         max_iter: The most steps from one start.
-        convention: "spss" follows SPSS's stopping rules, normalisation, promax and factor order.
+        inference: "robust", the default, takes the test and the standard errors from the rows themselves.
+            "normal" gives those of normal theory, as a sample without rows does.
+        convention: "spss" follows SPSS's stopping rules, normalisation, promax, factor order and test.
+            "mplus" gives WLSMV's and ULSMV's errors and test, and Mplus's delta for geomin.
         seed: Picks the random starts. The same input and seed give the same output.
         n_threads: None uses the cores that the process may use. It never changes the result.
     """

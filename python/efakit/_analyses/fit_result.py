@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
+from .._findings import all_named
+from .._input.checks import finite_number
 from .._input.names import Names
 from .._input.rotation import Rotation, as_rotation
 from .._types import Array, Data, Flags, Integers
@@ -18,7 +20,11 @@ from .scoring import groups_of, scores_of
 
 
 class Statistics(NamedTuple):
-    """The test and the fit indices. One that is undefined for the fit is None, and `note` says why."""
+    """The test and the fit indices. One that is undefined for the fit is None, and `note` says why.
+
+    `inference` says whether `chi2` and the indices are "robust" or of "normal" theory. `scaling` is the
+    robust test's divisor. `classical_chi2` and `classical_p_value` are the test that factanal and SPSS print.
+    """
 
     chi2: float | None
     df: int | None
@@ -31,6 +37,10 @@ class Statistics(NamedTuple):
     aic: float | None
     bic: float | None
     note: str
+    scaling: float | None = None
+    classical_chi2: float | None = None
+    classical_p_value: float | None = None
+    inference: str = "normal"
 
 
 class Fit(Model[_core.Fit], RotatedFactors):
@@ -42,6 +52,8 @@ class Fit(Model[_core.Fit], RotatedFactors):
 
     # A stored wide fit has no data to compute this from.
     _stored_srmr: float | None = None
+    # What a stored fit keeps of the robust results that its rows gave.
+    _kept: fit_storage.Kept | None = None
 
     @property
     def factor_names(self) -> Names:
@@ -66,7 +78,8 @@ class Fit(Model[_core.Fit], RotatedFactors):
     @property
     def rotation(self) -> Rotation:
         """The rotation. Its name is "none" if there was none."""
-        return Rotation._wrap(self._core.options.rotation)
+        options = self._core.options
+        return Rotation._wrap(options.rotation.under(options.convention, self.n_factors))
 
     @property
     def standardize(self) -> bool:
@@ -153,6 +166,7 @@ class Fit(Model[_core.Fit], RotatedFactors):
     def statistics(self) -> Statistics:
         """The chi-square test and the fit indices."""
         found = Statistics(*(getattr(self._statistics, name) for name in Statistics._fields))
+        found = found._replace(note=" ".join(map(str, all_named(self._statistics.notes, self.names))))
         return found._replace(srmr=self._stored_srmr) if found.srmr is None else found
 
     @cached_property
@@ -183,7 +197,7 @@ class Fit(Model[_core.Fit], RotatedFactors):
         return scores_of(partial(self._score_rows, method=method), data, self.sample, self.factor_names)
 
     def standard_errors(self) -> Array:
-        """Normal-theory standard errors of the loadings of a maximum-likelihood fit, p x m.
+        """Standard errors of the loadings, p x m: robust ones, unless `statistics.inference` is "normal".
 
         Where they do not hold, an InputError says why; `bootstrap` has standard errors for every fit.
         """
@@ -193,8 +207,15 @@ class Fit(Model[_core.Fit], RotatedFactors):
         """The same for the factor correlations, m x m. All 0 after an orthogonal rotation."""
         return self._errors.factor_correlations
 
+    def factor_correlation_interval(self, level: float = 0.95) -> tuple[Array, Array]:
+        """Lower and upper limits of the factor correlations, m x m. They allow for the rotation's bias."""
+        if self._kept:
+            raise fit_storage.rows_are_gone()
+        chosen = finite_number(level, "level")
+        return self.sample._call(lambda _: _core.factor_correlation_interval(self._core, chosen))
+
     def uniqueness_standard_errors(self) -> Array:
-        """The same for the uniquenesses."""
+        """Standard errors of the uniquenesses, as `standard_errors` gives those of the loadings."""
         return self._errors.uniquenesses
 
     def rotate(self, rotation: Rotation | str | None) -> Fit:
@@ -203,11 +224,13 @@ class Fit(Model[_core.Fit], RotatedFactors):
         turned = Fit(_core.rotate_fit(self._core, chosen), self.sample)
         kept = vars(self).keys() & {"eigenvalues", "_stored_srmr"}
         vars(turned).update({name: vars(self)[name] for name in kept})
+        turned._kept = self._kept and self._kept._replace(errors=None)
         return turned._warned()
 
     def to_dict(self) -> dict[str, Any]:
         """The fit as plain values that JSON can hold, with a format version and none of the rows."""
         stored = fit_storage.store(self._core, self.sample)
+        stored["robust"] = fit_storage.store_robust(self)
         if stored["sample"]["corr"] is None:
             stored["wide"] = {"eigenvalues": self.eigenvalues.tolist(), "srmr": self.statistics.srmr}
         return stored
@@ -217,6 +240,7 @@ class Fit(Model[_core.Fit], RotatedFactors):
         """The fit that `to_dict` stored. Raises InputError if it is damaged."""
         core, sample, wide = fit_storage.restore(stored)
         fit = cls(core, sample)
+        fit._kept = fit_storage.restore_robust(stored, core)
         if wide is not None:
             fit.eigenvalues, fit._stored_srmr = wide
         return fit
@@ -238,10 +262,14 @@ class Fit(Model[_core.Fit], RotatedFactors):
 
     @cached_property
     def _statistics(self) -> _core.Statistics:
-        return _core.statistics(self._core)
+        return self._kept.statistics if self._kept else _core.statistics(self._core)
 
     @cached_property
     def _errors(self) -> _core.StandardErrors:
+        if self._kept:
+            if self._kept.errors is None:
+                raise fit_storage.rows_are_gone()
+            return self._kept.errors
         return self.sample._call(lambda _: _core.standard_errors(self._core))
 
     def _repr_html_(self) -> str:

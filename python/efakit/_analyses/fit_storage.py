@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,11 +16,21 @@ from .._input.sample import Sample
 from .._input.stored import stored_count, stored_field, stored_numbers
 from .._types import Array
 
+if TYPE_CHECKING:
+    from .fit_result import Fit
+
 FORMAT_VERSION = 2
-_PLAIN_OPTIONS = ("method", "standardize", "min_uniqueness", "tol", "max_iter", "convention", "seed")
+_PLAIN_OPTIONS = ("method", "standardize", "min_uniqueness", "tol", "max_iter", "inference", "convention", "seed")
 # What version 1 did without being asked.
-_OPTIONS_OF_VERSION_1 = {"min_uniqueness": 0.005}
+_OPTIONS_OF_VERSION_1 = {"min_uniqueness": 0.005, "inference": "normal"}
 _MATRICES = ("loadings", "rotation_matrix", "factor_correlations", "structure")
+_STATISTICS = ("chi2", "p_value", "rmsea", "tli", "cfi", "aic", "bic", "scaling")
+_ERRORS = {"loadings": 2, "factor_correlations": 2, "uniquenesses": 1}
+
+
+class Kept(NamedTuple):
+    statistics: _core.Statistics
+    errors: _core.StandardErrors | None
 
 
 def store(fit: _core.Fit, sample: Sample) -> dict[str, Any]:
@@ -82,6 +93,41 @@ def restore(stored: Any) -> tuple[_core.Fit, Sample, tuple[Array, float] | None]
         )
     eigenvalues.flags.writeable = False
     return fit, sample, (eigenvalues, srmr)
+
+
+def store_robust(fit: Fit) -> dict[str, Any] | None:
+    """What only the rows can give. The standard errors are kept if they are known already, or cheap."""
+    found, errors = fit._statistics, None
+    if found.inference != "robust":
+        return None
+    if fit._kept or "_errors" in vars(fit) or _core.errors_are_cheap(fit._core):
+        with suppress(InputError):
+            errors = {name: getattr(fit._errors, name).tolist() for name in _ERRORS}
+    interval = found.rmsea_interval and list(found.rmsea_interval)
+    numbers = {name: getattr(found, name) for name in _STATISTICS}
+    return numbers | {"rmsea_interval": interval, "notes": found.notes, "errors": errors}
+
+
+def restore_robust(stored: dict[str, Any], fit: _core.Fit) -> Kept | None:
+    robust = stored_field(stored, "robust", dict, type(None)) if stored["format_version"] > 1 else None
+    if robust is None:
+        return None
+    numbers = {name: _number_or_none(robust, name) for name in _STATISTICS}
+    has_interval = stored_field(robust, "rmsea_interval", list, type(None)) is not None
+    interval = stored_numbers(robust, "rmsea_interval", 1).tolist() if has_interval else []
+    notes = stored_field(robust, "notes", list)
+    errors = stored_field(robust, "errors", dict, type(None))
+    if errors is not None:
+        errors = _core.StandardErrors(fit, *(stored_numbers(errors, *each) for each in _ERRORS.items()))
+    return Kept(_core.Statistics(fit, **numbers, rmsea_interval=interval, notes=notes), errors)
+
+
+def rows_are_gone() -> InputError:
+    return InputError(
+        "This needs the rows, which a stored fit does not hold. It keeps only the standard errors that it "
+        "had when it was stored, for the rotation that it had. Fit the data again.",
+        kind="needs_rows",
+    )
 
 
 def store_options(options: _core.FitOptions) -> dict[str, Any]:
@@ -147,6 +193,10 @@ def _rotated(stored: dict[str, Any]) -> _core.Rotated:
         stored_field(stored, "converged", bool),
         stored_count(stored_field(stored, "n_optima", int)),
     )
+
+
+def _number_or_none(stored: dict[str, Any], key: str) -> float | None:
+    return None if stored_field(stored, key, object) is None else float(stored_numbers(stored, key, 0))
 
 
 def _finite_or_none(value: float) -> float | None:

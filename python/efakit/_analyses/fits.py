@@ -18,9 +18,11 @@ from .._findings import (
     named,
     warn,
 )
+from .._input.batch import core_item
+from .._input.design import DESIGN
 from .._input.names import Names, default_names
 from .._input.sample import Sample
-from .._input.tables import Table
+from .._input.tables import Table, read_table
 from .._types import Array, Data, Flags, Integers
 from . import fit_storage
 from .fit_result import Fit
@@ -53,6 +55,17 @@ class Source(NamedTuple):
     # Their options as samples. None if the items are matrices.
     options: dict[str, Any] | None
     n_obs: Array | None = None
+
+    def for_core(self) -> list[Any]:
+        """The items as the core reads them. Matrices have no rows, and so give none."""
+        if self.options is None:
+            return []
+        if not isinstance(self.items, np.ndarray):
+            return [core_item(item, self.options) for item in self.items]
+        design = {name: value for name, value in self.options.items() if name in DESIGN}
+        others = {name: value for name, value in self.options.items() if name not in DESIGN}
+        shared = read_table(self.items[0], **design).core_options(others)
+        return [(rows, shared) for rows in self.items]
 
     def sample(self, position: int, names: Names | None) -> Sample:
         item = self.items[position]
@@ -152,15 +165,15 @@ class Fits:
             np.maximum(self._core.field("n_extraction_optima"), self._core.field("n_rotation_optima"))
         )
 
-    @cached_property
+    @property
     def chi2(self) -> Array:
-        """Each item's test statistic, with NaN where there is no test."""
-        return self._field("chi2")
+        """Each item's test statistic, with NaN where there is none. Robust ones read the rows again."""
+        return self._tests[:, 0]
 
-    @cached_property
+    @property
     def p_value(self) -> Array:
         """The p-value of each item's test, with NaN where there is none."""
-        return self._core.p_values()
+        return self._tests[:, 1]
 
     @cached_property
     def errors(self) -> dict[int, str]:
@@ -218,6 +231,11 @@ class Fits:
         most = "" if isinstance(self.n_factors, int) else "up to "
         size = f"{len(self)} fits of {most}{self._core.n_factors} factors to {len(self.names)} variables"
         return f"<Fits: {size}, {self.converged.sum()} converged>"
+
+    @cached_property
+    def _tests(self) -> Array:
+        is_robust = self._core.options.inference == "robust"
+        return self._core.tests(self._source.for_core() if is_robust else [])
 
     def _matrices(self, stack: Array) -> Array:
         return stack.T.reshape(len(self), -1, self._core.n_factors)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -45,6 +45,13 @@ def read_items(
     return Items(
         [item if isinstance(item, InputError) else attempt(matched, item) for item in items], size, shared
     )
+
+
+def core_item(item: Item, options: dict[str, Any]) -> Any:
+    """`options` are the sample's, for an item that is not one yet."""
+    if isinstance(item, Table):
+        return item.values, item.core_options(options)
+    return item._core if isinstance(item, Sample) else item._finding
 
 
 def attempt(make: Callable[..., Item], *arguments: object) -> Item:

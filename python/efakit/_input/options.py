@@ -46,6 +46,7 @@ class FitOptions(TypedDict, total=False):
     min_uniqueness: float | None
     tol: float
     max_iter: int
+    inference: str
     convention: str | None
     seed: int
 
@@ -66,6 +67,7 @@ _CHECKS: dict[str, Callable[[Any, Names | None], Any]] = {
     ),
     "tol": lambda value, _: finite_number(value, "tol", "a positive number"),
     "max_iter": lambda value, _: whole_number(value, "max_iter"),
+    "inference": lambda inference, _: inference,
     "convention": lambda convention, _: "efakit" if convention is None else convention,
     "seed": lambda value, _: seed_value(value),
 }

@@ -91,6 +91,8 @@ class Rotation:
             "n_starts": self.n_starts,
             **self.parameters,
         }
+        if not self._core.names_delta:
+            stored.pop("delta", None)
         if "target" in stored:
             target = self._core.target
             stored["target"] = np.where(np.isnan(target), np.array(None), target).tolist()

@@ -69,16 +69,24 @@ def factor_correlations(fit: Fit, style: Style) -> Table:
 def goodness_of_fit(fit: Fit, style: Style) -> Table:
     say, found = style.words, fit.statistics
     low, high = found.rmsea_interval or (None, None)
+    is_robust = found.inference == "robust"
+    classical = (found.classical_chi2, found.classical_p_value) if is_robust else (None, None)
     rows = [
-        (say("chi2"), found.chi2, "ratio"),
+        (say("robust_chi2" if is_robust else "chi2"), found.chi2, "ratio"),
         (say("df"), found.df, "count"),
         (say("p_value"), found.p_value, "p"),
+        (say("classical_chi2"), classical[0], "ratio"),
+        (say("classical_p"), classical[1], "p"),
         ("RMSEA", found.rmsea, "ratio"),
         (say("rmsea_low"), low, "ratio"),
         (say("rmsea_high"), high, "ratio"),
         *((name.upper(), getattr(found, name), "ratio") for name in ("tli", "cfi", "srmr", "aic", "bic")),
     ]
     notes = ["" if found.chi2 is None else say("read test"), say("read srmr")]
+    if is_robust and found.chi2 is not None:
+        notes.append(say("read robust"))
+    if classical[0] is not None:
+        notes.append(say("read classical"))
     notes += say.texts(all_named(fit._statistics.notes, fit.names))
     return statistics_table(say("fit"), rows, notes, style)
 

@@ -23,6 +23,7 @@ SENTENCES = {
     "normalized_rotation": ("Rotation: {name}, with Kaiser normalisation.", "旋转方法：凯撒正态化{name}。"),
     "own_units": ("The solution is in the variables' own units.", "结果采用变量的原始单位。"),
     "spss": ("SPSS's conventions apply.", "采用 SPSS 的计算约定。"),
+    "mplus": ("Mplus's conventions apply.", "采用 Mplus 的计算约定。"),
     "extraction_optima": (
         "The extraction has several optima: {count} were found, and this is the best. Programs that start "
         "once may report a worse one.",
@@ -117,9 +118,17 @@ SENTENCES = {
         "显著性很小说明仍有未被解释的相关。RMSEA 小于 0.06、TLI 和 CFI 大于 0.95 表示拟合良好。"
         "AIC 和 BIC 越小越好。",
     ),
+    "read robust": (
+        "The robust test, and the indices built on it, do not assume normal data.",
+        "稳健检验及基于它的拟合指数不要求数据服从正态分布。",
+    ),
+    "read classical": (
+        "The classical test assumes normal, independent rows. It is the one that factanal and SPSS print.",
+        "经典检验假定各个案独立且服从正态分布，即 factanal 和 SPSS 给出的检验。",
+    ),
     "read srmr": (
-        "SRMR is the typical error of a reproduced correlation: under 0.08 is good.",
-        "SRMR 是再生相关系数的典型误差，小于 0.08 为好。",
+        "SRMR is the typical error of a reproduced correlation. It can be small when factors are missing.",
+        "SRMR 是再生相关系数的典型误差；即使遗漏了因子，它也可能很小。",
     ),
     "read score_coefficients": (
         "A score is the sum of the standardised variables times these coefficients. Method: {method}.",
