@@ -25,6 +25,7 @@ __all__: list[str] = [
     "ParallelOptions",
     "Pca",
     "QMode",
+    "Ranks",
     "Reliability",
     "Replicates",
     "Retention",
@@ -33,6 +34,7 @@ __all__: list[str] = [
     "Sample",
     "SampleOptions",
     "SchmidLeiman",
+    "Scorer",
     "Shares",
     "StandardErrors",
     "Statistics",
@@ -44,7 +46,6 @@ __all__: list[str] = [
     "bootstrap",
     "check_score_method",
     "communalities",
-    "component_scores",
     "composite",
     "congruence",
     "count_for_share",
@@ -52,7 +53,6 @@ __all__: list[str] = [
     "eigenvalues",
     "errors_are_cheap",
     "factor_correlation_interval",
-    "factor_scores",
     "fit",
     "fit_items",
     "fit_matrices",
@@ -82,7 +82,6 @@ __all__: list[str] = [
     "sample_from_moments",
     "sample_from_summary",
     "schmid_leiman",
-    "score_weights",
     "scoring_findings",
     "shares",
     "standard_errors",
@@ -127,6 +126,15 @@ class Categories:
     ) -> None: ...
     @property
     def thresholds(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def values(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class Ranks:
+    def __init__(
+        self, values: numpy.typing.NDArray[numpy.float64], scores: numpy.typing.NDArray[numpy.float64]
+    ) -> None: ...
+    @property
+    def scores(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
     def values(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
@@ -184,6 +192,8 @@ class Sample:
     def n_variables(self) -> int: ...
     @property
     def options(self) -> SampleOptions: ...
+    @property
+    def ranks(self) -> list[Ranks]: ...
     @property
     def smoothed(self) -> bool: ...
     @property
@@ -295,6 +305,10 @@ class FitOptions:
     def max_iter(self) -> int: ...
     @max_iter.setter
     def max_iter(self, arg0: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+    @property
+    def min_uniqueness(self) -> float | None: ...
+    @min_uniqueness.setter
+    def min_uniqueness(self, arg0: typing.SupportsFloat | typing.SupportsIndex | None) -> None: ...
     @property
     def n_starts(self) -> int: ...
     @n_starts.setter
@@ -453,6 +467,8 @@ class QMode:
     @property
     def eigenvalues(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
+    def groups(self) -> list[int]: ...
+    @property
     def rotated(self) -> Rotated: ...
     @property
     def scores(self) -> numpy.typing.NDArray[numpy.float64]: ...
@@ -474,6 +490,14 @@ class Composite:
     @property
     def score(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
+    def weights(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class Scorer:
+    @typing.overload
+    def __init__(self, model: Fit, method: str) -> None: ...
+    @typing.overload
+    def __init__(self, model: Pca, method: str) -> None: ...
+    def scores(self, data: numpy.typing.NDArray[numpy.floating]) -> numpy.typing.NDArray[numpy.float64]: ...
     def weights(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
 class Fits:
@@ -719,9 +743,6 @@ def bootstrap(
 ) -> Bootstrap: ...
 def check_score_method(method: str) -> None: ...
 def communalities(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
-def component_scores(
-    pca: Pca, data: numpy.typing.NDArray[numpy.floating]
-) -> numpy.typing.NDArray[numpy.float64]: ...
 def composite(
     model: Fit | Pca, data: numpy.typing.NDArray[numpy.floating], options: CompositeOptions
 ) -> Composite: ...
@@ -739,9 +760,6 @@ def errors_are_cheap(fit: Fit) -> bool: ...
 def factor_correlation_interval(
     fit: Fit, level: typing.SupportsFloat | typing.SupportsIndex
 ) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
-def factor_scores(
-    fit: Fit, data: numpy.typing.NDArray[numpy.floating], method: str
-) -> numpy.typing.NDArray[numpy.float64]: ...
 def fit(sample: Sample, n_factors: int | float | str, options: FitOptions, n_threads: int | None) -> Fit: ...
 def fit_items(
     items: collections.abc.Sequence[
@@ -849,12 +867,12 @@ def sample_from_summary(
     mean_weight: typing.SupportsFloat | typing.SupportsIndex,
     sampling_weights: bool,
     categories: collections.abc.Sequence[Categories],
+    ranks: collections.abc.Sequence[Ranks],
     corr: numpy.typing.NDArray[numpy.float64],
 ) -> Sample: ...
 def schmid_leiman(
     fit: Fit, reversed: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
 ) -> SchmidLeiman: ...
-def score_weights(fit: Fit, method: str) -> numpy.typing.NDArray[numpy.float64]: ...
 def scoring_findings(sample: Sample) -> list[dict[str, typing.Any]]: ...
 def shares(variance: numpy.typing.NDArray[numpy.float64], sample: Sample, standardize: bool) -> Shares: ...
 def standard_errors(fit: Fit, n_threads: int | None = None) -> StandardErrors: ...

@@ -88,10 +88,9 @@ Units cluster_units(const Sample& sample, const ReaderFactory& rows) {
     means /= sizes;
     for (Index cluster = 0; const Index stratum : strata) column[cluster++] -= means[stratum];
   }
-  VectorXd multipliers = (sizes / (sizes - 1))(strata);
-  return {.reader = readers_of(std::move(totals), sample.n_variables()),
-          .multipliers = std::move(multipliers),
-          .strata = std::move(strata)};
+  Units units{.multipliers = (sizes / (sizes - 1))(strata), .strata = strata};
+  units.reader = readers_of(std::move(totals), sample.n_variables());
+  return units;
 }
 
 /// What the units add to the sum of the correlations' variances.
@@ -145,11 +144,10 @@ std::vector<Units> design_units(const Sample& sample, const ReaderFactory& rows)
   for (Index row = 0; const Index stratum : design.stratum_of_row) sizes[stratum] += frequencies[row++];
   Units own = row_units(sample, rows);
   own.multipliers.array() *= (sizes / (sizes - 1))(design.stratum_of_row);
-  MatrixXd totals = totals_of(sample, rows, design.stratum_of_row, design.n_strata);
-  return {std::move(own),
-          {.reader = readers_of(std::move(totals), sample.n_variables()),
-           .multipliers = 1 / (sizes - 1),
-           .sign = -1}};
+  Units strata{.multipliers = 1 / (sizes - 1), .sign = -1};
+  strata.reader =
+      readers_of(totals_of(sample, rows, design.stratum_of_row, design.n_strata), sample.n_variables());
+  return {std::move(own), std::move(strata)};
 }
 
 ReaderFactory readers_of(const Sample& sample, InfluenceForm form) {

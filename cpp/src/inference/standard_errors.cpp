@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "correlation/dimensions.hpp"
+#include "correlation/effective_rows.hpp"
 #include "correlation/ordinal/normal.hpp"
 #include "efakit/uncertainty.hpp"
 #include "inference/distributions.hpp"
@@ -63,7 +64,7 @@ std::unique_ptr<SamplingNoise> noise_of(const Fit& fit) {
                                     : "for the method '" + std::string(name_of(fit.options.method)) + "'");
   }
   if (!is_robust(fit)) check_normal_theory(fit);
-  if (fit.sample.is_wide()) refuse("with no more observations than variables");
+  if (is_short_of_rows(fit.sample)) refuse("with no more observations than variables");
   if (!fit.extraction.heywood.empty()) {
     refuse("in a Heywood case: the uniqueness of {columns} is on its bound", fit.extraction.heywood);
   }

@@ -20,7 +20,16 @@ if TYPE_CHECKING:
     from .fit_result import Fit
 
 FORMAT_VERSION = 2
-_PLAIN_OPTIONS = ("method", "standardize", "min_uniqueness", "tol", "max_iter", "inference", "convention", "seed")
+_PLAIN_OPTIONS = (
+    "method",
+    "standardize",
+    "min_uniqueness",
+    "tol",
+    "max_iter",
+    "inference",
+    "convention",
+    "seed",
+)
 # What version 1 did without being asked.
 _OPTIONS_OF_VERSION_1 = {"min_uniqueness": 0.005, "inference": "normal"}
 _MATRICES = ("loadings", "rotation_matrix", "factor_correlations", "structure")
