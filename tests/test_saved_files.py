@@ -75,6 +75,14 @@ def test_a_scale_with_only_its_ends_labelled():
     assert_array_equal(ek.Sample(from_stata(ANSWERS, ends)).data, ANSWERS)
     with pytest.warns(ek.DataWarning, match="Only some answers"):
         ek.Sample(from_stata(ANSWERS.replace({2: 5, 3: 6, 4: 7}), {1: "none", 7: "all"}))
+    # In so few rows, 0 with no 1 cannot be told from a scale that starts at 1.
+    with pytest.warns(ek.DataWarning, match="Only some answers"):
+        ek.Sample(from_stata(ANSWERS[:40].replace(1, 0), {0: "none", 4: "all"}))
+
+
+def test_a_typeset_minus_sign():
+    printed = NORMAL.map(lambda value: f"{value:.2f}".replace("-", "−"))
+    assert_allclose(ek.Sample(printed).data, NORMAL, atol=0.005)
 
 
 @pytest.mark.parametrize("n_rates", [0, 5])
@@ -106,7 +114,7 @@ def test_headings_may_be_numbers(names):
 
 
 @pytest.mark.parametrize("index_col", [0, None])
-@pytest.mark.parametrize("separator", ";\t| ")
+@pytest.mark.parametrize("separator", ";\t| :")
 def test_a_wrong_separator(separator, index_col):
     with pytest.raises(ek.InputError, match="separator"):
         ek.Sample(pd.read_csv(io.StringIO(NORMAL[:30].to_csv(sep=separator)), index_col=index_col))
@@ -126,6 +134,7 @@ def test_numerals_held_as_text(blank):
         (["1", "n/a"] * 200, "missing_codes"),
         (["1,5", "2,25"] * 200, "decimal="),
         ([".31**", ".12"] * 200, "Remove the stars"),
+        (["(0.59)", "0.12"] * 200, "minus sign"),
         ([f"{7 * k:05}" for k in range(400)], "to_numeric"),
     ],
 )

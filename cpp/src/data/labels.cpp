@@ -23,11 +23,13 @@ constexpr Message alphabetical{
     "the scale's order, declare it, as with pandas.CategoricalDtype(labels, ordered=True), or read the "
     "file's numbers with convert_categoricals=False.",
     "{names} 的选项按字符顺序排列，已依次计为 1、2……：{labels}。若这不是量表的顺序，请用 "
-    "pandas.CategoricalDtype(labels, ordered=True) 指定顺序，或用 convert_categoricals=False 读取文件中的数值。"};
+    "pandas.CategoricalDtype(labels, ordered=True) 指定顺序，或用 convert_categoricals=False "
+    "读取文件中的数值。"};
 
 constexpr Message partly_labelled{
     "partly_labelled", Kind::data,
-    "Only some answers in {names} have labels ({labels}), and the numbers behind those are unknown. The answers "
+    "Only some answers in {names} have labels ({labels}), and the numbers behind those are unknown. The "
+    "answers "
     "were scored 1, 2, ..., which closes any gaps in the scale. Read the file's numbers with "
     "convert_categoricals=False.",
     "{names} 只有部分选项带标签（{labels}），其对应的数值未知。各选项已依次计为 "
@@ -35,10 +37,13 @@ constexpr Message partly_labelled{
 
 constexpr Message non_answer{
     "non_answer", Kind::data,
-    "In {names}, {labels} was scored as an end of the scale, but the rows that have it are not at that end on "
-    "the other variables. If it is no answer, pass missing_codes=[{labels}]. If it is one, check the order of "
+    "In {names}, {labels} was scored as an end of the scale, but the rows that have it are not at that end "
+    "on "
+    "the other variables. If it is no answer, pass missing_codes=[{labels}]. If it is one, check the order "
+    "of "
     "the categories, or pass missing_codes=().",
-    "{names} 中的 {labels} 被计为量表的一端，但选择它的个案在其他变量上并不处于这一端。若它表示未作答，请传入 "
+    "{names} 中的 {labels} "
+    "被计为量表的一端，但选择它的个案在其他变量上并不处于这一端。若它表示未作答，请传入 "
     "missing_codes=[{labels}]；否则请检查类别的顺序，或传入 missing_codes=()。"};
 
 using Labels = std::vector<std::string>;
@@ -76,7 +81,8 @@ std::optional<long> numeral(const std::string& label) {
 // Labels such as "1 never", "level 2" or "c) often" were written to be sorted, and may be if they count up.
 bool sorts_by_design(const Labels& labels) {
   const std::string& first = labels.front();
-  const auto start = static_cast<std::size_t>(std::ranges::mismatch(first, labels.back()).in1 - first.begin());
+  const auto start =
+      static_cast<std::size_t>(std::ranges::mismatch(first, labels.back()).in1 - first.begin());
   std::vector<long> numbers;
   bool is_lettered = true;
   for (char letter = first[start]; const std::string& label : labels) {
@@ -92,10 +98,11 @@ bool sorts_by_design(const Labels& labels) {
 bool is_alphabetical(const Labels& labels) {
   Labels folded = labels;
   for (std::string& label : folded) {
-    for (char& letter : label) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 32) : letter;
+    for (char& letter : label)
+      letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 32) : letter;
   }
-  return labels.size() >= fewest_sorted && (std::ranges::is_sorted(labels) || std::ranges::is_sorted(folded)) &&
-         !sorts_by_design(labels);
+  return labels.size() >= fewest_sorted &&
+         (std::ranges::is_sorted(labels) || std::ranges::is_sorted(folded)) && !sorts_by_design(labels);
 }
 
 // For each category of a column: how many rows have it, and the sum of their scores on the other variables.
@@ -106,11 +113,14 @@ struct Profile {
 
 // A row's score for a column is the sum of its other standardised values, weighted by their correlations with
 // that column. The scores are then scaled to a mean square of 1.
-std::vector<Profile> profiles(const MeasuredRows& measured, const Matrix& corr, const std::vector<Labels>& labels) {
+std::vector<Profile> profiles(const MeasuredRows& measured, const Matrix& corr,
+                              const std::vector<Labels>& labels) {
   const DataView data = measured.data;
   const Index p = data.cols();
   std::vector<Profile> found;
-  for (const Labels& own : labels) found.push_back({ArrayXd::Zero(std::ssize(own)), ArrayXd::Zero(std::ssize(own))});
+  found.reserve(labels.size());
+  for (const Labels& own : labels)
+    found.push_back({ArrayXd::Zero(std::ssize(own)), ArrayXd::Zero(std::ssize(own))});
   const VectorXd scale = map(measured.std_dev).cwiseInverse();
   ArrayXd squares = ArrayXd::Zero(p);
   for (Index first = 0; first < data.rows(); first += block_rows) {
@@ -145,8 +155,8 @@ bool hides_gaps(const Labels& labels, const ArrayXd& counts) {
     const std::optional<long> value = numeral(labels[k]);
     if (!value) continue;
     offsets.push_back(*value - static_cast<long>(k));
-    const bool is_beside_word =
-        (k > 0 && !numeral(labels[k - 1]) && *value != 1) || (k + 1 < labels.size() && !numeral(labels[k + 1]));
+    const bool is_beside_word = (k > 0 && !numeral(labels[k - 1]) && *value != 1) ||
+                                (k + 1 < labels.size() && !numeral(labels[k + 1]));
     is_thin = is_thin || (is_beside_word && counts[static_cast<Index>(k)] < well_used);
   }
   if (offsets.empty() || offsets.size() == labels.size()) return false;
@@ -164,8 +174,8 @@ Labels out_of_line(const Labels& labels, const Profile& profile) {
   (means + (2 * variances.sqrt())).minCoeff(&trough);
   const double least = std::max(least_fall, least_share_of_range * (means[peak] - means[trough]));
   const auto falls = [&](Index from, Index to) {
-    return from < to &&
-           means[from] - means[to] > std::max(least, least_errors * std::sqrt(variances[from] + variances[to]));
+    return from < to && means[from] - means[to] >
+                            std::max(least, least_errors * std::sqrt(variances[from] + variances[to]));
   };
   // A non-answer may be the peak or the trough itself. It then lies at the wrong end of a rising scale.
   const Index last = means.size() - 1;
@@ -221,14 +231,15 @@ Findings label_findings(const MeasuredRows& measured, const Matrix& corr, const 
       sorted.add(labels, columns);
       continue;
     }
-    if (hides_gaps(labels, pooled.counts)) partial.add(labels, columns);
+    if (hides_gaps(labels, pooled.counts / static_cast<double>(columns.size()))) partial.add(labels, columns);
     for (const std::string& label : out_of_line(labels, pooled)) {
       if (std::ranges::count(stray.labels, label) == 0) stray.labels.push_back(label);
     }
   }
   const bool has_no_codes = options.missing_codes && options.missing_codes->empty();
   for (Index j = 0; const Labels& labels : options.labels) {
-    if (!has_no_codes && std::ranges::find_first_of(labels, stray.labels) != labels.end()) stray.columns.push_back(j);
+    if (!has_no_codes && std::ranges::find_first_of(labels, stray.labels) != labels.end())
+      stray.columns.push_back(j);
     ++j;
   }
   Findings found;

@@ -126,7 +126,7 @@ struct Suspect {
 
 // `ends` run inward from one end of a column. Returns how many of them are codes.
 template <class Iterator>
-std::size_t peel(Iterator first, Iterator last, Index column, std::vector<Suspect>& suspects) {
+std::size_t peel(const Iterator& first, const Iterator& last, Index column, std::vector<Suspect>& suspects) {
   const std::vector<std::pair<double, Index>> ends(first, last);
   const double far_end = ends.back().first;
   const bool is_low = ends[0].first < far_end;

@@ -68,8 +68,9 @@ Column: TypeAlias = "Array | Labelled"
 def number_of(label: Any) -> float | None:
     """The real number that a label is, or spells."""
     try:
-        is_real = "_" not in label if isinstance(label, str) else np.asarray(label).dtype.kind in "biufO"
-        return float(label) if is_real else None
+        if isinstance(label, str):
+            return None if "_" in label else float(label.replace("−", "-"))
+        return float(label) if np.asarray(label).dtype.kind in "biufO" else None
     except (TypeError, ValueError, OverflowError):
         return None
 
@@ -84,16 +85,19 @@ def refuse_text(columns: dict[int, Labelled], names: list[str]) -> InputError:
         f"If it labels the rows, make it the index, as with frame.set_index({names[position][:60]!r}), or "
         "drop it. "
     )
-    if re.fullmatch(r"[-−(\s]*\d*\.\d+[*†‡)\s]+", str(example)):
+    if re.fullmatch(r"[-−\s]*\d*\.\d+\s*[*†‡]+", str(example)):
         advice = (
-            'Remove the stars and brackets, as with frame.replace(r"[*†‡()]", "", regex=True). A table of '
-            "correlations then goes to Sample.from_matrix, with ones on its diagonal."
+            'Remove the stars, as with frame.replace("[*†‡]", "", regex=True). A table of correlations then '
+            "goes to Sample.from_matrix."
         )
+    elif re.fullmatch(r"\([\d.,]+\)", str(example)):
+        advice = "Write a negative number with a minus sign, and put ones for reliabilities on a diagonal."
     elif re.fullmatch(r"[-\d.\s]*\d(,\d+)+(\.\d+)?", str(example)):
         advice = 'Name the file\'s marks, as with pandas.read_csv(path, decimal=",") or thousands=",".'
     elif len(words) < len(column.labels):
         advice += (
             f"If {shown} stands for a missing value, list it in missing_codes, or in the reader's na_values. "
+            "If it is a heading or a unit, read the file again with skiprows. "
             if words
             else "If it is a variable, convert it with pandas.to_numeric. "
         )

@@ -113,8 +113,8 @@ def variables_of(frame: Frame) -> list[int]:
     """The positions of all columns but the empty, unnamed ones that spreadsheets leave."""
     labels = frame.labels
     # With index_col=0, the one column has become the index.
-    heading = str(labels[0] if labels else getattr(frame.form.row_index, "name", ""))
-    if len(labels) < 2 and any(mark in heading for mark in (";\t|" if labels else ";\t|, ")):
+    heading = str(labels[0] if labels else getattr(frame.form.row_index, "name", None) or "")
+    if len(labels) < 2 and heading and (not labels or any(mark in heading for mark in ";\t|")):
         raise InputError(
             f"The frame has a single column, {heading[:60]!r}, so its file was read with the wrong "
             'separator. Read it again, as with pandas.read_csv(path, sep=";", decimal=",") or sep="\\t".'
