@@ -89,6 +89,83 @@ def test_a_later_version_is_refused_by_number():
         ek.Fit.from_dict(ek.fit(FRAME, 2).to_dict() | {"format_version": 99})
 
 
+def scaled(stored, *keys, by):
+    for key in keys:
+        part, member = key.split(".")
+        stored[part][member] = (np.array(stored[part][member]) * by).tolist()
+
+
+def with_other_correlations(stored):
+    stored["sample"]["corr"] = np.roll(stored["sample"]["corr"], 1, (0, 1)).tolist()
+
+
+def with_factor_correlation(value):
+    def damage(stored):
+        """The structure and the variances are kept in step."""
+        rotated, phi = stored["rotated"], np.array([[1, value], [value, 1]])
+        structure = rotated["loadings"] @ phi
+        variance = (structure * rotated["loadings"]).sum(0)
+        rotated.update(
+            factor_correlations=phi.tolist(), structure=structure.tolist(), variance=variance.tolist()
+        )
+
+    return damage
+
+
+def with_smaller_loadings(stored):
+    scaled(stored, "extraction.loadings", "rotated.loadings", "rotated.structure", by=0.9)
+    scaled(stored, "rotated.variance", by=0.81)
+
+
+@pytest.mark.filterwarnings("ignore::efakit.HeywoodWarning")
+@pytest.mark.parametrize("standardize", [True, False])
+@pytest.mark.parametrize("method", ["ml", "uls", "paf", "gls", "alpha", "image", "pc"])
+@pytest.mark.parametrize(
+    ("damage", "reason"),
+    [
+        (with_factor_correlation(-0.3), "do not reproduce"),
+        (with_factor_correlation(1.2), "not a correlation matrix"),
+        (
+            lambda stored: stored["options"].update(rotation=ek.Rotation("varimax")._to_dict()),
+            "must be uncorrelated",
+        ),
+        (with_smaller_loadings, "sum to the variance|do not belong"),
+        (
+            lambda stored: scaled(stored, "extraction.uniquenesses", by=0.9),
+            "sum to the variance|do not belong",
+        ),
+        (with_other_correlations, "do not belong"),
+    ],
+)
+def test_members_that_contradict_one_another_are_refused(damage, reason, method, standardize):
+    stored = ek.fit(
+        FRAME * np.arange(1, 9), 2, method=method, rotation="geomin", standardize=standardize
+    ).to_dict()
+    ek.Fit.from_dict(stored)
+    damage(stored)
+    with pytest.raises(ek.InputError, match=reason):
+        ek.Fit.from_dict(stored)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("method", ["ml", "uls", "paf", "gls", "alpha", "image", "pc"])
+@pytest.mark.parametrize(
+    "options", [{}, {"max_iter": 1}, {"max_iter": 4}, {"tol": 0.01}, {"convention": "spss"}], ids=str
+)
+def test_honest_fits_open_however_their_solver_ended(method, options):
+    rng = np.random.default_rng(0)
+    noise = rng.standard_normal((14, 9))
+    precise = rng.standard_normal((90, 3)) @ rng.standard_normal((3, 9)) + 0.02 * rng.standard_normal((90, 9))
+    wide = [] if method in ("gls", "image") else [factor_data(12, 30, 3)]
+    for data in (noise, precise, *wide):
+        for standardize in (True, False):
+            units = np.geomspace(1, 40, data.shape[1])
+            fit = ek.fit(
+                data * units, 3, method=method, rotation="oblimin", standardize=standardize, **options
+            )
+            np.testing.assert_array_equal(through_json(fit).loadings, fit.loadings)
+
+
 def paths(stored):
     for key, value in stored.items() if isinstance(stored, dict) else enumerate(stored[:1]):
         yield (key,)

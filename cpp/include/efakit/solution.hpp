@@ -30,7 +30,7 @@ struct Shares {
 [[nodiscard]] std::vector<Index> empty_factors(const Matrix& loadings);
 
 /// Throws InputError unless the members of a fit that was put together by hand, or read from storage,
-/// agree with one another.
+/// agree with one another and with its sample.
 void validate(const Fit& fit);
 
 }  // namespace efakit
