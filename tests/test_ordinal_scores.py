@@ -48,7 +48,7 @@ def stored(fit):
 @pytest.mark.parametrize("kind", [*CUTS, "mixed"])
 def test_ordinal_scores_have_their_properties_and_their_determinacy(kind, size):
     data, factors = two_factors(20_000, size)
-    items = KEYS * np.digitize(KEYS * data, CUTS.get(kind, [1.0])) ** 2.0
+    items = 20 + KEYS * np.digitize(KEYS * data, CUTS.get(kind, [1.0])) ** 1.5
     if kind == "mixed":
         items[:, ::4] = 50 + 9 * data[:, ::4]
     sample = ek.Sample(items, method="mixed" if kind == "mixed" else "polychoric")
@@ -164,7 +164,7 @@ def test_damaged_ranks_are_refused():
 def test_omega_is_the_retest_correlation_of_the_sum_and_alpha_is_that_of_the_answers(cuts, size):
     factor, keys = np.random.default_rng(2).standard_normal((30_000, 1)), np.array([1, 1, -1, 1, 1, -1])
     test, retest = (
-        keys * np.digitize(latent(factor, np.full((6, 1), size), seed), cuts) ** 2 for seed in (3, 4)
+        20 + keys * np.digitize(latent(factor, np.full((6, 1), size), seed), cuts) ** 1.5 for seed in (3, 4)
     )
     sample = ek.Sample(test, method="polychoric")
     found, raw = ek.reliability(sample, reverse=[2, 5]), ek.reliability(test, reverse=[2, 5])

@@ -7,6 +7,7 @@ import pytest
 from support import factor_data
 
 import efakit as ek
+from efakit.sklearn import FactorAnalysis
 
 DATA = factor_data(400, 12, 3) * np.linspace(1, 5, 12) + 10
 NAMES = list("abcdefghijkl")
@@ -162,6 +163,24 @@ def test_a_nearly_singular_matrix_leaves_scores_on_the_scale_of_1(n, prepare, op
     scores = fit.scores(new, kind)
     assert scores.std(0).max() < 2
     assert np.diag(np.corrcoef(scores.T, fit.scores(new, "bartlett").T), 3).min() > 0.7
+
+
+def test_precise_data_keep_their_tiny_uniquenesses_in_scores_and_densities():
+    rng = np.random.default_rng(0)
+    data = rng.standard_normal((500, 2)) @ rng.standard_normal((2, 8))
+    data += np.geomspace(2e-4, 1e-2, 8) * rng.standard_normal((500, 8))
+    estimator = FactorAnalysis(2, standardize=True).fit(data)
+    fit = estimator.fit_
+    assert fit.uniquenesses.min() < 5e-7
+    weighted = fit.loadings / fit.uniquenesses[:, None]
+    np.testing.assert_allclose(
+        fit.score_weights("bartlett"), weighted @ np.linalg.inv(fit.loadings.T @ weighted), atol=1e-7
+    )
+    cov = fit.reproduced * np.outer(fit.sample.std, fit.sample.std)
+    centred = data - data.mean(0)
+    deviance = np.linalg.slogdet(2 * np.pi * cov)[1] + (centred * np.linalg.solve(cov, centred.T).T).sum(1)
+    np.testing.assert_allclose(estimator.score_samples(data), -deviance / 2, atol=1e-3)
+    np.testing.assert_allclose(fit.determinacy, 1, atol=1e-4)
 
 
 def test_units_do_not_decide_which_way_a_factor_counts():

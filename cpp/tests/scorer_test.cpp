@@ -67,6 +67,21 @@ TEST_CASE("a scorer refuses a buffer or a row of the wrong size, and a sample wi
   CHECK_THROWS_AS(Scorer(fit(Sample::from_matrix(sample.corr(), 100), 2)).score_into(row, out), InputError);
 }
 
+TEST_CASE("the sample's missing codes hold for new rows") {
+  const Matrix data = answers(100, 6);
+  SampleOptions options{.missing = Missing::listwise, .weights = {}};
+  options.missing_codes = Vector{-99};
+  const Fit model = fit(Sample(data, options), 2);
+  Matrix coded = answers(2, 6);
+  Matrix blank = coded;
+  coded(0, 3) = -99;
+  blank(0, 3) = std::numeric_limits<double>::quiet_NaN();
+  CHECK(scores(model, coded)(0, 1) == scores(model, blank)(0, 1));
+  CHECK(log_likelihoods(model, coded) == log_likelihoods(model, blank));
+  CHECK(std::isnan(composite(model, coded).rank[0]));
+  check_rows_agree(Scorer(model), coded);
+}
+
 TEST_CASE("a row that was deleted listwise has no rank") {
   Matrix data = answers(30, 6);
   data(4, 1) = std::numeric_limits<double>::quiet_NaN();

@@ -114,12 +114,15 @@ void leave_out_unused(const Sample& sample, DataView data, Vector& score) {
     }
   }
   for (const Vector* weights : {&sample.options().weights, &sample.options().frequencies}) {
-    if (weights->size() != score.size() || (map(*weights).array() > 0).all() || !are_own_rows(sample, data)) continue;
+    if (weights->size() != score.size() || (map(*weights).array() > 0).all() || !are_own_rows(sample, data))
+      continue;
     map(score) = (map(*weights).array() > 0).select(map(score), not_a_number);
   }
 }
 
 Composite combine(const Scorer& scorer, const Sample& sample, DataView data, const VectorXd& weights) {
+  const std::optional<Matrix> blanked = without_codes(data, sample.summary().missing_codes);
+  if (blanked) data = *blanked;
   Vector score = to_vector(multiply(scorer.scores(data), weights));
   leave_out_unused(sample, data, score);
   Vector rank = ranks(score);

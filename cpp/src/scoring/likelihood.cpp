@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
 #include <vector>
 
 #include "correlation/dimensions.hpp"
@@ -26,7 +27,8 @@ constexpr Index values_per_item = 16384;
 class Density {
  public:
   explicit Density(const ScoringModel& model) : standardizer_(model), items_(model.items()) {
-    const ArrayXd variances = items_ != nullptr ? VectorXd::Ones(model.loadings().rows()) : model.uniquenesses();
+    const ArrayXd variances =
+        items_ != nullptr ? VectorXd::Ones(model.loadings().rows()) : model.uniquenesses();
     constants_ = (2 * std::numbers::pi * variances).log() + (2 * map(model.sample().std_dev()).array().log());
     constant_ = constants_.sum();
     if (items_ != nullptr) {
@@ -82,7 +84,8 @@ class Density {
     return z.squaredNorm() - sums.cwiseProduct(multiply(inverse, sums)).sum() + log_determinant;
   }
 
-  /// For P = C^-1, the observed block of C has the inverse P_oo - P_om P_mm^-1 P_mo, and determinant |C||P_mm|.
+  /// For P = C^-1, the observed block of C has the inverse P_oo - P_om P_mm^-1 P_mo, and determinant
+  /// |C||P_mm|.
   [[nodiscard]] double by_precision(const VectorXd& z, const std::vector<Index>& gaps) const {
     const VectorXd image = multiply(items_->precision, z);
     const VectorXd absent = image(gaps);
@@ -108,6 +111,8 @@ Vector log_likelihoods(const Fit& fit, DataView data) {
   if (fit.sample.mean().empty())
     throw InputError(Kind::needs_rows, "A sample made from a matrix has no means, so no likelihood.");
   check_width(data, p);
+  const std::optional<Matrix> blanked = without_codes(data, fit.sample.summary().missing_codes);
+  if (blanked) data = *blanked;
   const ScoringModel model(fit);
   const Density density(model);
   Vector result(static_cast<std::size_t>(data.rows()));
@@ -128,8 +133,10 @@ Matrix precision(const Fit& fit) {
   require_memory(3 * static_cast<double>(scale.size()) * static_cast<double>(scale.size()),
                  "the precision matrix");
   const MatrixXd scaling = scale.asDiagonal();
-  const VectorXd uniquenesses = standardized_uniquenesses(fit).cwiseMax(least_uniqueness);
-  return to_matrix(solve_model(standardized(fit, fit.extraction.loadings), uniquenesses, scaling).array().colwise() * scale.array());
+  const VectorXd uniquenesses = positive_uniquenesses(fit);
+  return to_matrix(
+      solve_model(standardized(fit, fit.extraction.loadings), uniquenesses, scaling).array().colwise() *
+      scale.array());
 }
 
 }  // namespace efakit

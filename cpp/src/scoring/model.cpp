@@ -2,12 +2,15 @@
 
 #include <utility>
 
+#include "extraction/traits.hpp"
 #include "linalg/woodbury.hpp"
 #include "model/fit.hpp"
 #include "runtime/checks.hpp"
 
 namespace efakit {
 namespace {
+
+constexpr double least_uniqueness = 1e-6;
 
 ScoredItems scored_items(const Sample& sample, const MatrixXd& loadings, const VectorXd& uniquenesses) {
   const Index p = sample.n_variables();
@@ -28,10 +31,13 @@ ScoredItems scored_items(const Sample& sample, const MatrixXd& loadings, const V
 
 }  // namespace
 
-ScoringModel::ScoringModel(Sample sample, MatrixXd loadings, const VectorXd& uniquenesses)
-    : sample_(std::move(sample)),
-      loadings_(std::move(loadings)),
-      uniquenesses_(uniquenesses.cwiseMax(least_uniqueness)) {
+VectorXd positive_uniquenesses(const Fit& fit) {
+  return standardized_uniquenesses(fit).cwiseMax(traits_of(fit.options.method).iterates ? 0
+                                                                                        : least_uniqueness);
+}
+
+ScoringModel::ScoringModel(Sample sample, MatrixXd loadings, VectorXd uniquenesses)
+    : sample_(std::move(sample)), loadings_(std::move(loadings)), uniquenesses_(std::move(uniquenesses)) {
   if (has_thresholds(sample_)) {
     items_ = std::make_shared<const ScoredItems>(scored_items(sample_, loadings_, uniquenesses_));
     loadings_ = attenuated(loadings_);
@@ -41,11 +47,11 @@ ScoringModel::ScoringModel(Sample sample, MatrixXd loadings, const VectorXd& uni
 }
 
 ScoringModel::ScoringModel(const Fit& fit)
-    : ScoringModel(fit.sample, standardized(fit, fit.extraction.loadings), standardized_uniquenesses(fit)) {}
+    : ScoringModel(fit.sample, standardized(fit, fit.extraction.loadings), positive_uniquenesses(fit)) {}
 
 ScoringModel::ScoringModel(const Pca& pca)
     : ScoringModel(pca.sample, map(pca.correlations),
-                   1 - map(pca.correlations).rowwise().squaredNorm().array()) {}
+                   (1 - map(pca.correlations).rowwise().squaredNorm().array()).max(least_uniqueness)) {}
 
 const std::optional<CorrelationInverse>& ScoringModel::inverse() const {
   // Smoothing leaves eigenvalues on an arbitrary floor, which would rule the inverse.

@@ -27,7 +27,7 @@ struct ScoredItems {
 /// observed R where it serves, and otherwise the fitted A A' + Psi. For ordinal items, C stands for both.
 class ScoringModel {
  public:
-  ScoringModel(Sample sample, MatrixXd loadings, const VectorXd& uniquenesses);
+  ScoringModel(Sample sample, MatrixXd loadings, VectorXd uniquenesses);
   explicit ScoringModel(const Fit& fit);
   explicit ScoringModel(const Pca& pca);
 
@@ -59,8 +59,9 @@ class ScoringModel {
   mutable std::optional<CorrelationInverse> inverse_;
 };
 
-/// Components can leave a variable no uniqueness at all. This one keeps A A' + Psi invertible.
-inline constexpr double least_uniqueness = 1e-6;
+/// The standardised uniquenesses. Components and image can leave a variable none at all: theirs are raised to
+/// keep A A' + Psi invertible.
+[[nodiscard]] VectorXd positive_uniquenesses(const Fit& fit);
 
 /// Weights for the standardised values.
 [[nodiscard]] MatrixXd standardized_weights(const Fit& fit, const ScoringModel& model, ScoreMethod method);

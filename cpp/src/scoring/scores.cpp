@@ -61,7 +61,8 @@ void weigh_row(DataView row, const Standardizer& by, const MatrixXd& weights, Ou
     const Index count = std::min<Index>(std::ssize(buffer), row.cols() - first);
     const Out packed(buffer.data(), count, 1, count);
     by.pack_transposed(row.block(0, first, 1, count), first, packed);
-    for (Index k = 0; k < weights.cols(); ++k) out(0, k) += packed.col(0).dot(weights.col(k).segment(first, count));
+    for (Index k = 0; k < weights.cols(); ++k)
+      out(0, k) += packed.col(0).dot(weights.col(k).segment(first, count));
   }
 }
 
@@ -82,12 +83,17 @@ class Scorer::State {
 
   [[nodiscard]] Matrix scores(DataView data) const {
     check_width(data, weights_.rows());
-    return standardizer_ ? scores(data, *standardizer_) : scores(data, standardizer_from(data, model_.sample()));
+    const std::optional<Matrix> blanked = without_codes(data, model_.sample().summary().missing_codes);
+    if (blanked) data = *blanked;
+    return standardizer_ ? scores(data, *standardizer_)
+                         : scores(data, standardizer_from(data, model_.sample()));
   }
 
   void score_into(DataView data, std::span<double> out) const {
     const Index m = weights_.cols();
     check_width(data, weights_.rows());
+    const std::optional<Matrix> blanked = without_codes(data, model_.sample().summary().missing_codes);
+    if (blanked) data = *blanked;
     if (!standardizer_) throw InputError(Kind::needs_rows, std::string(no_means) + "Use scores().");
     if (std::ssize(out) != data.rows() * m) {
       throw InputError(Kind::mismatch, "The scores need a buffer of " + std::to_string(data.rows() * m) +
@@ -160,7 +166,8 @@ class Scorer::State {
 
 Scorer::Scorer(const Fit& fit, ScoreMethod method)
     : state_(std::make_shared<const State>(
-          ScoringModel(fit), [&](const ScoringModel& model) { return standardized_weights(fit, model, method); },
+          ScoringModel(fit),
+          [&](const ScoringModel& model) { return standardized_weights(fit, model, method); },
           fit.options.standardize,
           method == ScoreMethod::bartlett && !traits_of(fit.options.method).is_components)) {}
 
@@ -172,7 +179,9 @@ Scorer::Scorer(const Pca& pca)
 Index Scorer::n_variables() const { return state_->weights().rows(); }
 Index Scorer::n_scores() const { return state_->weights().cols(); }
 
-Matrix Scorer::weights() const { return to_matrix(state_->weights().array().colwise() / state_->units().array()); }
+Matrix Scorer::weights() const {
+  return to_matrix(state_->weights().array().colwise() / state_->units().array());
+}
 
 Matrix Scorer::scores(DataView data) const { return state_->scores(data); }
 void Scorer::score_into(DataView data, std::span<double> out) const { state_->score_into(data, out); }
