@@ -39,6 +39,16 @@ def test_the_overview_gives_the_rows_used_and_the_smallest_pair():
 
 
 @pytest.mark.filterwarnings("ignore::efakit.DataWarning")
+@pytest.mark.parametrize(("overlap", "is_told"), [(20, False), (300, True)])
+def test_only_a_test_of_most_rows_says_that_nothing_correlates(overlap, is_told):
+    noise = np.random.default_rng(0).standard_normal((600, 6))
+    data = np.where(np.isnan(with_thin_pair(overlap, p=6)), np.nan, noise)
+    report = ek.analyze(data, 1, method="pc", missing="pairwise")
+    assert report.adequacy.bartlett_p > 0.05
+    assert ("spherical" in [each.code for each in report.findings]) == is_told
+
+
+@pytest.mark.filterwarnings("ignore::efakit.DataWarning")
 @pytest.mark.parametrize("weight", [1e-3, 1e3])
 def test_under_sampling_weights_a_pair_counts_its_rows(weight):
     weights = np.where(np.arange(600) < 290, 1, weight)

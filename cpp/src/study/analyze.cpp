@@ -61,7 +61,9 @@ Findings cautions_of(const Sample& sample, const Adequacy& adequacy) {
   } else if (!low.empty()) {
     found.push_back(low_msa({}, low));
   }
-  if (const double p_value = adequacy.bartlett_p.value_or(0); p_value > 0.05)
+  // A test that counts only the smallest pair, and so under half of the rows, may simply lack the power.
+  const bool counts_most_rows = 2 * sample.n_obs().value_or(0) >= sample.summary().weights.count;
+  if (const double p_value = adequacy.bartlett_p.value_or(0); p_value > 0.05 && counts_most_rows)
     found.push_back(spherical({{"p_value", p_value}}));
   return found;
 }
