@@ -117,6 +117,14 @@ def test_an_exact_fit_and_idle_factors_have_a_statistic_of_0():
         assert (found.chi2, *found.rmsea_interval, found.cfi) == pytest.approx((0, 0, 0, 1), abs=1e-8)
 
 
+def test_an_outlier_is_pointed_out_and_does_not_hide_a_missing_factor():
+    data = factor_data(2000, 12, 3)
+    data[0] *= 6
+    found = ek.fit(data, 2).statistics
+    assert found.p_value < 1e-6
+    assert "outliers" in found.note
+
+
 def test_the_classical_test_stands_beside_it():
     fit, normal = ek.fit(DATA, 2), ek.fit(DATA, 2, inference="normal").statistics
     assert (fit.statistics.classical_chi2, fit.statistics.classical_p_value) == (normal.chi2, normal.p_value)
@@ -138,7 +146,15 @@ def test_an_indefinite_matrix_has_a_test_and_a_smoothed_one_has_errors():
     assert_allclose(smoothed.standard_errors(), raw.standard_errors(), rtol=0.15)
 
 
-@pytest.mark.parametrize("options", [{}, {"correlation": "polychoric"}, {"clusters": np.arange(200) // 4}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"correlation": "polychoric"},
+        {"clusters": np.arange(200) // 4},
+        {"missing_codes": [3], "missing": "pairwise"},
+    ],
+)
 def test_a_batch_has_each_items_test(options):
     stack = np.stack([ITEMS[:200], ITEMS[200:], np.ones((200, 10))])
     for datasets in stack, list(stack):

@@ -62,9 +62,9 @@ class Source(NamedTuple):
             return []
         if not isinstance(self.items, np.ndarray):
             return [core_item(item, self.options) for item in self.items]
-        design = {name: value for name, value in self.options.items() if name in DESIGN}
-        others = {name: value for name, value in self.options.items() if name not in DESIGN}
-        shared = read_table(self.items[0], **design).core_options(others)
+        others = dict(self.options)
+        reading = {name: others.pop(name) for name in (*DESIGN, "missing_codes") if name in others}
+        shared = read_table(self.items[0], **reading).core_options(others)
         return [(rows, shared) for rows in self.items]
 
     def sample(self, position: int, names: Names | None) -> Sample:

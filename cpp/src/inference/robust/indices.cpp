@@ -22,6 +22,12 @@ constexpr Message not_definite{
     "RMSEA, CFI and TLI are left out, because the correlation matrix is not positive definite.",
     "相关矩阵不是正定矩阵，因此略去 RMSEA、CFI 和 TLI。"};
 
+constexpr Message few_rows_dominate{
+    "few_rows_dominate", Kind::note,
+    "A few rows carry nearly all of the sampling error, so the test and the indices may miss a poor fit. "
+    "Look for outliers or extreme weights.",
+    "少数个案几乎决定了全部抽样误差，因此检验和拟合指数可能发现不了拟合不佳。请检查离群值或极端权重。"};
+
 constexpr Message no_likelihood_nearby{
     "no_test", Kind::undefined,
     "There is no robust test for this GLS fit, because maximum likelihood does not converge from it.",
@@ -90,6 +96,7 @@ void add_robust_statistics(const Fit& fit, Statistics& result) {
     const RobustTest test = robust_test(tested);
     result.chi2 = test.chi2;
     result.scaling = test.scaling;
+    if (test.is_dominated) result.notes.push_back(few_rows_dominate());
     add_indices(tested, test, result);
   } catch (const InputError& error) {
     result.notes.push_back(error.finding());

@@ -141,7 +141,7 @@ MatrixXd meat(const Fit& fit, const Equations& equations, Index size) {
 /// The covariance is singular, along the rotations and wherever there are fewer units than estimates. The
 /// least ridge that outweighs its rounding lets Cholesky's method through.
 MatrixXd square_root(const MatrixXd& covariance) {
-  for (const double ridge : {1e-12, 1e-9, 1e-6}) {
+  for (const double ridge : {1e-14, 1e-10, 1e-6}) {
     MatrixXd root = covariance;
     root.diagonal().array() += ridge * (root.diagonal().array() + root.diagonal().mean());
     if (cholesky(root)) return root;

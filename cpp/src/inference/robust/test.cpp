@@ -17,12 +17,16 @@
 namespace efakit {
 namespace {
 
-constexpr Message few_rows_dominate{
-    "no_test", Kind::undefined,
-    "There is no robust test, because a few rows carry nearly all of the sampling error. Look for outliers "
-    "or "
-    "extreme weights.",
-    "少数个案几乎决定了全部抽样误差，因此没有稳健检验。请检查离群值或极端权重。"};
+constexpr Message no_variation{"no_test", Kind::undefined,
+                               "There is no robust test, because the rows show no sampling error.",
+                               "各个案未显示出抽样误差，因此没有稳健检验。"};
+
+/// The share of T that t accounts for. Fitting takes some rows' worth from t: one of the n for the means, and
+/// m + 1 of n_e, the number of rows of equal misfit that would vary as much. For normal rows that is about
+/// exact. The use of n_e rests on simulation.
+double share_in_mean(double n, double n_even, Index n_factors) {
+  return 1 - (1 / n) - (static_cast<double>(n_factors + 1) / n_even);
+}
 
 /// What to take from the sum of all (y_g . y_h)^2 to estimate t2 / n^2 from clusters: each one's product with
 /// itself, and the mean product within each stratum, which centring makes negative.
@@ -65,17 +69,17 @@ RobustTest robust_test(const Fit& fit) {
     mean -= design.back().multipliers.dot(misfits(design.back(), estimator, *projection));
 
   double statistic = estimator.weights.cwiseProduct(estimator.residuals.cwiseAbs2()).sum() / 2;
+  if (!(mean > 0)) throw InputError(no_variation());
+  bool is_dominated = false;
   if (!is_wlsmv) {
-    // Fitting takes some rows' worth from t: one of the n for the means, and m + 1 of n_e, the number of rows
-    // of equal misfit that would vary as much. For normal rows that is about exact. The use of n_e rests on
-    // simulation.
     const ArrayXd each = plain.multipliers.array() * of_rows;
     const double n_even = std::pow(each.sum(), 2) / (each.square() / row_frequencies(sample).array()).sum();
-    const double kept = 1 - (1 / n) - (static_cast<double>(fit.n_factors() + 1) / n_even);
-    if (!(kept > 0)) throw InputError(few_rows_dominate());
-    statistic *= kept;
+    const double share = share_in_mean(n, n_even, fit.n_factors());
+    // It is a correction of first order, and a single outlier would otherwise take it to 0.
+    const double least = share_in_mean(n, n, fit.n_factors()) / 2;
+    is_dominated = share < least;
+    statistic *= std::max(share, least);
   }
-  if (!(mean > 0)) throw InputError(few_rows_dominate());
 
   // Between rows, t2 is so near its least value, t^2 / df, that estimating it gains nothing.
   const auto df = static_cast<double>(degrees_of_freedom(sample.n_variables(), fit.n_factors()));
@@ -91,7 +95,8 @@ RobustTest robust_test(const Fit& fit) {
   const double unit = std::sqrt(half_variance / df);
   return {.chi2 = std::max(df + ((statistic - mean) / unit), 0.0),
           .scaling = n * mean / df,
-          .share = unit / std::max(statistic, 1e-6 * mean)};
+          .share = unit / std::max(statistic, 1e-6 * mean),
+          .is_dominated = is_dominated};
 }
 
 }  // namespace efakit

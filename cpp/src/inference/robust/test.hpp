@@ -11,6 +11,8 @@ struct RobustTest {
   double scaling;
   /// The share of T that one unit of noncentrality stands for.
   double share;
+  /// Whether a few rows carry nearly all of the sampling error.
+  bool is_dominated;
 };
 
 /// For a converged fit by ML, ULS or DWLS that has rows and degrees of freedom. Throws InputError, saying
