@@ -28,14 +28,16 @@ def by_definition(fit, clusters):
     basis = np.linalg.svd(roots[:, None] * jacobian.reshape(len(j), -1))[0][:, -df:]
     y = (rows + e * (halves - 1) / n) * roots @ basis
     misfits = (y**2).sum(1)
-    statistic = ((roots * e) ** 2).sum() * (1 - 1 / n - (m + 1) * (misfits**2).sum() / misfits.sum() ** 2)
+    statistic, unevenness = ((roots * e) ** 2).sum(), (misfits**2).sum() / misfits.sum() ** 2
     if clusters is None:
-        return df * statistic / misfits.sum(), n * misfits.sum() / df
+        return df * statistic * (1 - 1 / n - (m + 1) * unevenness) / misfits.sum(), n * misfits.sum() / df
     count = clusters.max() + 1
     totals = np.eye(count)[clusters].T @ y
     products = (totals - totals.mean(0)) @ (totals - totals.mean(0)).T * count / (count - 1)
     mean, between = products.trace(), products[~np.eye(count, dtype=bool)]
-    half_variance = max(count**2 * between.var(), mean**2 / df)
+    share = max(1 - misfits.sum() / mean, 0)
+    statistic *= 1 - 1 / n - (m + 1) * ((1 - share) * unevenness + share**2 / count)
+    half_variance = max(count**2 * (between**2).mean(), mean**2 / df)
     return df + (statistic - mean) * np.sqrt(df / half_variance), n * mean / df
 
 
@@ -81,6 +83,17 @@ def test_bartletts_test_holds(n, p, design):
         for data in own + shared[:, design.get("clusters", slice(None))]
     ]
     assert 0.02 < np.mean(np.array(p_values) < 0.05) < 0.1
+
+
+@pytest.mark.parametrize(("size", "per_stratum"), [(40, 10), (16, 25), (10, 2)])
+def test_holds_with_few_clusters(size, per_stratum):
+    clusters, loadings = np.arange(400) // size, np.eye(3)[np.arange(18) % 3] * 0.7
+    own, shared = np.random.default_rng(0).standard_normal((2, 200, 400, 21))
+    data = (own + 0.6 * shared[:, clusters]) @ np.c_[loadings, np.sqrt(0.51) * np.eye(18)].T
+    assert (
+        ek.fit_many(data, 3, clusters=clusters, strata=clusters // per_stratum).p_value < 0.05
+    ).mean() < 0.09
+    assert (ek.fit_many(data, 3).p_value < 0.05).mean() > 0.5
 
 
 def test_copies_within_clusters_add_nothing_to_bic():

@@ -24,9 +24,10 @@ constexpr Message not_definite{
 
 constexpr Message few_rows_dominate{
     "few_rows_dominate", Kind::note,
-    "A few rows carry nearly all of the sampling error, so the test and the indices may miss a poor fit. "
+    "A few rows or clusters carry nearly all of the sampling error, so the test and the indices may miss a "
+    "poor fit. "
     "Look for outliers or extreme weights.",
-    "少数个案几乎决定了全部抽样误差，因此检验和拟合指数可能发现不了拟合不佳。请检查离群值或极端权重。"};
+    "少数个案或群几乎决定了全部抽样误差，因此检验和拟合指数可能发现不了拟合不佳。请检查离群值或极端权重。"};
 
 constexpr Message no_likelihood_nearby{
     "no_test", Kind::undefined,

@@ -29,7 +29,9 @@ double share_in_mean(double n, double n_even, Index n_factors) {
 }
 
 /// What to take from the sum of all (y_g . y_h)^2 to estimate t2 / n^2 from clusters: each one's product with
-/// itself, and the mean product within each stratum, which centring makes negative.
+/// itself, and the mean product within each stratum, which centring makes negative. As much of the latter
+/// stays as one stratum would leave. That widens the null distribution by about t / G, the order of the bias
+/// that T' still has with G clusters.
 double own_products(const Units& clusters, const ArrayXd& misfits) {
   ArrayXd sizes = ArrayXd::Zero(*std::ranges::max_element(clusters.strata) + 1);
   ArrayXd sums = sizes;
@@ -37,7 +39,9 @@ double own_products(const Units& clusters, const ArrayXd& misfits) {
     ++sizes[stratum];
     sums[stratum] += misfits[cluster++];
   }
-  return misfits.square().sum() + (sums.square() / (sizes * (sizes - 1))).sum();
+  const double free = (sizes - 1).sum();
+  return misfits.square().sum() + (sums.square() / (sizes * (sizes - 1))).sum() -
+         (std::pow(sums.sum(), 2) / (free * (free + 1)));
 }
 
 }  // namespace
@@ -73,7 +77,13 @@ RobustTest robust_test(const Fit& fit) {
   bool is_dominated = false;
   if (!is_wlsmv) {
     const ArrayXd each = plain.multipliers.array() * of_rows;
-    const double n_even = std::pow(each.sum(), 2) / (each.square() / row_frequencies(sample).array()).sum();
+    double n_even = std::pow(each.sum(), 2) / (each.square() / row_frequencies(sample).array()).sum();
+    if (has_clusters) {
+      // For the part of t that lies between clusters, it is they that count. This form too rests on
+      // simulation.
+      const double between = std::max(1 - (each.sum() / mean), 0.0);
+      n_even = 1 / (((1 - between) / n_even) + (between * between / static_cast<double>(main.count())));
+    }
     const double share = share_in_mean(n, n_even, fit.n_factors());
     // It is a correction of first order, and a single outlier would otherwise take it to 0.
     const double least = share_in_mean(n, n, fit.n_factors()) / 2;

@@ -11,7 +11,7 @@ struct RobustTest {
   double scaling;
   /// The share of T that one unit of noncentrality stands for.
   double share;
-  /// Whether a few rows carry nearly all of the sampling error.
+  /// Whether a few rows or clusters carry nearly all of the sampling error.
   bool is_dominated;
 };
 
