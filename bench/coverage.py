@@ -19,7 +19,6 @@ import efakit as ek
 
 N_OBS, P, M = 400, 12, 3
 LOADINGS = np.eye(M)[np.arange(P) % M] * np.linspace(0.5, 0.8, P)[:, None]
-PHI = 0.3 + 0.7 * np.eye(M)
 PAIRS = np.triu_indices(M, 1)
 Z = NormalDist().inv_cdf(0.975)
 FIVE_POINTS = (-1.3, -0.5, 0.3, 1.1)
@@ -38,11 +37,16 @@ class Kind:
     thresholds: tuple = ()
     blanks: bool = False
     design: str = ""
+    factor_correlation: float = 0.3
+
+    @property
+    def phi(self):
+        return np.where(np.eye(M), 1, self.factor_correlation)
 
     def draw(self, seed):
         """The variables, and after them a column of weights or clusters."""
         rng = np.random.default_rng(seed)
-        corr = LOADINGS @ PHI @ LOADINGS.T
+        corr = LOADINGS @ self.phi @ LOADINGS.T
         np.fill_diagonal(corr, 1)
         data, shared = rng.multivariate_normal(np.zeros(P), corr, (2, N_OBS), method="cholesky")
         extra = rng.lognormal(0, 0.7, N_OBS)
@@ -69,16 +73,18 @@ KINDS = [
     Kind("binary items", WLSMV, ORDINAL, thresholds=(0.3,)),
     Kind("5-point items, 15% missing", "", ORDINAL, thresholds=FIVE_POINTS, blanks=True),
     Kind("15% missing, pairwise", "", {"missing": "pairwise"}, blanks=True),
+    Kind("normal, factors correlate 0.6", "", factor_correlation=0.6),
+    Kind("binary items, factors correlate 0.6", "", ORDINAL, thresholds=(0.3,), factor_correlation=0.6),
 ]
 
 
-def hits(p_value, loadings, errors, lower, upper):
+def hits(kind, p_value, loadings, errors, lower, upper):
     """Whether the test rejects, and the shares of main loadings and factor correlations that are covered."""
     products = LOADINGS.T @ loadings
     rows, columns = linear_sum_assignment(-np.abs(products))
     order = np.zeros((M, M))
     order[rows, columns] = np.sign(products[rows, columns])
-    truth, phi = LOADINGS @ order, order.T @ PHI @ order
+    truth, phi = LOADINGS @ order, order.T @ kind.phi @ order
     covered = np.abs(loadings - truth) <= Z * errors
     return p_value < 0.05, covered[truth != 0].mean(), ((lower <= phi) & (phi <= upper))[PAIRS].mean()
 
@@ -94,7 +100,7 @@ def by_efakit(kind, n_samples):
         if fit.heywood.any():
             yield test.p_value < 0.05, np.nan, np.nan, np.nan, classical
             continue
-        estimates = test.p_value, fit.loadings, fit.standard_errors()
+        estimates = kind, test.p_value, fit.loadings, fit.standard_errors()
         phi, reach = fit.factor_correlations, Z * fit.factor_correlation_standard_errors()
         plain = hits(*estimates, phi - reach, phi + reach)[2]
         yield *hits(*estimates, *fit.factor_correlation_interval()), plain, classical
@@ -121,7 +127,7 @@ def by_lavaan(kind, n_samples):
         loadings, errors = row[1 : 1 + 2 * P * M].reshape(2, M, P).transpose(0, 2, 1)
         phi, reach = np.zeros((2, M, M))
         phi[PAIRS], reach[PAIRS] = row[1 + 2 * P * M :].reshape(2, -1) * [[1], [Z]]
-        yield hits(row[0], loadings, errors, phi - reach, phi + reach)
+        yield hits(kind, row[0], loadings, errors, phi - reach, phi + reach)
 
 
 def shares(rows, width):

@@ -132,7 +132,7 @@ def test_an_exact_fit_and_idle_factors_have_a_statistic_of_0():
 
 def test_an_outlier_is_pointed_out_and_does_not_hide_a_missing_factor():
     data = factor_data(2000, 12, 3)
-    data[0] *= 6
+    data[0] *= 10
     found = ek.fit(data, 2).statistics
     assert found.p_value < 1e-6
     assert "outliers" in found.note
