@@ -1,4 +1,4 @@
-"""Scores and reliability of ranked and ordinal samples, against the factors and retests that made the data."""
+"""Scores, determinacy and omega of ordinal and ranked samples."""
 
 import json
 import pickle

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from .. import _core
 from .._input.names import Names
-from .._input.options import SampleOptions, as_sample
+from .._input.options import SampleOptions, as_sample, listing_options
 from .._types import Array, Data
 from .results import Record
 
@@ -48,6 +48,7 @@ def as_adequacy(core: _core.Adequacy, names: Names) -> Adequacy:
     return Adequacy(core, note=core.note or None, names=names)
 
 
+@listing_options
 def adequacy(sample: Data, **options: Unpack[SampleOptions]) -> Adequacy:
     """The Kaiser-Meyer-Olkin measures, anti-image correlations and Bartlett's test of a Sample or of data.
 

@@ -24,6 +24,7 @@ from .._input.options import (
     admits_constants,
     factor_count,
     fit_options,
+    listing_options,
     sample_options,
 )
 from .._input.sample import Sample
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+@listing_options
 def fit_many(
     datasets: Data,
     n_factors: Count,
@@ -70,6 +72,7 @@ def fit_many(
     )._warned()
 
 
+@listing_options
 def fit_matrices(
     matrices: Data,
     n_factors: Count,

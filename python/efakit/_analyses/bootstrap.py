@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from .. import _core
 from .._findings import InputError, all_named, warn
 from .._input.checks import finite_number, seed_value, whole_number
-from .._input.options import Count, Options
+from .._input.options import Count, Options, listing_options
 from .._types import Array, Data
 from .fit import as_fit
 from .fit_result import Fit
@@ -79,6 +79,7 @@ class Bootstrap:
         )
 
 
+@listing_options
 def bootstrap(
     sample: Data,
     n_factors: Count | None = None,

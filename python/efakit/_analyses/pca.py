@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from .. import _core
 from .._input.checks import finite_number, flag
 from .._input.names import Names
-from .._input.options import Count, SampleOptions, as_sample, factor_count
+from .._input.options import Count, SampleOptions, as_sample, factor_count, listing_options
 from .._input.sample import Sample
 from .._types import Array, Data
 from .results import Model
@@ -92,6 +92,7 @@ class Pca(Model[_core.Pca]):
         return self.eigenvalues
 
 
+@listing_options
 def pca(
     sample: Data,
     n_components: Count | None = None,

@@ -10,7 +10,7 @@ from .. import _core
 from .._findings import InputError, all_named, warn
 from .._input.checks import seed_value, whole_number
 from .._input.names import Names, default_names
-from .._input.options import SampleOptions, as_sample
+from .._input.options import SampleOptions, as_sample, listing_options
 from .._input.rotation import Rotation, as_rotation, with_target_rows
 from .._input.rows import like_rows, row_labels
 from .._input.sample import Sample
@@ -46,6 +46,7 @@ class QMode(NamedTuple):
         return f"<QMode: {m} factors of {n} observations on {len(self.names)} variables>"
 
 
+@listing_options
 def q_mode(
     data: Data,
     n_factors: int,

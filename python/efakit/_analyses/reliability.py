@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from .. import _core
 from .._findings import all_named, warn
 from .._input.names import Names, positions_of
-from .._input.options import Count, Options, SampleOptions, as_sample
+from .._input.options import Count, Options, SampleOptions, as_sample, listing_options
 from .._types import Array, Data
 from .fit import as_fit
 from .fit_result import Fit
@@ -83,6 +83,7 @@ class SchmidLeiman(Record):
         )
 
 
+@listing_options
 def reliability(
     sample: Data, *, reverse: Iterable[str | int] | None = None, **options: Unpack[SampleOptions]
 ) -> Reliability:
@@ -98,6 +99,7 @@ def reliability(
     return Reliability(core, alpha_if_dropped=dropped, **_keyed(core, items.names, positions))
 
 
+@listing_options
 def schmid_leiman(
     sample: Data,
     n_factors: Count | None = None,

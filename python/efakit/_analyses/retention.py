@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from .. import _core
 from .._findings import named
 from .._input.checks import configured, finite_number, seed_value, whole_number
-from .._input.options import SampleOptions, as_sample
+from .._input.options import SampleOptions, as_sample, listing_options
 from .._types import Array, Data
 from .progress import progress_bar
 from .results import Record
@@ -118,6 +118,7 @@ def _options(kind: str, n_replications: int, quantile: float, seed: int) -> _cor
     )
 
 
+@listing_options
 def parallel_analysis(
     sample: Data,
     *,
@@ -149,6 +150,7 @@ def parallel_analysis(
         return ParallelAnalysis(chosen._call(_core.parallel_analysis, settings, n_threads, bar))
 
 
+@listing_options
 def minimum_average_partial(
     sample: Data, *, n_threads: int | None = None, **options: Unpack[SampleOptions]
 ) -> MinimumAveragePartial:
@@ -157,6 +159,7 @@ def minimum_average_partial(
     return MinimumAveragePartial(chosen._call(_core.minimum_average_partial, n_threads))
 
 
+@listing_options
 def retention(
     sample: Data,
     *,

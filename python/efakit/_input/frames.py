@@ -60,9 +60,10 @@ class PandasFrame:
             require_float_memory(frame.size)
         nulls = {} if all(isinstance(dtype, np.dtype) for dtype in dtypes) else {"na_value": np.nan}
         values: Array = frame.to_numpy(dtype=_FLOAT32 if dtypes == {_FLOAT32} else np.float64, **nulls)
-        if values.flags.writeable:
-            # Before pandas 3 this may be a view that edits of the frame would reach.
-            return values.copy(order="K") if _pandas().__version__ < "3" else values
+        if dtypes != {values.dtype}:
+            return values
+        if _pandas().__version__ < "3":  # It has no copy on write.
+            return values.copy(order="K")
         # A frame copies its values before it writes to them, for as long as another frame shares them.
         weakref.finalize(values, id, frame.copy(deep=False))
         return values

@@ -75,10 +75,12 @@ _OF_SAMPLE = SampleOptions.__annotations__.keys()
 
 
 def listing_options(function: _Function) -> _Function:
-    """Spell out the `Options` in the signature, for help() and the completions of a notebook."""
-    *named, _ = signature(function).parameters.values()
-    options = [Parameter(name, Parameter.KEYWORD_ONLY, default=...) for name in Options.__annotations__]
-    vars(function)["__signature__"] = signature(function).replace(parameters=named + options)
+    """Spell out the `**options` in the signature, for help() and the completions of a notebook."""
+    own = signature(function)
+    *named, rest = own.parameters.values()
+    names = globals()[rest.annotation.removeprefix("Unpack[").removesuffix("]")].__annotations__
+    options = [Parameter(name, Parameter.KEYWORD_ONLY, default=...) for name in names]
+    vars(function)["__signature__"] = own.replace(parameters=named + options)
     return function
 
 

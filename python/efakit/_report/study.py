@@ -16,7 +16,7 @@ from .._analyses.scoring import Composite, Weights
 from .._findings import InputError, all_named, warn
 from .._input.checks import whole_number
 from .._input.names import positions_of
-from .._input.options import Count, Options, as_sample, factor_count, fit_options
+from .._input.options import Count, Options, as_sample, factor_count, fit_options, listing_options
 from .._input.rotation import as_rotation
 from .._input.rows import row_labels
 from .._types import Array, Data
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+@listing_options
 def analyze(
     sample: Data,
     n_factors: Count = "parallel",

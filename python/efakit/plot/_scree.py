@@ -10,7 +10,7 @@ from .._analyses.pca import Pca
 from .._analyses.retention import ParallelAnalysis, Retention
 from .._findings import InputError
 from .._input.checks import whole_number
-from .._input.options import SampleOptions, as_sample
+from .._input.options import SampleOptions, as_sample, listing_options
 from .._input.sample import Sample
 from .._report.canvas import axes
 from .._report.report import Report
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+@listing_options
 def scree(
     source: Data,
     ax: Axes | None = None,
