@@ -71,11 +71,23 @@ void check_top(const VectorXd& spectrum, Index count, const BlockOptions& option
 }  // namespace
 
 TEST_CASE("products agree with their definition at every ragged edge") {
-  for (Index rows = 1; rows <= 29; ++rows) {
-    for (const Index depth : {1, 3, 4, 5, 14}) check_products(rows, depth, 1 + (rows * depth % 9));
+  for (Index rows = 1; rows <= 41; ++rows) {
+    for (const Index depth : {1, 3, 4, 5, 8, 14}) check_products(rows, depth, 1 + (rows * depth % 17));
   }
-  check_products(387, 515, 147);
+  check_products(387, 515, 291);
   check_products(100, 70, 33);
+}
+
+TEST_CASE("a large matrix times a thin one agrees with the definition") {
+  const MatrixXd a = noise(2051, 101, 1);
+  const MatrixXd b = noise(2051, 11, 2);
+  const MatrixXd expected = by_definition(a.transpose(), b);
+  MatrixXd sum = cross(a, b);
+  CHECK(distance(sum, expected) < 1e-12);
+  cross(a, b, sum, Into::add);
+  CHECK(distance(sum, 2 * expected) < 1e-12);
+  cross(a, b, sum, Into::subtract);
+  CHECK(distance(sum, expected) < 1e-12);
 }
 
 TEST_CASE("Cholesky factors and inverses reproduce the matrix") {

@@ -6,7 +6,7 @@
 
 #include "efakit/matrix.hpp"
 
-// Unrolls a loop over registers. None has more steps than the twelve of a whole tile.
+// Unrolls a loop over registers. None has more than twelve steps.
 #if defined(__GNUC__)
 #define EFAKIT_UNROLL _Pragma("GCC unroll 12")
 #else
@@ -36,7 +36,7 @@ template <class Lanes>
 EIGEN_ALWAYS_INLINE Lanes load_once(const double* values) {
   auto lanes = ploadu<Lanes>(values);
 #if defined(__GNUC__) && defined(__AVX__)
-  asm("" : "+x"(lanes));
+  asm("" : "+v"(lanes));
 #endif
   return lanes;
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
+
 #include "kernels/packing.hpp"
 
 namespace efakit {
@@ -43,9 +46,22 @@ class Prefetcher {
     }
   }
 
- private:
+  /// Leaves up to `n_lines` consecutive lines for the caller to ask for.
+  std::span<const char> take(Index n_lines) {
+    if (run_ == n_runs_) return {};
+    const char* const first = start_ + (run_ * stride_bytes_) + done_;
+    const Index bytes = std::min(n_lines * line_bytes, run_bytes_ - done_);
+    done_ += bytes;
+    if (done_ == run_bytes_) {
+      done_ = 0;
+      ++run_;
+    }
+    return {first, static_cast<std::size_t>(bytes)};
+  }
+
   static constexpr Index line_bytes = 64;
 
+ private:
   const char* start_ = nullptr;
   Index run_bytes_ = 0;
   Index stride_bytes_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <type_traits>
 
 #include "kernels/products.hpp"
 #include "kernels/tiles.hpp"
@@ -10,23 +11,26 @@ namespace efakit {
 namespace {
 
 using simd::Packet;
+using Tile = tiles::Shape<simd::width, false>;
 
 // The height of the next tile when `left` rows remain, such that the last has no less than `unit`.
 Index tile_height(Index left, Index unit) {
-  const Index full = tiles::tall * unit;
+  const Index full = Tile::tall * unit;
   if (left <= full) return left;
   return left <= full + unit ? full - unit : full;
 }
 
-// Adds A'A if `Inner`, or else A A'. The requests for the next block are spread evenly over the tiles.
+// Adds A'A if `Inner`, or else A A'. The requests for the next block are spread evenly over the work.
 template <bool Inner>
 void add_lower(const In& a, Out& sum, Prefetcher& next) {
   constexpr Index unit = Inner ? 1 : simd::width;
+  constexpr Index tall = tiles::Shape<simd::width, Inner>::tall;
+  constexpr Index wide = tiles::Shape<simd::width, Inner>::wide;
   const Index order = sum.rows();
   const Index stride = a.outerStride();
   const Index across = Inner ? stride : 1;
-  const Index n_tiles = 1 + (order * (order + (tiles::tall * unit)) / (2 * tiles::tall * unit * tiles::wide));
-  const Index lines_per_tile = 1 + (next.n_lines() / n_tiles);
+  const double lines_per_element =
+      2 * static_cast<double>(next.n_lines()) / static_cast<double>(order * (order + 1));
   tiles::Operands tile{.a = nullptr,
                        .b = nullptr,
                        .out = nullptr,
@@ -36,15 +40,22 @@ void add_lower(const In& a, Out& sum, Prefetcher& next) {
                        .out_stride = sum.outerStride(),
                        .depth = Inner ? a.rows() : a.cols(),
                        .into = Into::add};
-  for (Index j = 0; j < order; j += tiles::wide) {
+  const Index n_steps = Inner ? (tile.depth + simd::width - 1) / simd::width : tile.depth;
+  // The ragged columns come first, so that the rest of the triangle is whole packets.
+  const Index ragged = ((order - 1) % wide) + 1;
+  for (Index j = 0, cols = ragged; j < order; j += cols, cols = wide) {
     tile.b = a.data() + (j * across);
     for (Index i = std::min(j, order - unit), height = 0; i < order; i += height) {
-      height = Inner ? std::min(tiles::tall, order - i) : tile_height(order - i, unit);
+      height = Inner ? std::min(tall, order - i) : tile_height(order - i, unit);
       tile.a = a.data() + (i * across);
       tile.out = &sum(i, j);
-      next.advance(lines_per_tile);
-      tiles::kernel<Packet, Inner>((height + unit - 1) / unit, std::min(tiles::wide, order - j))(
-          tile, height - unit);
+      const Index n_lines = 1 + static_cast<Index>(lines_per_element * static_cast<double>(height * cols));
+      const Index lines_within = std::min(n_lines, n_steps);
+      next.advance(n_lines - lines_within);
+      const auto bytes = next.take(lines_within);
+      tile.next = bytes.empty() ? reinterpret_cast<const char*>(a.data()) : bytes.data();
+      tile.next_step = std::ssize(bytes) / std::max<Index>(n_steps, 1);
+      tiles::kernel<Packet, Inner, true>((height + unit - 1) / unit, cols)(tile, height - unit);
     }
   }
 }
@@ -91,11 +102,14 @@ template <Index Tall>
 void thin_strip(const In& thin, const StridedBlock& block, Index row, Out& out) {
   const double* const top = thin.data() + row;
   Index j = 0;
-  for (; j + tiles::wide <= block.cols; j += tiles::wide) {
-    thin_tile<Tall, tiles::wide>(top, thin.outerStride(), block, j, &out(row, j), out.outerStride());
-  }
-  for (; j < block.cols; ++j)
-    thin_tile<Tall, 1>(top, thin.outerStride(), block, j, &out(row, j), out.outerStride());
+  const auto cover = [&]<Index Wide>(std::integral_constant<Index, Wide>) {
+    for (; j + Wide <= block.cols; j += Wide) {
+      thin_tile<Tall, Wide>(top, thin.outerStride(), block, j, &out(row, j), out.outerStride());
+    }
+  };
+  cover(std::integral_constant<Index, Tile::wide>());
+  cover(std::integral_constant<Index, Tile::wide / 2>());
+  cover(std::integral_constant<Index, 1>());
 }
 
 }  // namespace

@@ -41,11 +41,13 @@ void for_each_block(const ScaledData& z, Span segment, Index block_rows, const A
 void add_gram_by_rows(const ScaledData& z, Span segment, Out sum) {
   const Index p = z.n_cols();
   // 64 rows of 50 variables stay in the first-level cache, and of 1,000 in the second.
-  MatrixXd buffer(padded_length(p + 1), std::min<Index>(64, segment.size));
+  MatrixXd memory(padded_length(p + 1), std::min<Index>(64, segment.size));
+  // The product counts its packets from the last row, so that is the end to align.
+  const Out buffer = memory.bottomRows(p + 1);
   for_each_block(z, segment, buffer.cols(), [&](Span rows, const Prefetcher& next) {
     z.pack_transposed(rows, {.first = 0, .size = p}, buffer);
-    write_root_weights(z, rows, &buffer(p, 0), buffer.rows());
-    add_outer_lower(buffer.topLeftCorner(p + 1, rows.size), sum, next);
+    write_root_weights(z, rows, &memory(memory.rows() - 1, 0), memory.rows());
+    add_outer_lower(buffer.leftCols(rows.size), sum, next);
   });
 }
 
