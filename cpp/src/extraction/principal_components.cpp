@@ -96,11 +96,13 @@ Eigenpairs by_cheapest_route(const Sample& sample, const VectorXd& units, Index 
     // well-separated components take about six blocks of them.
     options.max_columns = std::min(sample.data()->rows(), sample.n_variables()) / 4;
     if (options.max_columns > 8 * (count + 2)) {
+      options.has_alternative = true;
       options.start = guess_from_few_rows(*sample.data(), units, count);
       const VectorXd nothing = VectorXd::Zero(units.size());
       TopEigenpairs top = block_eigenpairs(Reduced(*data_operator(sample), units, nothing), count, options);
       if (top.converged) return {std::move(top.values), std::move(top.vectors)};
       options.start = std::move(top.vectors);
+      options.has_alternative = false;
     }
   }
   if (has_few_rows(sample)) return through_observations(sample, units, count);

@@ -111,6 +111,13 @@ class Approximation {
     return open;
   }
 
+  /// The logarithm of how many times the worst wanted pair's residual is too large.
+  [[nodiscard]] double shortfall(double tolerance) const {
+    return std::log(
+        (norms_.head(count_).array() / (tolerance * values_.head(count_).array().abs()).max(rounding_))
+            .maxCoeff());
+  }
+
   [[nodiscard]] MatrixXd residuals(const std::vector<Index>& columns) const {
     return residuals_(AllIndices(), columns);
   }
@@ -142,6 +149,16 @@ class Approximation {
   double rest_ = infinity;
 };
 
+/// Whether, at the rate of the last few steps, convergence is more than `steps` away.
+bool is_too_slow(const std::vector<double>& shortfalls, double steps) {
+  // One step is too erratic to judge by, and in the first three the Ritz values are still finding their
+  // places.
+  constexpr std::size_t window = 3;
+  if (shortfalls.size() < window + 3) return false;
+  const double rate = (shortfalls[shortfalls.size() - 1 - window] - shortfalls.back()) / window;
+  return shortfalls.back() > rate * steps;
+}
+
 MatrixXd random_columns(Index rows, Index cols, Random& random) {
   MatrixXd block(rows, cols);
   for (double& value : block.reshaped()) value = random.uniform() - 0.5;
@@ -157,8 +174,11 @@ Eigenpairs leading(const Eigenpairs& pairs, Index count) {
 TopEigenpairs block_eigenpairs(const SymmetricOperator& matrix, Index count, const BlockOptions& options) {
   const Index size = matrix.size();
   const Index width = std::min(size, count + n_guards);
-  // Long columns get a short basis, so that memory stays a small multiple of the result's.
-  const Index capacity = std::min(size, width * (size > 10'000 ? 3 : 5));
+  // Long columns get a short basis, so that memory stays a small multiple of the result's. A longer one saves
+  // a third of the steps on a flat spectrum, and is taken where its Ritz problem is small beside a product.
+  const Index n_blocks = size > 10'000 ? 3 : (size >= 100 * width ? 8 : 5);
+  const Index capacity = std::min(size, width * n_blocks);
+  const Index kept = width * (n_blocks == 8 ? 3 : 2);
   require_memory(3.0 * static_cast<double>(size * capacity), "the eigenvectors");
   Subspace subspace(matrix, capacity);
   Random random(0);
@@ -169,6 +189,7 @@ TopEigenpairs block_eigenpairs(const SymmetricOperator& matrix, Index count, con
   while (subspace.size() < width)
     n_columns += subspace.extend(random_columns(size, width - subspace.size(), random));
 
+  std::vector<double> shortfalls;
   for (Index step = 0;; ++step) {
     checkpoint();
     const Eigenpairs ritz = subspace.ritz();
@@ -177,8 +198,13 @@ TopEigenpairs block_eigenpairs(const SymmetricOperator& matrix, Index count, con
     const bool is_early = step < 3;
     const std::vector<Index> open = current.open_columns(options.tolerance, is_early);
     const bool converged = open.empty() || (open.front() >= count && !(guessed > 0 && is_early));
+    if (!converged && options.has_alternative) {
+      shortfalls.push_back(current.shortfall(options.tolerance));
+      const double affordable = static_cast<double>(options.max_columns) / static_cast<double>(open.size());
+      if (is_too_slow(shortfalls, affordable)) return {current.polished(), false};
+    }
     if (!converged && n_columns < options.max_columns) {
-      if (subspace.room() < std::ssize(open) && capacity < size) subspace.restart(ritz, 2 * width);
+      if (subspace.room() < std::ssize(open) && capacity < size) subspace.restart(ritz, kept);
       const Index added = subspace.extend(current.residuals(open));
       n_columns += added;
       if (added > 0) continue;

@@ -11,6 +11,9 @@ struct BlockOptions {
   double tolerance = 1e-10;
   /// Gives up after multiplying this many columns.
   Index max_columns = 100'000;
+  /// Whether max_columns is the cost of another way to the pairs. It then also gives up as soon as the work
+  /// that is left looks dearer than that.
+  bool has_alternative = false;
   /// Guesses at the eigenvectors, as many as are known. Random columns fill and guard the block.
   MatrixXd start;
 };
