@@ -47,11 +47,11 @@ def test_row15_ml(compare):
 def test_row16_ml_of_tall_data(compare):
     data = TALL.data()
     compare_ml(
-        compare, data, TALL, in_python("NumPy's X.T @ X", lambda: data.T @ data, keep=lambda _: None), 16, 1
+        compare, data, TALL, in_python("NumPy's X.T @ X", lambda: data.T @ data, keep=lambda _: None), 16, 2
     )
 
 
-@pytest.mark.parametrize(("row", "size", "target"), [(17, LARGE, 10), (18, WIDE, 3)], ids=["row17", "row18"])
+@pytest.mark.parametrize(("row", "size", "target"), [(17, LARGE, 22), (18, WIDE, 3)], ids=["row17", "row18"])
 def test_ml_of_many_variables(compare, row, size, target):
     data = size.data()
     compare_ml(compare, data, size, scikit_learn_fit(data, size), row, target)
@@ -71,7 +71,7 @@ def test_row19_pca(compare, size):
 
     ours = read("eigenvectors", lambda: ek.pca(data, size.m, standardize=False))
     peer = in_python("scikit-learn's arpack", by_arpack, as_loadings, needs="sklearn")
-    compare(f"PCA, {size}", ours, peer, row=19, target=2, objective=objectives.explained)
+    compare(f"PCA, {size}", ours, peer, row=19, target=4, objective=objectives.explained)
 
 
 def test_row33_scores_of_one_row(compare):

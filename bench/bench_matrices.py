@@ -35,7 +35,7 @@ def test_row05_ml_of_many_variables(compare):
     corr = HUGE.corr()
     peer = in_python("one numpy.linalg.eigh", lambda: np.linalg.eigh(corr), keep=lambda _: None)
     objective = partial(objectives.ml, corr)
-    compare(f"ML from a matrix, {HUGE}", fit_matrix(corr, HUGE), peer, row=5, target=6, objective=objective)
+    compare(f"ML from a matrix, {HUGE}", fit_matrix(corr, HUGE), peer, row=5, target=8, objective=objective)
 
 
 @pytest.mark.parametrize(("size", "target"), [(SMALL, 40), (MEDIUM, 20), (LARGE, 20)], ids=by_width)

@@ -4,10 +4,13 @@ import os
 
 # One thread on every side. The libraries read these when they load, and R inherits them.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", POLARS_MAX_THREADS="1")
+# These would keep the peers' OpenBLAS from its best code for this processor.
+os.environ.pop("OPENBLAS_CORETYPE", None)
+os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import pytest
 from peers import UnavailableError
-from results import RESULTS, Comparison, Measurement, Results, describe_machine
+from results import RESULTS, Comparison, Measurement, Results, describe_machine, scaled_target
 
 results = Results()
 
@@ -18,7 +21,9 @@ def compare(benchmark, request):
 
     def run(work, ours, peer=None, *, row=None, target=None, objective=None):
         answer = benchmark(ours)
-        found = Comparison(request.module.SECTION, row, work, benchmark.stats["min"], target=target)
+        found = Comparison(
+            request.module.SECTION, row, work, benchmark.stats["min"], target=scaled_target(target)
+        )
         results.comparisons.append(found)
         if objective:
             found.objective = float(objective(answer))

@@ -91,6 +91,13 @@ class Results:
         return "\n\n".join([self.machine, *tables]) + "\n"
 
 
+def scaled_target(target):
+    """Targets are for AVX-512. With narrower vectors they are two thirds of that."""
+    from efakit import _core
+
+    return target if target is None or _core.instruction_set() == "avx512" else float(f"{target * 2 / 3:.3g}")
+
+
 def describe_machine():
     from cpuinfo import get_cpu_info
     from peers import r_session
@@ -105,7 +112,7 @@ def describe_machine():
         versions |= r_session().versions
     processor = f"{get_cpu_info().get('brand_raw', platform.machine())}, {os.cpu_count()} cores"
     listed = ", ".join(f"{name} {number}" for name, number in versions.items())
-    return f"{processor}, {platform.system()}, efakit's {_core.__name__.rpartition('_')[2]} module. {listed}."
+    return f"{processor}, {platform.system()}, efakit with {_core.instruction_set()}. {listed}."
 
 
 def _shown(value, show):
