@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.21)
 project(efakit VERSION 0.1.0 LANGUAGES CXX)
 
-option(EFAKIT_PYTHON "Build the Python modules instead of the C++ library" OFF)
+option(EFAKIT_PYTHON "Build the Python module" OFF)
 option(EFAKIT_TESTS "Build the C++ tests (needs doctest)" OFF)
 option(EFAKIT_INSTALL "Install the C++ library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
-set(EFAKIT_LEVELS "" CACHE STRING "Python modules to build: baseline, avx2 or fastest. Empty: all for this architecture")
+set(EFAKIT_LEVELS "" CACHE STRING
+    "Instruction sets: a list of baseline, avx2 and avx512, or fastest for this processor. Empty: all")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -21,43 +22,12 @@ find_package(Threads REQUIRED)
 message(STATUS "Eigen3_DIR: ${Eigen3_DIR}")
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
-# Gives a target the library's private headers and the settings that they need.
-function(efakit_use_internals target)
-  target_include_directories(${target} PRIVATE ${efakit_SOURCE_DIR}/cpp/src)
-  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
-  # Eigen gets a namespace of its own, so that the linker cannot mix its functions with those of a
-  # program that uses Eigen under other instruction-set or alignment flags.
-  target_compile_definitions(${target} PRIVATE Eigen=efakit_eigen EIGEN_DONT_PARALLELIZE)
-  if(NOT MSVC)
-    target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -fno-math-errno)
-  endif()
-endfunction()
-
-function(efakit_add_core target)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${efakit_SOURCE_DIR}/cpp/src/*.cpp)
-  add_library(${target} STATIC ${sources})
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${efakit_SOURCE_DIR}/cpp/include>)
-  target_link_libraries(${target} PRIVATE Threads::Threads)
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-  efakit_use_internals(${target})
-  if(SKBUILD)
-    # Parsing Eigen once shortens pip's build. Other builds rely on ccache, which this would defeat.
-    target_precompile_headers(${target} PRIVATE <Eigen/Core>)
-  endif()
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    # GCC would copy a view's pointer and sizes as one vector just after they were stored one by one,
-    # which stalls the processor on each of a small fit's hundreds of products.
-    list(FILTER sources INCLUDE REGEX "/cpp/src/(extraction/.*|(kernels|linalg)/products\\.cpp)$")
-    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
-  endif()
-endfunction()
+include(cmake/levels.cmake)
+include(cmake/library.cmake)
 
 if(EFAKIT_PYTHON)
   add_subdirectory(python/bindings)
 else()
-  efakit_add_core(efakit)
-  add_library(efakit::efakit ALIAS efakit)
   if(EFAKIT_INSTALL)
     include(cmake/install.cmake)
   endif()

@@ -3,8 +3,8 @@ PYTHON ?= python3
 ARGS ?=
 
 SOURCES := CMakeLists.txt pyproject.toml README.md \
-	$(shell find cpp/include cpp/src python -name __pycache__ -prune -o ! -name '*.so' -print)
-CPP_FILES = $(shell find bench cpp examples python -name '*.[ch]pp')
+	$(shell find cmake cpp/dispatch cpp/include cpp/src python -name __pycache__ -prune -o ! -name '*.so' -print)
+CPP_FILES = $(shell find bench cmake cpp examples python -name '*.[ch]pp')
 WHEEL := build/wheel/built
 DEV := .venv-dev/bin
 # The environment's own CMake and Ninja come first.
@@ -20,9 +20,9 @@ help: ## List the targets
 demo: .venv-demo/installed ## Analyse the Holzinger-Swineford tests and print the report
 	@.venv-demo/bin/python examples/demo.py
 
-test: .venv-test/installed ## Test the installed wheel, on each module that this processor can run
-	set -e; levels=$$(.venv-test/bin/python -c 'from efakit._cpu import has_avx2; print("avx2 " * has_avx2 + "baseline")'); \
-	for level in $$levels; do echo "The $$level module:"; EFAKIT_ISA=$$level .venv-test/bin/pytest -q $(ARGS); done
+test: .venv-test/installed ## Test the installed wheel, with each instruction set that this processor has
+	set -e; levels=$$(.venv-test/bin/python -c 'from efakit import _core; print(*_core.usable_instruction_sets()[::-1])'); \
+	for level in $$levels; do echo "With $$level:"; EFAKIT_ISA=$$level .venv-test/bin/pytest -q $(ARGS); done
 
 test-cpp: build/dev/build.ninja ## Run the C++ tests; ARGS="-tc=*rotation*" selects
 	@$(DEV)/cmake build/dev >/dev/null
@@ -40,7 +40,7 @@ bench: .venv-bench/installed ## Time efakit beside its peers; ARGS="-k row03" se
 bench-docs: .venv-bench/ready ## Put the last benchmark run into docs/performance.md
 	.venv-bench/bin/python bench/publish.py
 
-dev: build/dev/build.ninja ## Build one module in place, for .venv-dev to import
+dev: build/dev/build.ninja ## Build the module in place for this processor, for .venv-dev to import
 	$(DEV)/cmake --build build/dev
 
 stubs: dev ## Regenerate python/efakit/_core.pyi from the bindings
@@ -54,7 +54,7 @@ lint: .venv-dev/ready ## Check style and types
 
 tidy: build/dev/build.ninja ## Run clang-tidy on the library and the bindings
 	$(DEV)/cmake build/dev
-	find cpp/src python/bindings -name '*.cpp' | \
+	find cpp/dispatch cpp/src python/bindings -name '*.cpp' | \
 		xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(DEV)/clang-tidy -p build/dev --quiet
 
 clean: ## Remove the builds and the environments

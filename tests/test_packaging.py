@@ -1,4 +1,4 @@
-"""What the installed package promises: a cheap import, a choice of core, types, and one version number."""
+"""What the installed package promises: a cheap import, its instruction set, types, and one version."""
 
 import os
 import re
@@ -29,16 +29,17 @@ def test_a_fit_imports_no_third_party_package_but_numpy():
     assert set(result.stdout.split()) - {"numpy"} == {"efakit"}, result.stderr
 
 
-def test_the_requested_core_is_the_one_loaded():
-    level = os.environ.get("EFAKIT_ISA", "(avx2|baseline)")
-    assert re.fullmatch(rf"efakit\._core_{level}", ek._core.__name__)
+def test_the_requested_instruction_set_is_the_one_used():
+    assert ek._core.instruction_set() == (
+        os.environ.get("EFAKIT_ISA") or ek._core.usable_instruction_sets()[-1]
+    )
 
 
-def test_an_unknown_core_is_refused():
+def test_an_unknown_instruction_set_is_refused():
     assert "EFAKIT_ISA=avx9 cannot run here" in run_python("import efakit", EFAKIT_ISA="avx9").stderr
 
 
-@pytest.mark.parametrize("name", ["py.typed", "_core.pyi", "_cpu.pyi"])
+@pytest.mark.parametrize("name", ["py.typed", "_core.pyi"])
 def test_types_are_shipped(name):
     assert (files("efakit") / name).is_file()
 

@@ -1,10 +1,24 @@
 find_package(doctest CONFIG REQUIRED)
 
+add_library(efakit_test_main OBJECT main.cpp)
+target_link_libraries(efakit_test_main PUBLIC doctest::doctest Threads::Threads)
+target_compile_features(efakit_test_main PUBLIC cxx_std_20)
+
+# Inline functions of the internals must be compiled as they are in the core, so these test one level: the
+# lowest that was built. EFAKIT_LEVELS chooses another.
+list(GET levels 0 tested)
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
-add_executable(efakit_tests main.cpp ${tests})
-target_link_libraries(efakit_tests PRIVATE efakit::efakit doctest::doctest Threads::Threads)
-efakit_use_internals(efakit_tests)
-# Inline functions of the internals must be compiled as they are in the core.
-target_compile_options(efakit_tests PRIVATE $<TARGET_PROPERTY:efakit::efakit,COMPILE_OPTIONS>)
-set_target_properties(efakit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${efakit_BINARY_DIR})
+add_executable(efakit_tests ${tests})
+target_link_libraries(efakit_tests PRIVATE efakit_${tested} efakit_test_main)
+efakit_use_internals(efakit_tests ${tested})
 add_test(NAME efakit_tests COMMAND efakit_tests)
+
+# These go through the library as a program does, and so reach every level.
+add_executable(efakit_public_tests public_api_test.cpp instruction_sets.cpp)
+target_link_libraries(efakit_public_tests PRIVATE efakit::efakit efakit_test_main)
+foreach(level IN LISTS levels)
+  add_test(NAME efakit_public_tests_${level} COMMAND efakit_public_tests)
+  set_tests_properties(efakit_public_tests_${level} PROPERTIES ENVIRONMENT EFAKIT_ISA=${level})
+endforeach()
+
+set_target_properties(efakit_tests efakit_public_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${efakit_BINARY_DIR})

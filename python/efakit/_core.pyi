@@ -59,6 +59,7 @@ __all__: list[str] = [
     "fit_stack",
     "groups",
     "initial_communalities",
+    "instruction_set",
     "interval",
     "log_likelihoods",
     "merge_moments",
@@ -88,6 +89,7 @@ __all__: list[str] = [
     "statistics",
     "sums_of_squares",
     "text_of",
+    "usable_instruction_sets",
     "value_counts",
     "without_codes",
 ]
@@ -791,6 +793,7 @@ def fit_stack(
 ) -> Fits: ...
 def groups(loadings: numpy.typing.NDArray[numpy.float64]) -> list[int]: ...
 def initial_communalities(fit: Fit) -> numpy.typing.NDArray[numpy.float64] | None: ...
+def instruction_set() -> str: ...
 def interval(
     replicates: numpy.typing.NDArray[numpy.floating],
     correlations: numpy.typing.NDArray[numpy.float64] | None,
@@ -879,6 +882,7 @@ def standard_errors(fit: Fit, n_threads: int | None = None) -> StandardErrors: .
 def statistics(fit: Fit) -> Statistics: ...
 def sums_of_squares(loadings: numpy.typing.NDArray[numpy.float64]) -> numpy.typing.NDArray[numpy.float64]: ...
 def text_of(finding: dict[str, typing.Any], language: str, names: collections.abc.Sequence[str]) -> str: ...
+def usable_instruction_sets() -> list[str]: ...
 def value_counts(sample: Sample) -> numpy.typing.NDArray[numpy.float64]: ...
 def without_codes(
     data: numpy.typing.NDArray[numpy.floating], codes: numpy.typing.NDArray[numpy.float64]

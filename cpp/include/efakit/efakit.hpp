@@ -12,6 +12,7 @@
 #include "efakit/execution.hpp"
 #include "efakit/findings.hpp"
 #include "efakit/fit.hpp"
+#include "efakit/instruction_set.hpp"
 #include "efakit/likelihood.hpp"
 #include "efakit/matrix.hpp"
 #include "efakit/memory.hpp"

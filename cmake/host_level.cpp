@@ -1,0 +1,3 @@
+#include "../cpp/dispatch/processor.hpp"
+
+int main() { return efakit::dispatch::highest_level(); }

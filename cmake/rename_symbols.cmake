@@ -1,0 +1,26 @@
+# Gives a level a namespace of its own in the linker: each symbol that FOLDER/LEVEL.o defines gets the suffix
+# .LEVEL. A C++ namespace would not do, as it leaves out the standard library's inline functions and templates.
+# The linker keeps one copy of each name, and a processor could then meet instructions that it lacks.
+cmake_minimum_required(VERSION 3.21)
+set(stem ${FOLDER}/${LEVEL})
+
+execute_process(COMMAND ${NM} -P --defined-only ${stem}.o OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)
+string(REPLACE "\n" ";" table "${table}")
+
+# Type T is a global function that is not inline. write_entries.cmake reads these.
+set(functions ${table})
+list(FILTER functions INCLUDE REGEX "^[^ ]+ T ")
+list(TRANSFORM functions REPLACE " .*" "")
+file(WRITE ${stem}.functions "${functions}")
+
+# Type information holds no code, and stays shared so that a program can catch the library's exceptions.
+list(FILTER table EXCLUDE REGEX "^(_ZT[IS]|$)")
+list(TRANSFORM table REPLACE "^([^ ]+) .*" "\\1 \\1.${LEVEL}")
+list(REMOVE_DUPLICATES table)
+list(JOIN table "\n" renames)
+file(WRITE ${stem}.renames "${renames}\n")
+
+# The loader would run .init_array on any processor. cpp/dispatch runs that of the chosen level.
+execute_process(
+  COMMAND ${OBJCOPY} --redefine-syms=${stem}.renames --rename-section .init_array=efakit_init_${LEVEL} ${stem}.o
+  COMMAND_ERROR_IS_FATAL ANY)

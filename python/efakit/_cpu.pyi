@@ -1,1 +1,0 @@
-has_avx2: bool
