@@ -20,7 +20,12 @@ list(REMOVE_DUPLICATES table)
 list(JOIN table "\n" renames)
 file(WRITE ${stem}.renames "${renames}\n")
 
-# The loader would run .init_array on any processor. cpp/dispatch runs that of the chosen level.
+# The loader would run .init_array on any processor. cpp/dispatch runs that of the chosen level. The flags
+# make it plain data, as gold knows it by its type and not by its name.
+set(section efakit_init_${LEVEL})
 execute_process(
-  COMMAND ${OBJCOPY} --redefine-syms=${stem}.renames --rename-section .init_array=efakit_init_${LEVEL} ${stem}.o
+  COMMAND ${OBJCOPY} --redefine-syms=${stem}.renames
+          --rename-section .init_array=${section},alloc,load,data,contents ${stem}.o
   COMMAND_ERROR_IS_FATAL ANY)
+# LLD's --gc-sections drops a section unless a symbol in it is used. This fails if there is no such section.
+execute_process(COMMAND ${OBJCOPY} --add-symbol ${section}.kept=${section}:0,global ${stem}.o ERROR_QUIET)

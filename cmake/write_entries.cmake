@@ -7,6 +7,7 @@ list(GET LEVELS 0 lowest)
 file(READ ${FOLDER}/${lowest}.functions functions)
 set(jumps "")
 set(initializers "")
+set(kept "")
 foreach(level IN LISTS ALL_LEVELS)
   if(NOT level IN_LIST LEVELS)
     string(APPEND initializers "  .quad 0, 0\n")
@@ -15,6 +16,8 @@ foreach(level IN LISTS ALL_LEVELS)
   # The linker marks the ends of a section so. They are weak because it may not exist.
   set(ends "__start_efakit_init_${level}, __stop_efakit_init_${level}")
   string(APPEND initializers "  .weak ${ends}\n  .hidden ${ends}\n  .quad ${ends}\n")
+  set(mark efakit_init_${level}.kept)
+  string(APPEND kept "  .weak ${mark}\n  .hidden ${mark}\n  .quad ${mark}\n")
   if(NOT level STREQUAL lowest)
     list(FIND ALL_LEVELS ${level} place)
     string(APPEND jumps "  cmpb $${place}, efakit_level(%rip)\n  je \\name\\().${level}\n")
@@ -50,6 +53,6 @@ ${entries}
   .hidden efakit_initializers
   .p2align 3
 efakit_initializers:
-${initializers}.popsection
+${initializers}${kept}.popsection
 )\");
 ")
