@@ -16,7 +16,7 @@ constexpr MethodTraits likelihood(Method method) {
           .has_chi_square = true,
           .is_likelihood = true,
           .iterates = true,
-          .weighting = Weighting::by_uniquenesses};
+          .weighting = ResidualWeighting::by_uniquenesses};
 }
 
 constexpr std::array table{
@@ -26,20 +26,20 @@ constexpr std::array table{
                  .is_model = true,
                  .iterates = true,
                  .has_textbook_form = true,
-                 .weighting = Weighting::by_units},
+                 .weighting = ResidualWeighting::by_units},
     MethodTraits{.method = Method::pc, .extract = extract_components, .is_components = true},
     MethodTraits{.method = Method::uls,
                  .extract = extract_least_squares,
                  .is_model = true,
                  .iterates = true,
-                 .weighting = Weighting::by_units},
+                 .weighting = ResidualWeighting::by_units},
     MethodTraits{.method = Method::gls,
                  .extract = extract_generalized_least_squares,
                  .is_scale_free = true,
                  .is_model = true,
                  .has_chi_square = true,
                  .iterates = true,
-                 .weighting = Weighting::by_inverse},
+                 .weighting = ResidualWeighting::by_inverse},
     MethodTraits{.method = Method::alpha,
                  .extract = extract_alpha,
                  .is_scale_free = true,
@@ -52,7 +52,7 @@ constexpr std::array table{
                  .is_scale_free = true,
                  .is_model = true,
                  .iterates = true,
-                 .weighting = Weighting::by_precision},
+                 .weighting = ResidualWeighting::by_precision},
     likelihood(Method::automatic),
 };
 static_assert(has_every_row(table, &MethodTraits::method), "Each Method needs a name and a row, in order.");

@@ -9,7 +9,7 @@ namespace efakit {
 struct Task;
 
 /// What a method weighs the residual correlations by, as the robust errors and test need to know.
-enum class Weighting : unsigned char {
+enum class ResidualWeighting : unsigned char {
   none,             ///< It has neither.
   by_units,         ///< 1, or in the variables' own units the product of their variances.
   by_uniquenesses,  ///< 1 / (psi_j psi_k)
@@ -35,7 +35,7 @@ struct MethodTraits {
   bool has_textbook_form = false;
   /// Its factors are exact sums of the variables, and may be as many as they are.
   bool is_components = false;
-  Weighting weighting = Weighting::none;
+  ResidualWeighting weighting = ResidualWeighting::none;
 };
 
 [[nodiscard]] const MethodTraits& traits_of(Method method);

@@ -66,8 +66,8 @@ VectorXd RotationResponse::conditions(const Estimates& estimates, MatrixXd turn)
   MatrixXd values(turn.cols(), turn.cols());
   if (options_.rotation.method == RotationMethod::none) {
     MatrixXd scaled = multiply(estimates.loadings, turn);
-    const Weighting weighting = traits_of(options_.method).weighting;
-    if (weighting == Weighting::by_uniquenesses || weighting == Weighting::by_inverse) {
+    const ResidualWeighting weighting = traits_of(options_.method).weighting;
+    if (weighting == ResidualWeighting::by_uniquenesses || weighting == ResidualWeighting::by_inverse) {
       scaled.array().colwise() /= estimates.uniquenesses.array().sqrt();
     } else if (!estimates.row_scale.empty()) {
       scaled.array().colwise() /= map(estimates.row_scale).array();

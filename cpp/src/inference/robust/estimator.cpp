@@ -16,12 +16,12 @@ Estimator::Estimator(const Fit& fit)
   residuals = map(fit.sample.corr());
   outer(loadings, loadings, residuals, Into::subtract);
   residuals.diagonal().setZero();
-  const Weighting weighting = traits_of(fit.options.method).weighting;
-  if (weighting == Weighting::by_precision) {
+  const ResidualWeighting weighting = traits_of(fit.options.method).weighting;
+  if (weighting == ResidualWeighting::by_precision) {
     weights = map(precision_weights(fit.sample));
     return;
   }
-  if (weighting == Weighting::by_units) {
+  if (weighting == ResidualWeighting::by_units) {
     const VectorXd units = units_of(fit.sample, fit.options.standardize);
     factors = (units / units.maxCoeff()).cwiseAbs2();
   } else {
@@ -54,13 +54,13 @@ bool is_robust(const Fit& fit) {
 }
 
 bool follows_wlsmv(const Fit& fit) {
-  const Weighting weighting = traits_of(fit.options.method).weighting;
+  const ResidualWeighting weighting = traits_of(fit.options.method).weighting;
   return rules_of(fit.options.convention).follows_wlsmv &&
-         (weighting == Weighting::by_units || weighting == Weighting::by_precision);
+         (weighting == ResidualWeighting::by_units || weighting == ResidualWeighting::by_precision);
 }
 
 bool has_sandwich(const FitOptions& options) {
-  return traits_of(options.method).weighting != Weighting::none && !is_one_step(options);
+  return traits_of(options.method).weighting != ResidualWeighting::none && !is_one_step(options);
 }
 
 }  // namespace efakit

@@ -92,7 +92,7 @@ void add_indices(const Fit& fit, const RobustTest& test, Statistics& result) {
 
 void add_robust_statistics(const Fit& fit, Statistics& result) {
   try {
-    const bool is_generalized = traits_of(fit.options.method).weighting == Weighting::by_inverse;
+    const bool is_generalized = traits_of(fit.options.method).weighting == ResidualWeighting::by_inverse;
     const Fit tested = is_generalized ? likelihood_nearby(fit) : fit;
     const RobustTest test = robust_test(tested);
     result.chi2 = test.chi2;

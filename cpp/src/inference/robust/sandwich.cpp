@@ -34,20 +34,20 @@ Equations pairwise_equations(const Fit& fit, const Estimator& estimator) {
   const MatrixXd& loadings = estimator.loadings;
   const Index p = loadings.rows();
   const Index m = loadings.cols();
-  const Weighting weighting = traits_of(fit.options.method).weighting;
+  const ResidualWeighting weighting = traits_of(fit.options.method).weighting;
   const MatrixXd misfit = estimator.weights.cwiseProduct(estimator.residuals);
   MatrixXd hessian = estimator.expected_hessian();
   for (Index a = 0; a < m && !follows_wlsmv(fit); ++a) {
     hessian.block(p * a, p * a, p, p) -= misfit;
     // ML's weights move with psi = 1 - diag(AA').
-    for (Index b = 0; b < m && weighting == Weighting::by_uniquenesses; ++b) {
+    for (Index b = 0; b < m && weighting == ResidualWeighting::by_uniquenesses; ++b) {
       const VectorXd slopes =
           2 * loadings.col(a).cwiseProduct(loadings.col(b)).cwiseProduct(estimator.factors);
       hessian.block(p * a, p * b, p, p) -= misfit * slopes.asDiagonal();
     }
   }
   // Those of least squares on covariances move with the variances.
-  const bool has_moving_weights = weighting == Weighting::by_units && !fit.options.standardize;
+  const bool has_moving_weights = weighting == ResidualWeighting::by_units && !fit.options.standardize;
   const auto write = [=](const UnitProducts& block, Out rows) {
     rows.leftCols(p * m) = block.products();
     for (Index a = 0; a < m && has_moving_weights; ++a) {
@@ -153,7 +153,7 @@ MatrixXd square_root(const MatrixXd& covariance) {
 class RobustNoise final : public SamplingNoise {
  public:
   explicit RobustNoise(const Fit& fit)
-      : has_own_uniquenesses_(traits_of(fit.options.method).weighting == Weighting::by_inverse),
+      : has_own_uniquenesses_(traits_of(fit.options.method).weighting == ResidualWeighting::by_inverse),
         has_units_(!fit.options.standardize) {
     const Estimator estimator(fit);
     loadings_ = estimator.loadings;
