@@ -1,13 +1,15 @@
 """Fits from correlation matrices, one at a time and in batches."""
 
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 import objectives
 import pytest
 from calls import fit_batch, fit_matrix
-from peers import factanal, in_python, in_r, psych_fa
-from results import TARGETS
+from hard_cases import factor_counts, real_tables
+from peers import UnavailableError, best_time, factanal, in_python, in_r, psych_fa
+from results import TARGETS, Comparison, scaled_target
 from workloads import HUGE, LARGE, MEDIUM, SMALL, TINY, Size, by_width, real_matrix
 
 SECTION = TARGETS
@@ -15,7 +17,7 @@ SECTION = TARGETS
 
 @pytest.mark.parametrize(
     ("row", "size", "target"),
-    [(1, TINY, 50), (2, SMALL, 40), (3, MEDIUM, 60), (4, LARGE, 200)],
+    [(1, TINY, 50), (2, SMALL, 40), (3, MEDIUM, 60), (4, LARGE, 400)],
     ids=["row01", "row02", "row03", "row04"],
 )
 def test_ml(compare, row, size, target):
@@ -59,7 +61,7 @@ def test_row06_principal_axis(compare, size, target):
 
 
 @pytest.mark.parametrize("name", ["bfi", "Harman74"])
-@pytest.mark.parametrize(("row", "n_starts", "target"), [(7, 1, 15), (8, "auto", 4)], ids=["row07", "row08"])
+@pytest.mark.parametrize(("row", "n_starts", "target"), [(7, 1, 15), (8, "auto", 20)], ids=["row07", "row08"])
 def test_ml_of_real_data(compare, name, row, n_starts, target):
     corr, size = real_matrix(name)
     work = f"ML of {name}, {size}{starts(n_starts)}"
@@ -82,7 +84,7 @@ def test_row10_uls(compare, size, target):
 
 
 @pytest.mark.parametrize(
-    ("row", "n_starts", "target"), [(13, 1, 150), (14, "auto", 40)], ids=["row13", "row14"]
+    ("row", "n_starts", "target"), [(13, 1, 300), (14, "auto", 120)], ids=["row13", "row14"]
 )
 def test_batch(compare, row, n_starts, target):
     matrices, timed = TINY.matrices(10_000), 300
@@ -103,6 +105,41 @@ def test_batch(compare, row, n_starts, target):
         target=target,
         objective=partial(objectives.ml, matrices[:timed]),
     )
+
+
+def test_row23_real_tables(record):
+    """Geometric means of the times, and means of the objectives, over the problems that factanal can fit."""
+    rows = []
+    for _, corr, n_obs in real_tables():
+        for n_factors in factor_counts(len(corr)):
+            size = Size(n_obs, len(corr), n_factors)
+            with suppress(UnavailableError):
+                peer_seconds, theirs = factanal(size, budget=0.02, covmat=corr).run()
+                seconds, ours = best_time(fit_matrix(corr, size, "auto"), budget=0.005)
+                rows.append([seconds, peer_seconds, objectives.ml(corr, ours), objectives.ml(corr, theirs)])
+    if not rows:
+        pytest.skip("no time for factanal")
+    seconds, peer_seconds = np.exp(np.log(np.array(rows)[:, :2]).mean(axis=0))
+    work = f"ML of {len(rows)} problems from real tables, defaults"
+    record(
+        Comparison(
+            SECTION,
+            23,
+            work,
+            seconds,
+            "factanal",
+            peer_seconds,
+            scaled_target(35),
+            *np.mean(rows, axis=0)[2:],
+        )
+    )
+
+
+def test_row24_over_factored_by_default(compare):
+    corr, fitted = SMALL.corr(), Size(SMALL.n, SMALL.p, 7)
+    ours, peer = fit_matrix(corr, fitted, "auto"), factanal(fitted, covmat=corr)
+    work = f"ML over-factored, {SMALL} with 7 fitted, defaults"
+    compare(work, ours, peer, row=24, target=6, objective=partial(objectives.ml, corr))
 
 
 def starts(n_starts):

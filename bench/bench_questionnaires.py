@@ -56,6 +56,6 @@ def test_row22_bootstrap(compare):
         calls.bootstrap(data, SMALL),
         peer.scaled(timed, 1000),
         row=22,
-        target=35,
+        target=110,
         objective=lambda result: np.mean(result.standard_errors),
     )

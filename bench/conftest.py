@@ -41,6 +41,12 @@ def compare(benchmark, request):
 
 
 @pytest.fixture
+def record():
+    """record(comparison): keep one that a benchmark has timed by itself."""
+    return results.comparisons.append
+
+
+@pytest.fixture
 def measure():
     """measure(what, value, unit, limit): record a figure that should stay under its limit."""
     return lambda *fields: results.measurements.append(Measurement(*fields))

@@ -39,9 +39,9 @@ class Peer:
         return Peer(f"{self.name} (scaled from {timed})", run)
 
 
-def best_time(call):
+def best_time(call, budget=BUDGET):
     times = []
-    while sum(times) < BUDGET or (len(times) < 3 and sum(times) < PATIENCE):
+    while sum(times) < budget or (len(times) < 3 and sum(times) < PATIENCE):
         start = perf_counter()
         result = call()
         times.append(perf_counter() - start)
@@ -60,7 +60,7 @@ def in_python(name, call, keep=lambda result: result, needs="numpy"):
     return Peer(name, run)
 
 
-def in_r(name, call, keep=None, **inputs):
+def in_r(name, call, keep=None, budget=BUDGET, **inputs):
     """`call` is timed with `inputs` as R arrays; `keep` maps attribute names to R code on `result`."""
 
     def run():
@@ -69,17 +69,17 @@ def in_r(name, call, keep=None, **inputs):
             raise UnavailableError(
                 "R with psych, GPArotation, lavaan and jsonlite was not found; set RSCRIPT"
             )
-        return session.time(call, keep or {}, inputs)
+        return session.time(call, keep or {}, inputs, budget)
 
     return Peer(name, run)
 
 
-def factanal(size, **matrix_or_data):
+def factanal(size, budget=BUDGET, **matrix_or_data):
     """R's ML fit with varimax, from `covmat=` or `x=`."""
     [argument] = matrix_or_data
     call = f"factanal({argument} = {argument}, factors = {size.m}, n.obs = {size.n})"
     keep = {"loadings": "result$loadings", "uniquenesses": "result$uniquenesses"}
-    return in_r("factanal", call, keep, **matrix_or_data)
+    return in_r("factanal", call, keep, budget, **matrix_or_data)
 
 
 def psych_fa(size, corr, method):
@@ -93,14 +93,14 @@ class RSession:
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.versions = self._reply()
 
-    def time(self, call, keep, inputs):
+    def time(self, call, keep, inputs, budget):
         with TemporaryDirectory() as folder:
             files = {
                 name: {"path": f"{folder}/{name}", "shape": array.shape} for name, array in inputs.items()
             }
             for name, array in inputs.items():
                 array.T.tofile(files[name]["path"])
-            request = {"call": call, "keep": keep, "inputs": files, "budget": BUDGET, "patience": PATIENCE}
+            request = {"call": call, "keep": keep, "inputs": files, "budget": budget, "patience": PATIENCE}
             print(json.dumps(request), file=self._process.stdin, flush=True)
             reply = self._reply()
         if "error" in reply:

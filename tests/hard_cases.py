@@ -1,11 +1,12 @@
 """Correlation matrices on which single starts often end at a local optimum.
 
-As a script, it counts how often the default search finds the best of 200 starts:
-python tests/hard_cases.py [cases] [seed]
+As a script, it counts how often the default search finds the best of many starts, on the real tables of
+fixtures/ and on simulated ones: python tests/hard_cases.py [simulated cases] [seed]
 """
 
 import sys
 import warnings
+from pathlib import Path
 
 import numpy as np
 from support import draw, model_loadings
@@ -43,17 +44,40 @@ def hard_case(family, rng):
     return ek.Sample.from_matrix(np.corrcoef(draw(loadings, n, rng).T), n), fitted
 
 
-def count_misses(method, n_cases, seed, n_starts=200):
-    """How many cases one start, and the default search, leave above the best known optimum."""
+def simulated_cases(n_cases, seed):
     rng = np.random.default_rng(seed)
+    return [hard_case(FAMILIES[case % len(FAMILIES)], rng) for case in range(n_cases)]
+
+
+def real_tables():
+    """Yields each table's name, correlations and number of rows."""
+    with np.load(Path(__file__).parent / "fixtures/real_tables.npz") as tables:
+        for name, (n_obs, *lower) in tables.items():
+            corr = np.eye(int(np.sqrt(2 * len(lower))) + 1)
+            corr[np.tril_indices_from(corr, -1)] = lower
+            yield name, corr + np.tril(corr, -1).T, int(n_obs)
+
+
+def factor_counts(n_variables):
+    """Every number of factors up to 12 that leaves no negative degrees of freedom."""
+    return [m for m in range(1, min(n_variables, 13)) if (n_variables - m) ** 2 >= n_variables + m]
+
+
+def real_cases():
+    return [
+        (ek.Sample.from_matrix(corr, n), m) for _, corr, n in real_tables() for m in factor_counts(len(corr))
+    ]
+
+
+def count_misses(method, cases, n_starts=500):
+    """How many cases one start, and the default search, leave above the best known optimum."""
     misses = np.zeros(2, int)
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ek.HeywoodWarning)
-        for case in range(n_cases):
-            sample, m = hard_case(FAMILIES[case % len(FAMILIES)], rng)
+        warnings.simplefilter("ignore")
+        for sample, m in cases:
             values = [
-                ek.fit(sample, m, method=method, rotation=None, n_starts=k).objective
-                for k in (1, "auto", n_starts)
+                ek.fit(sample, m, method=method, rotation=None, n_starts=k, seed=seed).objective
+                for k, seed in [(1, 0), ("auto", 0), (n_starts, 1)]
             ]
             misses += np.array(values[:2]) > min(values) + 1e-6
     return misses
@@ -61,6 +85,7 @@ def count_misses(method, n_cases, seed, n_starts=200):
 
 if __name__ == "__main__":
     n_cases, seed = (int(word) for word in [*sys.argv[1:], *["1000", "0"][len(sys.argv) - 1 :]])
-    for method in ("ml", "gls", "uls"):
-        single, default = n_cases - count_misses(method, n_cases, seed)
-        print(f"{method}: best optimum in {default} of {n_cases} by default, and in {single} from one start")
+    for kind, cases in [("real", real_cases()), ("simulated", simulated_cases(n_cases, seed))]:
+        for method in ("ml", "gls", "uls"):
+            single, default = len(cases) - count_misses(method, cases)
+            print(f"{kind}, {method}: {default} of {len(cases)} by default, and {single} from one start")

@@ -18,14 +18,44 @@ MATRICES = np.array([np.corrcoef(data.T) for data in DATA])
 
 @pytest.mark.parametrize("method", ["ml", "paf", "pc", "uls", "gls", "alpha", "image"])
 @pytest.mark.parametrize("rotation", [None, "varimax", "promax", "geomin"])
-def test_each_item_is_exactly_the_single_fit(method, rotation):
+def test_each_item_is_the_single_fit(method, rotation):
     fits = ek.fit_many(DATA, 2, method=method, rotation=rotation)
     for i, data in enumerate(DATA):
         single = ek.fit(data, 2, method=method, rotation=rotation)
-        assert fits[i].to_dict() == single.to_dict()
         for name in ("loadings", "uniquenesses", "factor_correlations", "objective", "heywood", "n_optima"):
-            np.testing.assert_array_equal(getattr(fits, name)[i], getattr(single, name))
+            np.testing.assert_array_equal(getattr(fits, name)[i], getattr(fits[i], name))
+            np.testing.assert_allclose(getattr(fits, name)[i], getattr(single, name), rtol=0, atol=1e-9)
         np.testing.assert_allclose(fits.communalities[i], single.communalities)
+
+
+def awkward_matrices(count, n_variables):
+    """Small samples of 1 to 4 factors, so that Heywood cases and rival optima abound, and three odd ones."""
+    matrices = [np.corrcoef(factor_data(40 + 9 * k, n_variables, 1 + k % 4, k).T) for k in range(count)]
+    matrices[3] = np.eye(n_variables)
+    matrices[10][1], matrices[10][:, 1] = matrices[10][0].copy(), matrices[10][:, 0].copy()
+    matrices[10][:2, :2] = 1
+    matrices[20][0, 1] = np.nan
+    return np.array(matrices)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("n_starts", [1, "auto"])
+@pytest.mark.parametrize(("n_variables", "n_factors"), [(12, 1), (12, 3), (17, 4)])
+def test_an_item_depends_neither_on_its_place_nor_on_the_threads(n_variables, n_factors, n_starts):
+    matrices = awkward_matrices(90, n_variables)
+    order = np.random.default_rng(0).permutation(90)[:77]
+    fits = ek.fit_matrices(matrices, n_factors, 200, n_starts=n_starts, n_threads=1)
+    shuffled = ek.fit_matrices(matrices[order], n_factors, 200, n_starts=n_starts, n_threads=3)
+    alone = ek.fit_matrices(matrices[-1:], n_factors, 200, n_starts=n_starts)
+    for name in ("loadings", "uniquenesses", "objective", "heywood", "n_optima"):
+        np.testing.assert_array_equal(getattr(shuffled, name), getattr(fits, name)[order])
+        np.testing.assert_array_equal(getattr(alone, name), getattr(fits, name)[-1:])
+    assert list(fits.errors) == [20]
+    for i in set(range(90)) - {20}:
+        single = ek.fit(ek.Sample.from_matrix(matrices[i], 200), n_factors, n_starts=n_starts)
+        assert (fits[i].method, fits[i].n_optima) == (single.method, single.n_optima)
+        assert fits.objective[i] == pytest.approx(single.objective, abs=1e-10)
+        np.testing.assert_allclose(fits.uniquenesses[i], single.uniquenesses, atol=1e-5)
 
 
 def test_matrices_take_one_size_or_one_each():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from definitions import best_loadings, distance_from_minimum, objective
-from hard_cases import count_misses
+from hard_cases import count_misses, real_cases, real_tables, simulated_cases
 from hypothesis import given, settings, strategies as st
 from support import aligned, factor_data, implied, model_loadings
 
@@ -79,9 +79,25 @@ def test_fits_are_minima_of_their_definitions(method, n, p, true, m):
 
 @pytest.mark.parametrize("method", ["ml", "gls", "uls"])
 def test_the_default_search_finds_optima_that_one_start_misses(method):
-    single, default = count_misses(method, n_cases=180, seed=7, n_starts=60)
+    single, default = count_misses(method, simulated_cases(180, seed=7), n_starts=60)
     assert single >= 4
     assert default <= 1
+
+
+@pytest.mark.parametrize("method", ["ml", "uls"])
+def test_the_default_search_finds_the_optima_of_real_tables(method):
+    single, default = count_misses(method, real_cases()[::2], n_starts=100)
+    assert single >= 5
+    assert default <= 1
+
+
+def test_a_clear_gap_does_not_end_the_search():
+    # The second factor of these data stands far under the first, and yet is the better one to take alone.
+    [sample] = [
+        ek.Sample.from_matrix(corr, n) for name, corr, n in real_tables() if name == "sklearn/diabetes"
+    ]
+    with pytest.warns(ek.HeywoodWarning):
+        assert ek.fit(sample, 1).objective < ek.fit(sample, 1, n_starts=1).objective - 0.01
 
 
 def test_alpha_says_when_its_equations_have_no_solution():

@@ -1,9 +1,10 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <vector>
 
 #include "efakit/fit.hpp"
-#include "extraction/expected_hessian.hpp"
+#include "extraction/scouts.hpp"
 #include "extraction/search.hpp"
 #include "extraction/spectrum.hpp"
 #include "extraction/start.hpp"
@@ -24,27 +25,26 @@ MatrixXd uniform(Index rows, Index cols, std::uint64_t seed) {
   return values;
 }
 
-struct Evaluated {
-  Evaluated(const Criterion& criterion, const Parameters& point) {
-    result.gradient = point;
-    metric.resize(point.n_variables(), point.n_factors());
-    criterion.evaluate(point, result, metric);
-  }
-  Evaluation result;
-  Metric metric;
-};
+Terms pairwise_terms() {
+  const MatrixXd half = uniform(p, p, 9).array() + 0.5;
+  return {.formula = Formula::pairwise_squares,
+          .constant = 2 * p,
+          .weights = VectorXd::Constant(p, 1.4),
+          .matrix = half + half.transpose()};
+}
 
 void check_gradient(const Criterion& criterion) {
   const Parameters point{0.1 + 0.5 * uniform(p, m + 1, 2).array()};
-  const Parameters gradient = Evaluated(criterion, point).result.gradient;
+  Parameters gradient;
+  (void)criterion.value(point, &gradient);
   for (Index i = 0; i < point.values.size(); ++i) {
     constexpr double step = 1e-5;
     Parameters above = point;
     Parameters below = point;
-    above.flat()[i] += step;
-    below.flat()[i] -= step;
-    const double change = Evaluated(criterion, above).result.value - Evaluated(criterion, below).result.value;
-    CHECK(gradient.flat()[i] == doctest::Approx(change / (2 * step)).epsilon(1e-6));
+    above.values(i) += step;
+    below.values(i) -= step;
+    const double change = criterion.value(above) - criterion.value(below);
+    CHECK(gradient.values(i) == doctest::Approx(change / (2 * step)).epsilon(1e-6));
   }
 }
 
@@ -55,9 +55,36 @@ TEST_CASE("every criterion's gradient agrees with central differences") {
   const Sample sample(data);
   const Correlations correlations(sample);
   const CorrelationInverse inverse = invert(sample, "This test");
-  check_gradient(*maximum_likelihood(correlations, inverse.log_determinant));
-  check_gradient(*generalized_least_squares(correlations, inverse));
-  check_gradient(*least_squares(correlations, VectorXd::LinSpaced(p, 1, 3)));
+  check_gradient(maximum_likelihood(correlations, inverse.log_determinant));
+  check_gradient(generalized_least_squares(correlations, inverse));
+  check_gradient(least_squares(correlations, VectorXd::LinSpaced(p, 1, 3)));
+  check_gradient(Criterion(correlations, pairwise_terms()));
+}
+
+TEST_CASE("scouts in the lanes end where one descent does, whatever their neighbours") {
+  MatrixXd data = uniform(200, p, 1);
+  data += outer(uniform(200, m, 5), (uniform(p, m, 6).array() - 0.3).matrix().eval()) * 3;
+  const Sample sample(data);
+  const Correlations correlations(sample);
+  const CorrelationInverse inverse = invert(sample, "This test");
+  const auto start = [](int k) { return Parameters{0.1 + 0.5 * uniform(p, m + 1, 10 + k).array()}; };
+  const auto check = [&](const Criterion& criterion) {
+    for (const double bound : {0.005, 0.001}) {  // single precision, and double
+      Bounds bounds(sample, m, bound);
+      const auto scouts = Scouts::of(criterion, bounds, m);
+      const std::vector<Optimum> ends = scouts->descend({21, start, {}, 1e-8, 200});
+      for (const int k : {0, 7, 20}) {
+        const Optimum alone = scouts->descend({1, [&](int) { return start(k); }, {}, 1e-8, 200})[0];
+        CHECK(alone.point.values == ends[k].point.values);
+        const Optimum exact = Minimizer().minimize(criterion, bounds, alone.point, {1e-8, 200});
+        CHECK(std::abs(alone.value - exact.value) < 1e-4);
+      }
+    }
+  };
+  check(maximum_likelihood(correlations, inverse.log_determinant));
+  check(generalized_least_squares(correlations, inverse));
+  check(least_squares(correlations, VectorXd::Ones(p)));
+  check(Criterion(correlations, pairwise_terms()));
 }
 
 TEST_CASE("the likelihood's gradient keeps its digits where uniquenesses are tiny") {
@@ -66,7 +93,8 @@ TEST_CASE("the likelihood's gradient keeps its digits where uniquenesses are tin
   const Correlations correlations(sample);
   Parameters point{0.1 + 0.5 * uniform(p, m + 1, 2).array()};
   point.uniquenesses()[3] = 1e-8;
-  const Evaluated at(*maximum_likelihood(correlations, 0), point);
+  Parameters gradient;
+  const double value = maximum_likelihood(correlations, 0).value(point, &gradient);
 
   // Sigma itself is well conditioned, so the dense formulas are accurate.
   MatrixXd sigma = outer(point.loadings(), point.loadings());
@@ -75,9 +103,9 @@ TEST_CASE("the likelihood's gradient keeps its digits where uniquenesses are tin
   const double log_determinant = invert_definite(weight);
   const MatrixXd residuals = sigma - map(sample.corr());
   const MatrixXd weighted = multiply(weight, multiply(residuals, weight));
-  CHECK(std::abs(at.result.value - log_determinant + weight.cwiseProduct(residuals).sum()) < 1e-6);
-  CHECK((at.result.gradient.loadings() - 2 * multiply(weighted, point.loadings())).norm() < 1e-5);
-  CHECK((at.result.gradient.uniquenesses() - weighted.diagonal()).norm() < 1e-5);
+  CHECK(std::abs(value - log_determinant + weight.cwiseProduct(residuals).sum()) < 1e-6);
+  CHECK((gradient.loadings() - 2 * multiply(weighted, point.loadings())).norm() < 1e-5);
+  CHECK((gradient.uniquenesses() - weighted.diagonal()).norm() < 1e-5);
 }
 
 TEST_CASE("at an exact fit, the expected Hessian undoes a small change of the loadings") {
@@ -91,13 +119,8 @@ TEST_CASE("at an exact fit, the expected Hessian undoes a small change of the lo
 
   Parameters point = exact;
   point.loadings() += 1e-5 * uniform(p, m, 4);
-  Evaluated at(*criterion, point);
-  ExpectedHessian hessian;
-  hessian.resize(p, m);
-  hessian.update(point, at.result.gradient, Bounds(sample, m, uniqueness_bound), at.metric);
-  hessian.solve(*criterion, point, at.metric, at.result.gradient);
-  point.values -= at.result.gradient.values;
-  const MatrixXd stepped = point.loadings();
+  Bounds bounds(sample, m, uniqueness_bound);
+  const MatrixXd stepped = Minimizer().minimize(criterion, bounds, point, {1e-12, 1}).point.loadings();
   CHECK((outer(stepped, stepped) - outer(loadings, loadings)).norm() < 1e-8);
 }
 
@@ -114,7 +137,7 @@ TEST_CASE("a stationary point that holds the wrong eigenvector is left for the m
   Minimizer minimizer;
   Bounds bounds(sample, 1, {});
   const BestOptimum found =
-      find_optimum(minimizer, *criterion, bounds, start_from(loadings.col(1)), {{1e-8, 100}, 1, 0});
+      find_optimum(minimizer, criterion, bounds, start_from(loadings.col(1)), {{1e-8, 100}, 1, 0});
   CHECK(found.converged);
   CHECK((found.point.loadings().cwiseAbs() - loadings.col(0)).norm() < 1e-6);
 }

@@ -1,4 +1,4 @@
-// Many fits of one shape in one call, threaded. Each item's result is exactly that of fit().
+// Many fits of one shape in one call, threaded. Each item's result is that of fit(), but for rounding.
 #pragma once
 
 #include <functional>

@@ -8,15 +8,17 @@
 namespace efakit {
 namespace {
 
-// With this share, a variable keeps factanal's bound unless the others explain over nine tenths of it.
-constexpr double share_of_unexplained = 0.05;
 // The default tolerance, 1e-8, leaves a uniqueness of this size four digits.
 constexpr double small_uniqueness = 1e-4;
 
 }  // namespace
 
-double bound_for(double unexplained) {
-  return std::clamp(share_of_unexplained * unexplained, least_bound, uniqueness_bound);
+std::vector<Index> on_bounds(const In& uniquenesses, const In& bounds) {
+  std::vector<Index> variables;
+  for (Index i = 0; i < bounds.rows(); ++i) {
+    if (uniquenesses(i, 0) <= bounds(i, 0) * (1 + 1e-9)) variables.push_back(i);
+  }
+  return variables;
 }
 
 Bounds::Bounds(const Sample& sample, Index n_factors, std::optional<double> fixed)
@@ -50,7 +52,8 @@ bool Bounds::trusts_inverse() const { return !sample_.summary().smoothed && !is_
 
 /// Where nothing is left, or less, R has rank m or is indefinite, and that is no sign of precision.
 void Bounds::follow(const In& unexplained) {
-  values_ = unexplained.col(0).unaryExpr(
+  // In place, since a descent views them.
+  values_.col(0) = unexplained.col(0).unaryExpr(
       [](double share) { return share > dependence ? bound_for(share) : uniqueness_bound; });
   smallest_ = values_.minCoeff();
   are_known_ = true;

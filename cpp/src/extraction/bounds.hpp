@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "correlation/inverse.hpp"
 #include "efakit/fit.hpp"
@@ -11,8 +13,16 @@ namespace efakit {
 /// p epsilon / psi.
 inline constexpr double least_bound = 1e-9;
 
-/// The bound for a variable of which this share is unexplained by the others.
-[[nodiscard]] double bound_for(double unexplained);
+/// The bound for a variable of which this share is unexplained by the others. It keeps factanal's bound
+/// unless they explain over nine tenths of it.
+template <class Real>
+[[nodiscard]] Real bound_for(Real unexplained) {
+  using std::max, std::min;
+  return min(max(0.05 * unexplained, Real(least_bound)), Real(uniqueness_bound));
+}
+
+/// The variables whose uniquenesses are on their bounds.
+[[nodiscard]] std::vector<Index> on_bounds(const In& uniquenesses, const In& bounds);
 
 /// The lower bounds of the standardised uniquenesses.
 ///
@@ -34,6 +44,11 @@ class Bounds {
 
   /// Raises the uniquenesses to their bounds. The other members are for uniquenesses that went through this.
   void enforce(Out uniquenesses);
+
+  /// Finds them now, for a caller that will take many uniquenesses to them.
+  void settle() {
+    if (!are_known_) find();
+  }
 
   [[nodiscard]] const VectorXd& values() const { return values_; }
   [[nodiscard]] bool is_reached(const In& uniquenesses) const {

@@ -21,6 +21,14 @@ void Correlations::apply(In block, Out image) const {
   }
 }
 
+void Correlations::column(Index j, Out out) const {
+  if (dense_ != nullptr) {
+    out.col(0) = map(*dense_).col(j);
+  } else {
+    through_rows_->apply(VectorXd::Unit(size(), j).eval(), out);
+  }
+}
+
 double Correlations::squared_norm(const VectorXd& weights) const {
   if (dense_ == nullptr) return row_gram(sample_, weights.cwiseSqrt()).squaredNorm();
   double sum = 0;

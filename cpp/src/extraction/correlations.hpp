@@ -15,6 +15,8 @@ class Correlations final : public SymmetricOperator {
   [[nodiscard]] Index size() const override { return sample_.n_variables(); }
   void apply(In block, Out image) const override;
 
+  void column(Index j, Out out) const;
+
   [[nodiscard]] const Sample& sample() const { return sample_; }
   /// Null for wide data.
   [[nodiscard]] const Matrix* dense() const { return dense_; }

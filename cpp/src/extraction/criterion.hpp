@@ -1,8 +1,6 @@
-// What the minimiser needs to know of a discrepancy between R and Sigma = L L' + Psi. Near a fit,
-// each is tr(K (Sigma - R) K (Sigma - R)) / 2 for a weight matrix K (Browne 1974).
+// A method's discrepancy between R and Sigma = L L' + Psi, for one sample. The formulas are in descent/.
 #pragma once
 
-#include <algorithm>
 #include <memory>
 
 #include "correlation/inverse.hpp"
@@ -10,7 +8,7 @@
 
 namespace efakit {
 
-/// Loadings and uniquenesses side by side, p x (m + 1). Gradients and steps have the same form.
+/// Loadings and uniquenesses side by side, p x (m + 1).
 struct Parameters {
   MatrixXd values;
 
@@ -21,72 +19,64 @@ struct Parameters {
   [[nodiscard]] auto loadings() const { return values.leftCols(n_factors()); }
   auto uniquenesses() { return values.col(n_factors()); }
   [[nodiscard]] auto uniquenesses() const { return values.col(n_factors()); }
-  auto flat() { return Eigen::Map<VectorXd, Eigen::AlignedMax>(values.data(), values.size()); }
-  [[nodiscard]] auto flat() const {
-    return Eigen::Map<const VectorXd, Eigen::AlignedMax>(values.data(), values.size());
-  }
 };
 
-struct Evaluation {
-  double value = 0;
-  /// How far rounding may have moved the value.
-  double rounding = 0;
-  /// The same for the gradient over the weights, where that is more than the weights themselves suggest.
-  double gradient_rounding = 0;
-  Parameters gradient;
-};
+/// Which formula: one for each class of descent/likelihood.hpp and descent/squares.hpp.
+enum class Formula : unsigned char { likelihood, generalized_squares, least_squares, pairwise_squares };
 
-/// The weight matrix at the point last evaluated, with room for a criterion to work in.
-struct Metric {
-  /// diag(K)
+/// The operands of a formula, beside R.
+struct Terms {
+  Formula formula;
+  /// ln|R| for the likelihood. For the others, twice the value at Sigma = 0.
+  double constant = 0;
+  /// diag(K), where that does not move.
   VectorXd weights;
-  /// K L
-  MatrixXd weighted;
-  /// L'K L
-  MatrixXd inner;
-  MatrixXd spare;
-  MatrixXd spare_square;
-
-  void resize(Index n_variables, Index n_factors) {
-    weights.resize(n_variables);
-    for (MatrixXd* block : {&weighted, &spare}) block->resize(n_variables, n_factors);
-    for (MatrixXd* square : {&inner, &spare_square}) square->resize(n_factors, n_factors);
-  }
+  /// R^-1 and the squares of its elements, or the weights of the pairs.
+  MatrixXd matrix;
+  MatrixXd squares;
+  bool is_collinear = false;
+  /// What the value is multiplied by for the user.
+  double unit = 1;
 };
+
+template <class Real>
+class Objective;
 
 class Criterion {
  public:
-  explicit Criterion(const Correlations& correlations) : correlations_(correlations) {}
+  /// Views the correlations.
+  Criterion(const Correlations& correlations, Terms terms);
   Criterion(const Criterion&) = delete;
   Criterion& operator=(const Criterion&) = delete;
-  virtual ~Criterion() = default;
-
-  /// `result` and `metric` have their sizes already.
-  virtual void evaluate(const Parameters& point, Evaluation& result, Metric& metric) const = 0;
-  /// out = K^-1 block, or a better guess at the inverse curvature, where projection = L' block.
-  virtual void unweight(const Parameters& point, In block, In projection, Out out) const = 0;
-  /// The diagonal D for which the best loadings come from the eigenpairs of D (R - Psi) D.
-  [[nodiscard]] virtual VectorXd scale(const In& uniquenesses) const {
-    return uniquenesses.col(0).cwiseSqrt().cwiseInverse();
-  }
-  /// Whether the loadings at a minimum are exactly those eigenpairs, or only near them.
-  [[nodiscard]] virtual bool has_eigenvector_optima() const { return true; }
-  /// The objective that the user sees. A discrepancy falls below 0 only by rounding.
-  [[nodiscard]] virtual double reported(double value) const { return std::max(value, 0.0); }
+  ~Criterion();
 
   [[nodiscard]] const Correlations& correlations() const { return correlations_; }
+  [[nodiscard]] const Terms& terms() const { return terms_; }
+  [[nodiscard]] Objective<double>& objective() const { return *objective_; }
+
+  /// Writes the gradient too, if there is room for one.
+  [[nodiscard]] double value(const Parameters& point, Parameters* gradient = nullptr) const;
+  /// The objective that the user sees.
+  [[nodiscard]] double reported(double value) const;
+  /// The diagonal D for which the best loadings come from the eigenpairs of D (R - Psi) D.
+  [[nodiscard]] VectorXd scale(const In& uniquenesses) const;
+  /// Whether the loadings at a minimum are exactly those eigenpairs, or only near them.
+  [[nodiscard]] bool has_eigenvector_optima() const { return terms_.formula != Formula::pairwise_squares; }
 
  private:
   const Correlations& correlations_;
+  Terms terms_;
+  DenseOperator matrix_;
+  DenseOperator squares_;
+  std::unique_ptr<Objective<double>> objective_;
 };
 
 /// ln|Sigma| - ln|R| + tr(R Sigma^-1) - p. Pass 0 for a ln|R| that does not exist.
-[[nodiscard]] std::unique_ptr<Criterion> maximum_likelihood(const Correlations& correlations,
-                                                            double log_determinant);
+[[nodiscard]] Criterion maximum_likelihood(const Correlations& correlations, double log_determinant);
 /// tr((I - R^-1 Sigma)^2) / 2
-[[nodiscard]] std::unique_ptr<Criterion> generalized_least_squares(const Correlations& correlations,
-                                                                   const CorrelationInverse& inverse);
+[[nodiscard]] Criterion generalized_least_squares(const Correlations& correlations,
+                                                  const CorrelationInverse& inverse);
 /// tr((K (Sigma - R))^2) / 2 for K = diag(weights), whose smallest element should be about 1.
-[[nodiscard]] std::unique_ptr<Criterion> least_squares(const Correlations& correlations, VectorXd weights);
+[[nodiscard]] Criterion least_squares(const Correlations& correlations, VectorXd weights);
 
 }  // namespace efakit

@@ -121,9 +121,7 @@ Extraction extract(const Sample& sample, Index n_factors, const FitOptions& opti
   Bounds bounds(sample, n_factors, options.min_uniqueness);
   Extraction result = traits.extract(Task{sample, n_factors, options, units, minimizer, bounds});
   auto uniquenesses = map(result.uniquenesses);
-  for (Index i = 0; i < units.size() && traits.iterates; ++i) {
-    if (uniquenesses[i] <= bounds.values()[i] * (1 + 1e-9)) result.heywood.push_back(i);
-  }
+  if (traits.iterates) result.heywood = on_bounds(uniquenesses, bounds.values());
   if (!options.standardize) {
     map(result.loadings).array().colwise() *= units.array();
     uniquenesses.array() *= units.array().square();

@@ -9,8 +9,7 @@
 namespace efakit {
 namespace {
 
-/// Joreskog's (1967) start is psi_i = (1 - m / 2p) / (R^-1)_ii. Principal axis starts from the
-/// squared multiple correlations themselves.
+/// Principal axis starts from the squared multiple correlations themselves.
 Parameters first_start(const Task& task, const Criterion& criterion,
                        const std::optional<CorrelationInverse>& inverse) {
   if (inverse) task.bounds.offer(*inverse);
@@ -26,14 +25,25 @@ Parameters first_start(const Task& task, const Criterion& criterion,
       return start;
     }
     const bool shrinks = !traits_of(task.options.method).has_textbook_form;
-    const double share = static_cast<double>(task.n_factors) / static_cast<double>(task.sample.n_variables());
-    uniquenesses = (shrinks ? 1 - (share / 2) : 1) / inverse->diagonal.array();
+    const double share = shrinks ? classical_share(task.sample.n_variables(), task.n_factors) : 1;
+    uniquenesses = share / inverse->diagonal.array();
   }
   task.bounds.enforce(uniquenesses);
   return start_at(criterion, uniquenesses, task.n_factors);
 }
 
+/// The textbook iteration has no use for loadings, so a start that brings them is not one of its own.
+bool follows_textbook(const FitOptions& options) {
+  return traits_of(options.method).has_textbook_form && options.start_loadings.empty();
+}
+
 }  // namespace
+
+int n_starts_of(const FitOptions& options) {
+  const bool is_single = (traits_of(options.method).has_textbook_form && !follows_textbook(options)) ||
+                         rules_of(options.convention).has_single_start;
+  return options.n_starts == automatic && is_single ? 1 : options.n_starts;
+}
 
 bool starts_from_inverse(const Task& task) {
   if (!task.options.start.empty() || is_short_of_rows(task.sample)) return false;
@@ -44,15 +54,10 @@ bool starts_from_inverse(const Task& task) {
 Extraction minimize_criterion(const Task& task, const Criterion& criterion,
                               const std::optional<CorrelationInverse>& inverse) {
   const FitOptions& options = task.options;
-  const bool has_textbook_form = traits_of(options.method).has_textbook_form;
-  // The textbook iteration has no use for loadings, so a start that brings them is not one of its own.
-  const bool follows_textbook = has_textbook_form && options.start_loadings.empty();
-  const bool is_single =
-      (has_textbook_form && !follows_textbook) || rules_of(options.convention).has_single_start;
   const SearchOptions search{.stopping = {options.tol, options.max_iter},
-                             .n_starts = options.n_starts == automatic && is_single ? 1 : options.n_starts,
+                             .n_starts = n_starts_of(options),
                              .seed = options.seed,
-                             .follows_textbook = follows_textbook};
+                             .follows_textbook = follows_textbook(options)};
   const BestOptimum best =
       find_optimum(task.minimizer, criterion, task.bounds, first_start(task, criterion, inverse), search);
   return {.loadings = to_matrix(best.point.loadings()),

@@ -7,6 +7,9 @@
 
 namespace efakit {
 
+/// The number of starts, or `automatic` if the search is to decide.
+[[nodiscard]] int n_starts_of(const FitOptions& options);
+
 /// Whether the task's first start is to come from R^-1.
 [[nodiscard]] bool starts_from_inverse(const Task& task);
 

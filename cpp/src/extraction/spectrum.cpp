@@ -3,23 +3,31 @@
 #include <algorithm>
 #include <cmath>
 
+#include "extraction/spectrum_limits.hpp"
 #include "extraction/start.hpp"
+#include "linalg/cholesky.hpp"
 #include "linalg/top_eigenpairs.hpp"
 
 namespace efakit {
 namespace {
 
-// A factor that the data do not support shrinks toward zero. Below this its loadings are under 3e-6.
-constexpr double negligible_eigenvalue = 1e-11;
 // The eigenvalues that are left out are only compared with limits, or start a descent, so 5% will do.
 constexpr double rough = 0.05;
-// The last eigenvalue taken and the first left out count as equal within this share, which is a thousand
-// times the default tolerance of the gradient.
-constexpr double tie = 1e-5;
 // A difference under this share of its terms has lost five digits, and is_exact() needs more than are left.
 constexpr double cancelled = 1e-5;
+// Up to this size, Cholesky's test of whether a limit is above the eigenvalues costs less than finding one.
+constexpr Index factored_size = 200;
 
 }  // namespace
+
+// The eigenvalues of noise end at (1 + sqrt(p / n))^2 times their mean (Marchenko and Pastur 1967). The
+// margin allows for the scatter of the largest.
+double spectrum_limits::noise_edge(const Sample& sample) {
+  constexpr double margin = 1.5;
+  const double reach =
+      std::sqrt(static_cast<double>(sample.n_variables()) / sample.effective_n().value_or(infinity));
+  return margin * reach * (2 + reach);
+}
 
 Spectrum::Spectrum(const Criterion& criterion, Parameters& point)
     : correlations_(criterion.correlations()),
@@ -32,7 +40,7 @@ Spectrum::Spectrum(const Criterion& criterion, Parameters& point)
   scaled_ = point.loadings();
   for (Index k = 0; k < values.size(); ++k) {
     weakest_ = scaled_.col(k).squaredNorm();
-    if (weakest_ < negligible_eigenvalue) scaled_.col(k).setZero();
+    if (weakest_ < spectrum_limits::negligible_eigenvalue) scaled_.col(k).setZero();
     point.loadings().col(k) = scaled_.col(k).cwiseQuotient(scale_);
   }
   noise_level_ = Reduced(correlations_, scale_, point.uniquenesses()).noise_level();
@@ -47,17 +55,19 @@ Spectrum::Spectrum(const Criterion& criterion, Parameters& point)
   left_over_ = total - values.squaredNorm();
   if (is_eigenvectors_ && left_over_ > cancelled * total) return;
   // The difference has cancelled, so take the residuals themselves.
-  MatrixXd residuals = scale_.asDiagonal() * map(*correlations_.dense()) * scale_.asDiagonal();
-  residuals.diagonal().array() -= weights.array() * psi;
-  outer(scaled_, scaled_, residuals, Into::subtract);
-  left_over_ = residuals.squaredNorm();
+  left_over_ = residuals().squaredNorm();
+}
+
+MatrixXd Spectrum::residuals() const {
+  MatrixXd result = scale_.asDiagonal() * map(*correlations_.dense()) * scale_.asDiagonal();
+  result.diagonal().array() -= scale_.array().square() * point_.uniquenesses().array();
+  outer(scaled_, scaled_, result, Into::subtract);
+  return result;
 }
 
 void Spectrum::find_rest(Index count, double tolerance) {
   count = std::min(count, scale_.size());
   if (rest_.values.size() >= count && rest_tolerance_ <= tolerance) return;
-  // A small problem is decomposed whole, and the search will want two pairs.
-  if (scale_.size() < 40) count = 2;
   const Reduced rest(correlations_, scale_, point_.uniquenesses(), &scaled_);
   TopEigenpairs found =
       top_eigenpairs(rest, count, {.tolerance = tolerance, .max_columns = 600, .start = rest_.vectors});
@@ -66,7 +76,14 @@ void Spectrum::find_rest(Index count, double tolerance) {
 }
 
 bool Spectrum::rest_is_below(double limit) {
-  if (limit > 0 && left_over_ < limit * limit) return true;
+  // The factors themselves leave eigenvalues of 0.
+  if (!(limit > 0)) return false;
+  if (left_over_ < limit * limit) return true;
+  if (correlations_.dense() != nullptr && scale_.size() <= factored_size) {
+    MatrixXd difference = -residuals();
+    difference.diagonal().array() += limit;
+    return cholesky(difference);
+  }
   find_rest(1, rough);
   // A Ritz value lies below its eigenvalue, by less than its residual, so a close call is refined.
   const double margin = (limit / rest_.values[0]) - 1;
@@ -75,13 +92,14 @@ bool Spectrum::rest_is_below(double limit) {
 }
 
 bool Spectrum::is_top() {
-  return !is_eigenvectors_ || rest_is_below(weakest_ + (tie * (weakest_ + finest_)));
+  return !is_eigenvectors_ || rest_is_below(spectrum_limits::saddle_above(weakest_, finest_));
 }
 
-// For the eigenvalues g of Psi^-1/2 R Psi^-1/2: g_m > 2 g_(m+1), and g_m - 1 > 4.5 (g_(m+1) - 1). The
-// first catches too many factors, the second too few. Both limits come from simulation.
-bool Spectrum::has_clear_gap() {
-  return rest_is_below(std::min((weakest_ - noise_level_) / 2, weakest_ / 4.5));
+bool Spectrum::is_exact() const { return left_over_ < spectrum_limits::exact_below(finest_); }
+
+bool Spectrum::is_beyond_doubt() {
+  const double edge = noise_level_ * spectrum_limits::noise_edge(correlations_.sample());
+  return rest_is_below(std::min(spectrum_limits::clear_gap_below(weakest_, noise_level_), edge));
 }
 
 bool Spectrum::keeps_gap_until(const VectorXd& uniquenesses) {
@@ -97,13 +115,9 @@ Parameters Spectrum::exchanged() {
   return point;
 }
 
-Neighbourhood Spectrum::neighbourhood() {
+MatrixXd Spectrum::next_factors() {
   find_rest(2, rough);
-  const Index n_factors = point_.n_factors();
-  MatrixXd wider(scale_.size(), n_factors + rest_.values.size());
-  wider << point_.loadings(), loadings_from(rest_, scale_, weakest_start);
-  const VectorXd last = scaled_.col(n_factors - 1).cwiseAbs2() / std::max(weakest_, negligible_eigenvalue);
-  return {std::move(wider), n_factors, rest_.vectors.cwiseAbs2().rowwise().maxCoeff().cwiseMax(last)};
+  return loadings_from(rest_, scale_, weakest_start);
 }
 
 }  // namespace efakit

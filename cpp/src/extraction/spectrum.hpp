@@ -1,7 +1,7 @@
 // A stationary point seen through the eigenvalues of its reduced matrix D (R - Psi) D.
 #pragma once
 
-#include "extraction/restarts.hpp"
+#include "extraction/criterion.hpp"
 #include "linalg/decompositions.hpp"
 
 namespace efakit {
@@ -14,20 +14,23 @@ class Spectrum {
 
   /// Whether the loadings hold the top m eigenvectors. If not, the point is a saddle.
   [[nodiscard]] bool is_top();
-  /// Whether the last factor stands so far above the next that no other optimum is likely.
-  [[nodiscard]] bool has_clear_gap();
+  /// Whether the last factor stands far above the next, which is no more than sampling error. No other
+  /// optimum is then likely.
+  [[nodiscard]] bool is_beyond_doubt();
   /// Whether eigenvalues m and m + 1 stay apart all the way to these uniquenesses. Neither moves by more than
   /// the largest change of D^2 Psi (Weyl's inequality).
   [[nodiscard]] bool keeps_gap_until(const VectorXd& uniquenesses);
-  /// Whether Sigma = R to the precision of a converged fit: residuals of norm 1e-5 of the noise level.
-  [[nodiscard]] bool is_exact() const { return left_over_ < 1e-10 * finest_ * finest_; }
+  /// Whether Sigma = R to the precision of a converged fit.
+  [[nodiscard]] bool is_exact() const;
 
   /// The point with its weakest factor exchanged for the strongest one that it leaves out.
   [[nodiscard]] Parameters exchanged();
-  [[nodiscard]] Neighbourhood neighbourhood();
+  /// The loadings of the two strongest factors that it leaves out.
+  [[nodiscard]] MatrixXd next_factors();
 
  private:
   [[nodiscard]] bool rest_is_below(double limit);
+  [[nodiscard]] MatrixXd residuals() const;
   void find_rest(Index count, double tolerance);
 
   const Correlations& correlations_;

@@ -9,6 +9,11 @@ namespace efakit {
 /// Zero loadings are a stationary point, so no factor starts with an eigenvalue below this.
 inline constexpr double weakest_start = 0.02;
 
+/// Joreskog's (1967) start is this share of 1 / (R^-1)_ii.
+[[nodiscard]] inline double classical_share(Index n_variables, Index n_factors) {
+  return 1 - (static_cast<double>(n_factors) / static_cast<double>(2 * n_variables));
+}
+
 /// D^-1 V sqrt(lambda), with eigenvalues raised to `least`.
 [[nodiscard]] MatrixXd loadings_from(const Eigenpairs& pairs, const VectorXd& scale, double least = 0);
 

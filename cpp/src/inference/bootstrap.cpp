@@ -9,7 +9,7 @@
 #include "extraction/traits.hpp"
 #include "inference/resampling.hpp"
 #include "linalg/indexing.hpp"
-#include "model/fit.hpp"
+#include "model/each.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/message.hpp"
@@ -50,8 +50,12 @@ class Refitter {
     }
   }
 
-  Outcome refit(const Sample& resample, Index column, Replicates& replicates) const {
-    const Extraction extraction = estimate(resample, fit_.n_factors(), options_).extraction;
+  [[nodiscard]] const FitOptions& options() const { return options_; }
+
+  Outcome refit(const Sample& resample, Prepared* prepared, Index column, Replicates& replicates) const {
+    const Extraction extraction = prepared != nullptr
+                                      ? std::move(prepared->extraction)
+                                      : estimate(resample, fit_.n_factors(), options_).extraction;
     const Rotated rotated = rotate_near(extraction.loadings, fit_.loadings(), fit_.options.rotation,
                                         options_.convention, rescales_ ? resample.std_dev() : Vector());
     // Where max_iter stopped the full fit too, the stopped solution is the estimate in question.
@@ -118,16 +122,19 @@ Bootstrap bootstrap(const Fit& fit, Index n_replications, std::uint64_t seed) {
   const Refitter refitter(fit);
   std::vector<Outcome> outcomes(static_cast<std::size_t>(n_replications), Outcome::failed);
   InputError first_refusal(Kind::undefined, "It did not converge.");
-  const auto replicate = [&](Index index, int /*worker*/) {
+  const auto draw = [&](Index index) {
     Random random(seed, static_cast<std::uint64_t>(index));
-    try {
-      outcomes[static_cast<std::size_t>(index)] = refitter.refit(resampler.draw(random), index, replicates);
-    } catch (const InputError& error) {
-      if (index == 0) first_refusal = error;
-    }
+    return resampler.draw(random);
+  };
+  const auto refit = [&](Index index, const Sample& resample, Prepared* prepared, int /*worker*/) {
+    outcomes[static_cast<std::size_t>(index)] = refitter.refit(resample, prepared, index, replicates);
+  };
+  const auto refuse = [&](Index index, const InputError& error) {
+    if (index == 0) first_refusal = error;
   };
   const double flops = static_cast<double>(n_replications) * (3e5 + (300 * static_cast<double>(p * p * m)));
-  parallel_for(n_replications, worker_count(n_replications, flops), replicate, Progress::counted);
+  for_each_sample({n_replications, p, m, refitter.options(), draw, refit, refuse},
+                  worker_count(n_replications, flops));
 
   const Index n_failed = std::ranges::count(outcomes, Outcome::failed);
   if (n_replications - n_failed < 2) {

@@ -93,7 +93,8 @@ const Message* why_no_test(const Fit& fit, Inference inference) {
   if (is_classical && !traits_of(fit.options.method).has_chi_square) return &no_classical_test;
   if (!has_sandwich(fit.options)) return &no_test_for_method;
   if (!sample.n_obs()) return &lacks_n_obs;
-  if (is_short_of_rows(sample) || (is_classical && multiplier(sample, fit.n_factors()) <= 0)) return &too_few_rows;
+  if (is_short_of_rows(sample) || (is_classical && multiplier(sample, fit.n_factors()) <= 0))
+    return &too_few_rows;
   if (is_classical && !sample.has_normal_theory()) return &not_pearson;
   if (sample.summary().smoothed) return &was_smoothed;
   if (degrees_of_freedom(sample.n_variables(), fit.n_factors()) <= 0) return &saturated;
@@ -111,11 +112,7 @@ std::optional<double> squared_residuals(const Sample& sample, const Parameters& 
   }
   if (!sample.has_rows()) return {};
   const Correlations correlations(sample);
-  Evaluation evaluation{.gradient = point};
-  Metric metric;
-  metric.resize(point.n_variables(), point.n_factors());
-  least_squares(correlations, VectorXd::Ones(point.n_variables()))->evaluate(point, evaluation, metric);
-  return std::max(2 * evaluation.value, 0.0);
+  return std::max(2 * least_squares(correlations, VectorXd::Ones(point.n_variables())).value(point), 0.0);
 }
 
 std::optional<double> srmr(const Fit& fit) {

@@ -12,11 +12,12 @@
 
 namespace efakit {
 
-template <class T>
+/// The widest vector of T that divides `Most` numbers.
+template <class T, int Most = 64>
 struct Lanes {
   using Scalar = T;
-  using Packet = typename Eigen::internal::packet_traits<T>::type;
-  static constexpr int width = Eigen::internal::packet_traits<T>::size;
+  using Packet = typename Eigen::internal::find_best_packet<T, Most>::type;
+  static constexpr int width = Eigen::internal::unpacket_traits<Packet>::size;
 
   /// The outcome of a comparison, lane by lane. `Mask{}` is false in all. Both sides of && and || are
   /// evaluated.
@@ -59,6 +60,7 @@ struct Lanes {
   }
   /// Over the lanes.
   friend T sum(Lanes a) { return Eigen::internal::predux(a.packet); }
+  friend T largest(Lanes a) { return Eigen::internal::predux_max(a.packet); }
 
   friend Lanes operator+(Lanes a, Lanes b) { return of(Eigen::internal::padd(a.packet, b.packet)); }
   friend Lanes operator-(Lanes a, Lanes b) { return of(Eigen::internal::psub(a.packet, b.packet)); }

@@ -1,6 +1,7 @@
 #include "model/fit.hpp"
 
 #include "extraction/methods.hpp"
+#include "extraction/together.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/crew.hpp"
 
@@ -25,7 +26,26 @@ void validate_all(const FitOptions& options, Index n_variables, Index n_factors)
   validate(options.rotation, n_variables, n_factors);
 }
 
-Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options, Minimizer& minimizer) {
+std::vector<std::optional<Prepared>> prepare_together(std::span<const Sample* const> samples, Index n_factors,
+                                                      const FitOptions& options) {
+  std::vector<std::optional<Prepared>> prepared(samples.size());
+  for (std::size_t place = 0;
+       std::optional<Extraction>& each : extract_together(samples, n_factors, options)) {
+    if (each) {
+      orient(each->loadings);
+      prepared[place] = {.method = options.method, .extraction = std::move(*each)};
+    }
+    ++place;
+  }
+  return prepared;
+}
+
+Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options, Minimizer& minimizer,
+             Prepared* prepared) {
+  if (prepared != nullptr && prepared->method == options.method) {
+    if (!prepared->rotated) prepared->rotated = rotated(sample, prepared->extraction.loadings, options);
+    return {sample, options, std::move(prepared->extraction), std::move(*prepared->rotated)};
+  }
   validate_all(options, sample.n_variables(), n_factors);
   Extraction extraction = extract(sample, n_factors, options, minimizer);
   orient(extraction.loadings);

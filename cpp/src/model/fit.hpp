@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <span>
+#include <vector>
+
 #include "efakit/fit.hpp"
 #include "extraction/minimizer.hpp"
 #include "linalg/products.hpp"
@@ -12,9 +16,22 @@ void validate_all(const FitOptions& options, Index n_variables, Index n_factors)
 /// Extracts and rotates just what it is told to: the method is not automatic, and nothing falls back.
 [[nodiscard]] Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options);
 
-/// The same in the caller's minimiser, whose buffers serve one problem after another.
+/// What estimate() would find for one sample, worked out beforehand along with others.
+struct Prepared {
+  Method method;
+  Extraction extraction;
+  std::optional<Rotated> rotated;
+};
+
+/// For the samples that allow it (extraction/together.hpp), under valid and settled options.
+[[nodiscard]] std::vector<std::optional<Prepared>> prepare_together(std::span<const Sample* const> samples,
+                                                                    Index n_factors,
+                                                                    const FitOptions& options);
+
+/// The same in the caller's minimiser, whose buffers serve one problem after another. It takes over what was
+/// `prepared` for this request, if that is by this method.
 [[nodiscard]] Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options,
-                           Minimizer& minimizer);
+                           Minimizer& minimizer, Prepared* prepared = nullptr);
 
 /// The loadings of the standardised variables, for loadings in the fit's units.
 [[nodiscard]] MatrixXd standardized(const Fit& fit, const Matrix& loadings);

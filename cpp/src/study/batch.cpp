@@ -16,6 +16,7 @@
 #include "inference/robust/estimator.hpp"
 #include "linalg/cholesky.hpp"
 
+#include "model/each.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
 #include "study/policy.hpp"
@@ -151,35 +152,37 @@ Fits fit_each(Index count, Index n_variables, const std::function<Sample(Index)>
   const int n_workers = worker_count(count, static_cast<double>(count) * flops_each);
   std::vector<Workspace> workspaces(static_cast<std::size_t>(n_workers));
   std::mutex maps_mutex;
-  const auto fit_item = [&](Index item, int worker) {
-    try {
-      const Sample sample = sample_of(item);
-      const RowsInUse in_use(sample);
-      if (sample.n_variables() != n_variables) {
-        throw InputError(Kind::mismatch, "This item has " + std::to_string(sample.n_variables()) +
-                                             " variables, but the batch has " + std::to_string(n_variables) +
-                                             ".");
-      }
-      Minimizer& minimizer = workspaces[static_cast<std::size_t>(worker)].minimizer;
-      Fit fit = fit_or_refuse(sample, n_factors, options, minimizer);
-      Findings found = sample.findings();
-      append(found, matrix_findings(sample));
-      append(found, fit.choices);
-      if (!found.empty()) {
-        const std::scoped_lock lock(maps_mutex);
-        fits.findings.emplace(item, std::move(found));
-      }
-      if (number != nullptr) {
-        store(fits, item, result_of(std::move(fit)));
-      } else {
-        waiting[static_cast<std::size_t>(item)] = result_of(std::move(fit));
-      }
-    } catch (const InputError& error) {
+  const auto make = [&](Index item) {
+    Sample sample = sample_of(item);
+    if (sample.n_variables() == n_variables) return sample;
+    throw InputError(Kind::mismatch, "This item has " + std::to_string(sample.n_variables()) +
+                                         " variables, but the batch has " + std::to_string(n_variables) +
+                                         ".");
+  };
+  const auto use = [&](Index item, const Sample& sample, Prepared* prepared, int worker) {
+    const RowsInUse in_use(sample);
+    Minimizer& minimizer = workspaces[static_cast<std::size_t>(worker)].minimizer;
+    Fit fit = fit_or_refuse(sample, n_factors, options, minimizer, prepared);
+    Findings found = sample.findings();
+    append(found, matrix_findings(sample));
+    append(found, fit.choices);
+    if (!found.empty()) {
       const std::scoped_lock lock(maps_mutex);
-      fits.errors.emplace(item, error);
+      fits.findings.emplace(item, std::move(found));
+    }
+    if (number != nullptr) {
+      store(fits, item, result_of(std::move(fit)));
+    } else {
+      waiting[static_cast<std::size_t>(item)] = result_of(std::move(fit));
     }
   };
-  parallel_for(count, n_workers, fit_item, Progress::counted);
+  const auto refuse = [&](Index item, const InputError& error) {
+    const std::scoped_lock lock(maps_mutex);
+    fits.errors.emplace(item, error);
+  };
+  for_each_sample({count, n_variables, number != nullptr ? *number : 0,
+                   first_settled(n_factors, options, n_variables), make, use, refuse},
+                  n_workers);
   return number != nullptr ? std::move(fits) : widened(std::move(fits), waiting);
 }
 

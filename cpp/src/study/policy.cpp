@@ -69,17 +69,22 @@ Findings replacements_for(const Findings& reasons) {
 
 }  // namespace
 
-void validate_request(const FactorCount& count, const FitOptions& options, Index n_variables) {
-  validate(count, "n_factors");
+FitOptions first_settled(const FactorCount& count, const FitOptions& options, Index n_variables) {
   Findings unused;
   FitOptions settled = options;
   settled.method = first_choice(count, options, n_variables, unused);
+  return settled;
+}
+
+void validate_request(const FactorCount& count, const FitOptions& options, Index n_variables) {
+  validate(count, "n_factors");
+  const FitOptions settled = first_settled(count, options, n_variables);
   const Index implied = std::max({Index{1}, options.rotation.target.cols(), options.start_loadings.cols()});
   validate_all(settled, n_variables, count.number() != nullptr ? *count.number() : implied);
 }
 
 Decision decide(const Sample& sample, const FactorCount& count, const FitOptions& options, Counter& counter,
-                Minimizer& minimizer) {
+                Minimizer& minimizer, Prepared* prepared) {
   Findings reasons;
   Findings replacements;
   FitOptions settled = options;
@@ -94,7 +99,7 @@ Decision decide(const Sample& sample, const FactorCount& count, const FitOptions
     const Index n_factors = counter.choose(count, settled, choices);
     if (n_factors == 0) return {.fit = {}, .method = settled.method, .choices = std::move(choices)};
     try {
-      Fit fit = estimate(sample, n_factors, settled, minimizer);
+      Fit fit = estimate(sample, n_factors, settled, minimizer, prepared);
       fit.choices = std::move(choices);
       return {.fit = std::move(fit), .method = settled.method};
     } catch (const InputError& error) {
@@ -109,10 +114,10 @@ Decision decide(const Sample& sample, const FactorCount& count, const FitOptions
 }
 
 Fit fit_or_refuse(const Sample& sample, const FactorCount& count, const FitOptions& options,
-                  Minimizer& minimizer) {
+                  Minimizer& minimizer, Prepared* prepared) {
   const RowsInUse in_use(sample);
   Counter counter(sample, options.seed);
-  Decision decision = decide(sample, count, options, counter, minimizer);
+  Decision decision = decide(sample, count, options, counter, minimizer, prepared);
   if (!decision.fit) throw no_factors_by(counter.rule().value_or(RetentionRule::kaiser), "n_factors");
   return std::move(*decision.fit);
 }

@@ -4,13 +4,17 @@
 #include <optional>
 
 #include "efakit/fit.hpp"
-#include "extraction/minimizer.hpp"
+#include "model/fit.hpp"
 #include "study/counter.hpp"
 
 namespace efakit {
 
 /// Throws InputError for a count or options that would suit no sample of so many variables.
 void validate_request(const FactorCount& count, const FitOptions& options, Index n_variables);
+
+/// The options with the method that a valid request tries first.
+[[nodiscard]] FitOptions first_settled(const FactorCount& count, const FitOptions& options,
+                                       Index n_variables);
 
 struct Decision {
   /// Empty if the rule finds no factors.
@@ -22,11 +26,11 @@ struct Decision {
 
 /// Settles the method and the number of factors of a valid request, and fits them.
 [[nodiscard]] Decision decide(const Sample& sample, const FactorCount& count, const FitOptions& options,
-                              Counter& counter, Minimizer& minimizer);
+                              Counter& counter, Minimizer& minimizer, Prepared* prepared = nullptr);
 
 /// The same, but it refuses a sample in which the rule finds no factors.
 [[nodiscard]] Fit fit_or_refuse(const Sample& sample, const FactorCount& count, const FitOptions& options,
-                                Minimizer& minimizer);
+                                Minimizer& minimizer, Prepared* prepared = nullptr);
 
 /// A sample without rows does not look for a negative eigenvalue until it is analysed. This does.
 [[nodiscard]] Findings matrix_findings(const Sample& sample);

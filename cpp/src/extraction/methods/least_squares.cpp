@@ -1,6 +1,5 @@
 // Least squares with a diagonal K: ULS for K = I, and ULS of the covariances for K = diag(variances).
 #include <cmath>
-#include <memory>
 #include <optional>
 #include <utility>
 
@@ -9,50 +8,6 @@
 
 namespace efakit {
 namespace {
-
-class LeastSquares final : public Criterion {
- public:
-  LeastSquares(const Correlations& correlations, VectorXd weights)
-      : Criterion(correlations), weights_(std::move(weights)), total_(correlations.squared_norm(weights_)) {}
-
-  // With B = K L and C = L'B: dF/dL = 2 K (L C + Psi B - R B) and dF/dpsi = K^2 diag(Sigma - R).
-  void evaluate(const Parameters& point, Evaluation& result, Metric& metric) const override {
-    const auto loadings = point.loadings();
-    const auto psi = point.uniquenesses().array();
-    const auto weights = weights_.array();
-    metric.weights = weights_;
-    metric.weighted = weights_.asDiagonal() * loadings;
-    cross(loadings, metric.weighted, metric.inner);
-
-    auto gradient = result.gradient.loadings();
-    auto psi_gradient = result.gradient.uniquenesses().array();
-    correlations().apply(metric.weighted, gradient);
-    const double explained = metric.weighted.cwiseProduct(gradient).sum();
-    multiply(loadings, metric.inner, gradient, Into::subtract);
-    psi_gradient = psi - 1;
-    for (Index k = 0; k < point.n_factors(); ++k) {
-      gradient.col(k).array() =
-          2 * weights * ((psi * metric.weighted.col(k).array()) - gradient.col(k).array());
-      psi_gradient += loadings.col(k).array().square();
-    }
-    const double diagonal = (weights.square() * psi * ((2 * psi_gradient) - psi)).sum();
-    psi_gradient *= weights.square();
-
-    result.value = ((total_ + metric.inner.squaredNorm() + diagonal) / 2) - explained;
-    // The value is a difference of sums as large as `total_`.
-    result.rounding = 64 * epsilon * total_;
-  }
-
-  void unweight(const Parameters& /*point*/, In block, In /*projection*/, Out out) const override {
-    out = block.array().colwise() / weights_.array();
-  }
-
-  [[nodiscard]] VectorXd scale(const In& /*uniquenesses*/) const override { return weights_.cwiseSqrt(); }
-
- private:
-  VectorXd weights_;
-  double total_;
-};
 
 constexpr Message too_far_apart(
     "deviations_too_far_apart", Kind::scale,
@@ -77,14 +32,16 @@ double smallest_unit(const VectorXd& units) {
 
 }  // namespace
 
-std::unique_ptr<Criterion> least_squares(const Correlations& correlations, VectorXd weights) {
-  return std::make_unique<LeastSquares>(correlations, std::move(weights));
+Criterion least_squares(const Correlations& correlations, VectorXd weights) {
+  const double total = correlations.squared_norm(weights);
+  return {correlations,
+          {.formula = Formula::least_squares, .constant = total, .weights = std::move(weights)}};
 }
 
 Extraction extract_least_squares(const Task& task) {
   const double smallest = smallest_unit(task.units);
   const Correlations correlations(task.sample);
-  const LeastSquares criterion(correlations, (task.units / smallest).cwiseAbs2());
+  const Criterion criterion = least_squares(correlations, (task.units / smallest).cwiseAbs2());
   Extraction result =
       minimize_criterion(task, criterion, starts_from_inverse(task) ? try_invert(task.sample) : std::nullopt);
   result.objective *= 2 * std::pow(smallest, 4);  // tr((S - Sigma)^2), in the solution's units

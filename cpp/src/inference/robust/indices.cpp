@@ -52,11 +52,7 @@ double likelihood_discrepancy(const Fit& fit, double log_determinant) {
   point.resize(fit.sample.n_variables(), fit.n_factors());
   point.values << standardized(fit, fit.extraction.loadings), standardized_uniquenesses(fit);
   const Correlations correlations(fit.sample);
-  Evaluation evaluation{.gradient = point};
-  Metric metric;
-  metric.resize(point.n_variables(), point.n_factors());
-  maximum_likelihood(correlations, log_determinant)->evaluate(point, evaluation, metric);
-  return std::max(evaluation.value, 0.0);
+  return std::max(maximum_likelihood(correlations, log_determinant).value(point), 0.0);
 }
 
 void add_indices(const Fit& fit, const RobustTest& test, Statistics& result) {

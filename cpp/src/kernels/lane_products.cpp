@@ -1,0 +1,192 @@
+// The products and inverses of kernels/blocks.hpp, for one problem in each lane.
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "kernels/blocks.hpp"
+#include "kernels/packet.hpp"
+
+namespace efakit {
+namespace {
+
+template <class T>
+struct Strided {
+  const T* data;
+  /// The steps to the next row or column of the result, and to the next term of the sum.
+  Index across;
+  Index along;
+};
+
+/// `n_tiles` tiles of the result, one under another. Each is summed in registers.
+template <int Rows, int Cols, class Element, class Real>
+void tiles(Strided<Element> a, const Strided<Real> b, Index depth, Index n_tiles, Real* out, Index stride,
+           Into into) {
+  for (Index tile = 0; tile < n_tiles; ++tile, a.data += Rows * a.across, out += Rows) {
+    Real sums[Rows * Cols];
+    EFAKIT_UNROLL
+    for (Real& sum : sums) sum = 0;
+    const Element* left = a.data;
+    const Real* right = b.data;
+    for (Index term = 0; term < depth; ++term, left += a.along, right += b.along) {
+      Real factors[Cols];
+      EFAKIT_UNROLL
+      for (int j = 0; j < Cols; ++j) factors[j] = right[j * b.across];
+      EFAKIT_UNROLL
+      for (int i = 0; i < Rows; ++i) {
+        const Real element = left[i * a.across];
+        EFAKIT_UNROLL
+        for (int j = 0; j < Cols; ++j)
+          sums[i + (j * Rows)] = mul_add(element, factors[j], sums[i + (j * Rows)]);
+      }
+    }
+    const auto place = [&](int k) -> Real& { return out[(k % Rows) + ((k / Rows) * stride)]; };
+    if (into == Into::assign) {
+      EFAKIT_UNROLL
+      for (int k = 0; k < Rows * Cols; ++k) place(k) = sums[k];
+    } else {
+      const Real sign = into == Into::add ? 1 : -1;
+      EFAKIT_UNROLL
+      for (int k = 0; k < Rows * Cols; ++k) place(k) = mul_add(sign, sums[k], place(k));
+    }
+  }
+}
+
+template <int Cols, class Element, class Real>
+void panel(Strided<Element> a, Strided<Real> b, Index depth, Real* out, Index rows, Into into) {
+  const Index whole = rows / 4;
+  if (whole > 0) tiles<4, Cols>(a, b, depth, whole, out, rows, into);
+  a.data += 4 * whole * a.across;
+  out += 4 * whole;
+  if (rows % 4 == 1) tiles<1, Cols>(a, b, depth, 1, out, rows, into);
+  if (rows % 4 == 2) tiles<2, Cols>(a, b, depth, 1, out, rows, into);
+  if (rows % 4 == 3) tiles<3, Cols>(a, b, depth, 1, out, rows, into);
+}
+
+/// Tiles of 4 x 3 and their operands fill the sixteen registers of AVX2.
+template <class Element, class Real>
+void product(Strided<Element> a, Strided<Real> b, Index depth, Block<Real> out, Into into) {
+  for (Index j = 0; j < out.cols;) {
+    const Index left = out.cols - j;
+    const Index count = left == 4 ? 2 : std::min<Index>(left, 3);
+    if (count == 1) panel<1>(a, b, depth, &out(0, j), out.rows, into);
+    if (count == 2) panel<2>(a, b, depth, &out(0, j), out.rows, into);
+    if (count == 3) panel<3>(a, b, depth, &out(0, j), out.rows, into);
+    b.data += count * b.across;
+    j += count;
+  }
+}
+
+/// The sum of term(i, sum), in four chains so that none waits for the last.
+template <class Real, class Term>
+EIGEN_ALWAYS_INLINE Real in_four_chains(Index count, const Term& term) {
+  Real sums[4] = {0, 0, 0, 0};
+  Index i = 0;
+  for (; i + 4 <= count; i += 4) {
+    EFAKIT_UNROLL
+    for (int k = 0; k < 4; ++k) sums[k] = term(i + k, sums[k]);
+  }
+  for (; i < count; ++i) sums[0] = term(i, sums[0]);
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+// Five factors between 1e-7 and 1e7 stay within single precision, and twenty from 1e-15 within double.
+constexpr Index factors_for_each_log = 5;
+
+}  // namespace
+
+template <class Element, class T>
+void multiply(Block<Element> a, Block<Lanes<T>> b, Block<Lanes<T>> out, Into into) {
+  product<Element, Lanes<T>>({a.data, 1, a.rows}, {b.data, b.rows, 1}, a.cols, out, into);
+}
+
+template <class T>
+void cross(Block<Lanes<T>> a, Block<Lanes<T>> b, Block<Lanes<T>> out) {
+  product<Lanes<T>, Lanes<T>>({a.data, a.rows, 1}, {b.data, b.rows, 1}, a.rows, out, Into::assign);
+}
+
+template <class T>
+void outer(Block<Lanes<T>> a, Block<Lanes<T>> b, Block<Lanes<T>> out, Into into) {
+  product<Lanes<T>, Lanes<T>>({a.data, 1, a.rows}, {b.data, 1, b.rows}, a.cols, out, into);
+}
+
+template <class T>
+Lanes<T> dot(const Block<Lanes<T>> a, const Block<Lanes<T>> b) {
+  return in_four_chains<Lanes<T>>(a.size(),
+                                  [&](Index i, Lanes<T> sum) { return mul_add(a.data[i], b.data[i], sum); });
+}
+
+template <class T>
+Lanes<T> add_multiple(Lanes<T> factor, const Block<Lanes<T>> from, const Block<Lanes<T>> to,
+                      const Block<Lanes<T>> next) {
+  const auto add = [&](Index i) { return to.data[i] = mul_add(factor, from.data[i], to.data[i]); };
+  if (next.data == nullptr) {
+    return in_four_chains<Lanes<T>>(to.size(), [&](Index i, Lanes<T> sum) {
+      add(i);
+      return sum;
+    });
+  }
+  return in_four_chains<Lanes<T>>(to.size(),
+                                  [&](Index i, Lanes<T> sum) { return mul_add(add(i), next.data[i], sum); });
+}
+
+/// The sweep operator (Goodnight 1979) on the lower triangle, which leaves minus the inverse.
+template <class T>
+Lanes<T> invert_definite(const Block<Lanes<T>> square) {
+  using Real = Lanes<T>;
+  const Index order = square.rows;
+  Real log_determinant = 0;
+  Real product = 1;
+  Real least = 1;
+  for (Index k = 0; k < order; ++k) {
+    const Real pivot = square(k, k);
+    const Real reciprocal = 1 / pivot;
+    least = min(least, pivot);
+    product *= pivot;
+    if ((k + 1) % factors_for_each_log == 0 || k + 1 == order)
+      log_determinant += log(std::exchange(product, 1));
+    // Column k is made whole, and the sweep goes around it.
+    for (Index j = 0; j < k; ++j) square(j, k) = square(k, j);
+    const Real* column = &square(0, k);
+    for (Index j = 0; j < order; ++j) {
+      if (j == k) continue;
+      const Real share = -column[j] * reciprocal;
+      Real* target = &square(0, j);
+      for (Index i = j; i < order; ++i) target[i] = mul_add(share, column[i], target[i]);
+      if (j < k) target[k] = -share;
+    }
+    for (Index i = k + 1; i < order; ++i) square(i, k) *= reciprocal;
+    square(k, k) = -reciprocal;
+  }
+  for (Index j = 0; j < order; ++j) {
+    for (Index i = j; i < order; ++i) square(j, i) = square(i, j) = -square(i, j);
+  }
+  return select(least > 0, log_determinant, std::numeric_limits<T>::quiet_NaN());
+}
+
+template <class T>
+Lanes<T> sum_of_logs(const Block<Lanes<T>> values) {
+  constexpr Index group = (sizeof(T) / sizeof(float)) * (sizeof(T) / sizeof(float)) * factors_for_each_log;
+  Lanes<T> total = 0;
+  for (Index first = 0; first < values.size(); first += group) {
+    Lanes<T> product = 1;
+    for (Index i = first; i < std::min(first + group, values.size()); ++i) product *= values.data[i];
+    total += log(product);
+  }
+  return total;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define EFAKIT_INSTANTIATE(T)                                                                  \
+  template void multiply(Block<T>, Block<Lanes<T>>, Block<Lanes<T>>, Into);                    \
+  template void multiply(Block<Lanes<T>>, Block<Lanes<T>>, Block<Lanes<T>>, Into);             \
+  template void cross(Block<Lanes<T>>, Block<Lanes<T>>, Block<Lanes<T>>);                      \
+  template void outer(Block<Lanes<T>>, Block<Lanes<T>>, Block<Lanes<T>>, Into);                \
+  template Lanes<T> dot(Block<Lanes<T>>, Block<Lanes<T>>);                                     \
+  template Lanes<T> add_multiple(Lanes<T>, Block<Lanes<T>>, Block<Lanes<T>>, Block<Lanes<T>>); \
+  template Lanes<T> invert_definite(Block<Lanes<T>>);                                          \
+  template Lanes<T> sum_of_logs(Block<Lanes<T>>);
+// NOLINTEND(bugprone-macro-parentheses)
+EFAKIT_INSTANTIATE(double)
+EFAKIT_INSTANTIATE(float)
+
+}  // namespace efakit
