@@ -107,6 +107,17 @@ def test_alpha_says_when_its_equations_have_no_solution():
         assert not ek.fit(sample, 1, method="alpha").converged
 
 
+@pytest.mark.filterwarnings("ignore::efakit.DataWarning")
+@heywood_allowed
+@pytest.mark.parametrize("m", [1, 3])
+def test_alpha_reaches_a_solution_that_its_iteration_circles(m):
+    corr = np.corrcoef(pytest.importorskip("sklearn.datasets").load_breast_cancer().data.T)
+    fit = ek.fit(ek.Sample.from_matrix(corr, 569), m, method="alpha", rotation=None)
+    assert fit.converged
+    loadings, _ = best_loadings(corr, fit.uniquenesses, (1 - fit.uniquenesses) ** -0.5, m)
+    assert np.abs((loadings**2).sum(1) + fit.uniquenesses - 1).max() < 1e-7
+
+
 def test_several_optima_are_counted_and_results_repeat():
     weak, strong = 0.45 * np.ones((10, 1)), 0.715 * np.ones((4, 1))
     loadings = np.block([[weak, np.zeros((10, 1))], [np.zeros((4, 1)), strong]])

@@ -14,24 +14,12 @@
 namespace efakit {
 namespace {
 
-VectorXd first_uniquenesses(const Task& task) {
-  if (!task.options.start.empty()) return task.given_start();
-  if (const auto inverse = is_short_of_rows(task.sample) ? std::nullopt : try_invert(task.sample)) {
-    task.bounds.offer(*inverse);
-    return inverse->diagonal.cwiseInverse();
-  }
-  VectorXd left = start_at_components(task.sample, task.n_factors).uniquenesses();
-  task.bounds.offer_for_wide(left);
-  task.bounds.enforce(left);
-  return left;
-}
-
 /// Damped Anderson steps, with plain ones for a while after any that made things worse.
 class Accelerator {
  public:
   explicit Accelerator(Index size) : anderson_(size, memory) {}
 
-  /// Alpha's equations have no solution where eigenvalues m and m + 1 meet, and the iteration then cycles.
+  /// Alpha's iteration cycles where eigenvalues m and m + 1 are close.
   [[nodiscard]] bool is_stuck() const { return n_idle_ > most_idle_steps; }
 
   void advance(VectorXd& point, const In& image, Bounds& bounds) {
@@ -73,6 +61,18 @@ class Accelerator {
 };
 
 }  // namespace
+
+VectorXd first_uniquenesses(const Task& task) {
+  if (!task.options.start.empty()) return task.given_start();
+  if (const auto inverse = is_short_of_rows(task.sample) ? std::nullopt : try_invert(task.sample)) {
+    task.bounds.offer(*inverse);
+    return inverse->diagonal.cwiseInverse();
+  }
+  VectorXd left = start_at_components(task.sample, task.n_factors).uniquenesses();
+  task.bounds.offer_for_wide(left);
+  task.bounds.enforce(left);
+  return left;
+}
 
 bool is_textbook(const FitOptions& options) {
   return is_one_step(options) ||

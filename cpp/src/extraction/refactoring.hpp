@@ -9,6 +9,9 @@ namespace efakit {
 /// Whether the options ask for the plain iteration, stopped before its limit.
 [[nodiscard]] bool is_textbook(const FitOptions& options);
 
+/// Where the iteration starts: the caller's values, or what the squared multiple correlations leave.
+[[nodiscard]] VectorXd first_uniquenesses(const Task& task);
+
 /// The diagonal D, where each step takes the top eigenpairs of D (R - Psi) D.
 using Scaling = VectorXd (*)(const Task& task, const VectorXd& uniquenesses);
 
