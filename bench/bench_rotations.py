@@ -1,4 +1,4 @@
-"""Rotation alone, from one start."""
+"""Rotation alone. The peers make one start."""
 
 import objectives
 import pytest
@@ -17,11 +17,11 @@ PEERS = {
 }
 
 
-def compare_rotation(compare, name, size, row, target):
+def compare_rotation(compare, name, size, row, target, n_starts=1):
     unrotated = size.unrotated()
     compare(
-        f"{name} of {size.p:,} x {size.m} loadings",
-        read("loadings", lambda: ek.rotate(unrotated, ek.Rotation(name, n_starts=1))),
+        f"{name} of {size.p:,} x {size.m} loadings" + (", defaults" if n_starts == "auto" else ""),
+        read("loadings", lambda: ek.rotate(unrotated, ek.Rotation(name, n_starts=n_starts))),
         in_r(*PEERS[name], {"loadings": "result$loadings"}, unrotated=unrotated),
         row=row,
         target=target,
@@ -29,12 +29,17 @@ def compare_rotation(compare, name, size, row, target):
     )
 
 
-@pytest.mark.parametrize("size", [SMALL, MEDIUM, HUGE], ids=by_width)
-def test_row11_varimax(compare, size):
-    compare_rotation(compare, "varimax", size, 11, 15)
+@pytest.mark.parametrize(("size", "target"), [(SMALL, 45), (MEDIUM, 30), (HUGE, 30)], ids=by_width)
+def test_row11_varimax(compare, size, target):
+    compare_rotation(compare, "varimax", size, 11, target)
 
 
 @pytest.mark.parametrize(("size", "target"), [(SMALL, 60), (MEDIUM, 25), (HUGE, 10)], ids=by_width)
 @pytest.mark.parametrize("name", ["oblimin", "geomin"])
 def test_row12_oblique(compare, name, size, target):
     compare_rotation(compare, name, size, 12, target)
+
+
+@pytest.mark.parametrize(("size", "target"), [(SMALL, 20), (MEDIUM, 6)], ids=by_width)
+def test_row25_geomin_with_defaults(compare, size, target):
+    compare_rotation(compare, "geomin", size, 25, target, n_starts="auto")

@@ -262,3 +262,16 @@ def test_congruence_is_the_cosine():
     assert_allclose(np.diag(ek.congruence(ek.rotate(first), ek.rotate(first).loadings)), 1)
     with pytest.raises(ek.InputError, match="18 and 17 rows"):
         ek.congruence(first, first[1:])
+
+
+@pytest.mark.parametrize("name", ["varimax", "quartimax"])
+def test_many_factors_without_structure_end_at_an_optimum_of_every_plane(name):
+    loadings = np.random.default_rng(0).normal(size=(403, 18)) / np.sqrt(np.arange(1, 19))
+    rotated = ek.rotate(loadings, ek.Rotation(name, normalize=False, n_starts=4))
+    assert rotated.converged
+    assert_allclose(rotated.loadings @ rotated.loadings.T, loadings @ loadings.T, atol=1e-12)
+    # Four times a plane's best angle is that of sum(z^4) - gamma sum(z^2)^2 / p (Nevels 1986).
+    first, second = np.triu_indices(18, 1)
+    z = rotated.loadings[:, first] + 1j * rotated.loadings[:, second]
+    angles = np.angle((z**4).sum(0) - (name == "varimax") * (z**2).sum(0) ** 2 / len(z)) / 4
+    assert np.abs(angles).max() < 1e-8

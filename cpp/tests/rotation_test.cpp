@@ -11,6 +11,8 @@
 #include "linalg/indexing.hpp"
 #include "rotation/assignment.hpp"
 #include "rotation/criterion.hpp"
+#include "rotation/descent.hpp"
+#include "rotation/orthomax_surface.hpp"
 #include "rotation/plane.hpp"
 #include "rotation/problem.hpp"
 #include "rotation/rotate.hpp"
@@ -31,7 +33,9 @@ TEST_CASE("each criterion's gradient is the slope of its value") {
   const MatrixXd step = 1e-6 * random_matrix(9, 4, random);
   MatrixXd target = random_matrix(9, 4, random);
   target(2, 1) = not_a_number;
-  Derivatives derivatives{.gradient = loadings, .curvature = loadings};
+  MatrixXd gradient = loadings;
+  MatrixXd curvature = loadings;
+  const Derivatives<double> derivatives{.gradient = block_of(gradient), .curvature = block_of(curvature)};
   Rotation rotation{.gamma = 0.4, .kappa = 0.3, .target = to_matrix(target)};
   const Vector no_scale;
   std::vector<std::unique_ptr<Criterion>> criteria;
@@ -43,11 +47,67 @@ TEST_CASE("each criterion's gradient is the slope of its value") {
         traits_of(rotation.method).criterion(Problem(loadings, no_scale, rotation, Convention::efakit)));
   }
   for (const auto& criterion : criteria) {
-    const double above = criterion->evaluate(loadings + step, derivatives);
-    const double below = criterion->evaluate(loadings - step, derivatives);
-    criterion->evaluate(loadings, derivatives);
-    CHECK((above - below) / 2 / derivatives.gradient.cwiseProduct(step).sum() ==
-          doctest::Approx(1).epsilon(1e-6));
+    const double above = criterion->evaluate(block_of((loadings + step).eval()), derivatives);
+    const double below = criterion->evaluate(block_of((loadings - step).eval()), derivatives);
+    CHECK(criterion->evaluate(block_of(loadings), derivatives) == doctest::Approx((above + below) / 2));
+    CHECK((above - below) / 2 / gradient.cwiseProduct(step).sum() == doctest::Approx(1).epsilon(1e-6));
+  }
+}
+
+TEST_CASE("the orthomax surface has the derivatives of its value, in both precisions") {
+  Random random(2);
+  // Light tails in one column and heavy ones in the other keep the curvature off its floor.
+  MatrixXd loadings = random_matrix(531, 4, random);
+  loadings.col(1) = loadings.col(1).array().cube().cube();
+  OrthomaxSurface<double> exact(loadings, 0.002);
+  OrthomaxSurface<float> rough(loadings, 0.002);
+  const auto value_at = [](Surface<double>& surface, double angle) {
+    MatrixXd turn = MatrixXd::Identity(4, 4);
+    turn.topLeftCorner(2, 2) << std::cos(angle), std::sin(angle), -std::sin(angle), std::cos(angle);
+    return surface.move_to(block_of(turn));
+  };
+  const double step = 1e-4;
+  const double above = value_at(exact, 0.1 + step);
+  const double below = value_at(exact, 0.1 - step);
+  const double value = value_at(exact, 0.1);
+  MatrixXd gradient(4, 4);
+  MatrixXd own(4, 4);
+  MatrixXd mirrored(4, 4);
+  for (Surface<double>* surface : std::initializer_list<Surface<double>*>{&exact, &rough}) {
+    CHECK(value_at(*surface, 0.1) == doctest::Approx(value));
+    surface->gradient(block_of(gradient));
+    surface->curvature({block_of(own), block_of(mirrored)});
+    CHECK(2 * gradient(0, 1) == doctest::Approx((above - below) / 2 / step).epsilon(1e-4));
+    CHECK(2 * own(0, 1) ==
+          doctest::Approx(std::abs(above + below - (2 * value)) / step / step).epsilon(1e-4));
+  }
+}
+
+TEST_CASE("a scout depends neither on its lane nor on its neighbours, and nears an optimum") {
+  Random random(3);
+  const MatrixXd loadings = random_matrix(14, 4, random);
+  const MatrixXd start = MatrixXd::Identity(4, 4);
+  for (const bool is_oblique : {false, true}) {
+    const auto scout = [&](int index, int delay) {
+      ObjectiveOf<Scout> objective(loadings, geomin(0.01), is_oblique);
+      Stepper<Scout> stepper(objective);
+      for (int tick = 0; tick < delay; ++tick) {
+        stepper.begin(tick % Scout::width, random_matrix(4, 4, random));
+        stepper.advance(loose_tolerance);
+      }
+      stepper.begin(index, start);
+      while (any(stepper.is_running())) stepper.advance(loose_tolerance);
+      Solution solution{.transformation = start};
+      stepper.read(index, solution);
+      return solution;
+    };
+    const Solution alone = scout(0, 0);
+    CHECK(alone.converged);
+    CHECK(alone.transformation == scout(Scout::width - 1, 23).transformation);
+    Objective objective(loadings, geomin(0.01), is_oblique);
+    Solution finished = alone;
+    Descent(objective).minimize(finished, tight_tolerance);
+    CHECK(finished.value == doctest::Approx(alone.value).epsilon(1e-4));
   }
 }
 

@@ -78,8 +78,8 @@ VectorXd RotationResponse::conditions(const Estimates& estimates, MatrixXd turn)
   } else {
     const Problem problem = problem_of(estimates, options_);
     rotation::Objective objective = problem.objective();
-    require_determined(objective.move_to(turn) < infinity);
-    objective.gradient(values);
+    require_determined(objective.move_to(block_of(turn)) < infinity);
+    objective.gradient(block_of(values));
     values *= problem.unscaled(1) / criterion_unit_;
   }
   VectorXd free(std::ssize(planes_));

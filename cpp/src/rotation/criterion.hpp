@@ -2,16 +2,22 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
+#include "kernels/blocks.hpp"
 #include "linalg/dense.hpp"
 
 namespace efakit::rotation {
 
-/// Both p x m, sized by the caller.
+/// One start in each lane. Single precision is enough to come near an optimum.
+using Scout = Lanes<float>;
+
+/// Both p x m.
+template <class Real>
 struct Derivatives {
-  MatrixXd gradient;
+  Block<Real> gradient;
   /// Roughly the second derivative by each loading. It only preconditions: it cannot move the optimum.
-  MatrixXd curvature;
+  Block<Real> curvature;
 };
 
 /// A measure of the complexity of loadings, to be minimised.
@@ -22,9 +28,26 @@ class Criterion {
   Criterion& operator=(const Criterion&) = delete;
   virtual ~Criterion() = default;
 
-  /// Returns the value. Allocates nothing after the first call.
-  virtual double evaluate(const MatrixXd& loadings, Derivatives& derivatives) = 0;
+  /// Returns the value.
+  [[nodiscard]] virtual double evaluate(Block<double> loadings, Derivatives<double> out) const = 0;
+  [[nodiscard]] virtual Scout evaluate(Block<Scout> loadings, Derivatives<Scout> out) const = 0;
 };
+
+/// The criterion of a formula that is written once, for any Real.
+template <class Formula>
+std::unique_ptr<Criterion> criterion_of(Formula formula) {
+  struct Both final : Criterion {
+    explicit Both(Formula given) : formula(std::move(given)) {}
+    [[nodiscard]] double evaluate(Block<double> loadings, Derivatives<double> out) const override {
+      return formula(loadings, out);
+    }
+    [[nodiscard]] Scout evaluate(Block<Scout> loadings, Derivatives<Scout> out) const override {
+      return formula(loadings, out);
+    }
+    Formula formula;
+  };
+  return std::make_unique<Both>(std::move(formula));
+}
 
 [[nodiscard]] std::unique_ptr<Criterion> crawford_ferguson(double kappa);
 [[nodiscard]] std::unique_ptr<Criterion> oblimin(double gamma);

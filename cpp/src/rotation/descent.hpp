@@ -1,36 +1,77 @@
 #pragma once
 
+#include <type_traits>
+
+#include "extraction/descent/secants.hpp"
 #include "linalg/secants.hpp"
 #include "rotation/objective.hpp"
 #include "rotation/solver.hpp"
 
 namespace efakit::rotation {
 
-/// Minimises any criterion by preconditioned quasi-Newton steps relative to the current rotation, as
-/// Ablin, Cardoso and Gramfort (2018) do for independent components. Iterations allocate nothing.
+/// Descends any criterion by preconditioned quasi-Newton steps relative to the current rotation, as
+/// Ablin, Cardoso and Gramfort (2018) do for independent components. Each lane has a descent of its own.
+template <class Real>
+class Stepper {
+  using Mask = MaskOf<Real>;
+
+ public:
+  /// Views the surface.
+  explicit Stepper(Surface<Real>& surface);
+
+  void begin(int index, const MatrixXd& start);
+  /// Evaluates one trial in every running lane, which then moves there or shortens its step.
+  void advance(double tolerance);
+  [[nodiscard]] Mask is_running() const { return is_running_; }
+  void read(int index, Solution& solution) const;
+
+ private:
+  /// Returns the lanes that moved.
+  [[nodiscard]] Mask try_step();
+  void arrive(Mask moves, double tolerance);
+  void precondition(Mask where);
+  [[nodiscard]] Mask is_stationary(double tolerance) const;
+  void apply_preconditioner(Real scale, Block<Real> values, Block<Real> out) const;
+  void propose_step(Mask where);
+  void learn_from_step(Mask where);
+  [[nodiscard]] Mask remembers() const;
+  void forget(Mask where, Real scale);
+
+  Real value_ = 0;
+  Real curvature_ = 0;
+  /// Scales the preconditioner to the curvature along the last step.
+  Real scale_ = 1;
+  Real slope_ = 0;
+  /// Since the preconditioner was made.
+  Real distance_ = 0;
+  Real n_iterations_ = 0;
+  Real n_backtracks_ = 0;
+  Mask is_new_{};
+  Mask is_running_{};
+  Mask has_converged_{};
+  std::conditional_t<is_single_problem<Real>, Secants, SecantRing<Real>> secants_;
+  Surface<Real>& surface_;
+  Arena<Real> arena_;
+  Block<Real> transformation_;
+  Block<Real> gradient_;
+  Block<Real> step_;
+  Block<Real> trial_;
+  Block<Real> change_;
+  PairBlocks<Real> inverse_hessian_;
+  Block<Real> work_;
+  Block<Real> other_work_;
+};
+
+/// One descent, to its end.
 class Descent final : public Solver {
  public:
-  explicit Descent(Objective objective);
+  /// Views the surface.
+  explicit Descent(Surface<double>& surface) : stepper_(surface), is_costly_(surface.is_costly()) {}
   void minimize(Solution& solution, double tolerance) override;
 
  private:
-  void precondition(Solution& solution);
-  [[nodiscard]] bool is_stationary(double tolerance) const;
-  void apply_preconditioner(const MatrixXd& values, MatrixXd& out) const;
-  void propose_step();
-  void learn_from_step();
-  void forget(double scale);
-  [[nodiscard]] bool search_line(Solution& solution);
-
-  Objective objective_;
-  Secants secants_;
-  /// Scales the preconditioner to the curvature along the last step.
-  double scale_ = 1;
-  MatrixXd gradient_;
-  MatrixXd change_;
-  PairBlocks inverse_hessian_;
-  MatrixXd step_;
-  MatrixXd trial_;
+  Stepper<double> stepper_;
+  bool is_costly_;
 };
 
 }  // namespace efakit::rotation

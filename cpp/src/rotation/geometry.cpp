@@ -1,10 +1,10 @@
 #include "rotation/geometry.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "linalg/cholesky.hpp"
 #include "linalg/products.hpp"
+#include "rotation/criterion.hpp"
 
 namespace efakit::rotation {
 namespace {
@@ -13,59 +13,98 @@ namespace {
 // correlations are singular for every purpose.
 constexpr double largest_inflation = 1e7;
 
-}  // namespace
-
-Geometry::Geometry(Index n_factors, bool is_oblique)
-    : is_oblique_(is_oblique), correlations_(n_factors, n_factors), work_(n_factors, n_factors) {}
-
-bool Geometry::restore(MatrixXd& transformation) {
-  if (!is_oblique_) {
-    // T C'^-1 is orthogonal if T'T = C C'.
-    MatrixXd& factor = correlations_;
-    cross(transformation, transformation, factor);
-    if (!cholesky(factor)) return false;
-    invert_lower(factor);
-    outer(transformation, factor, work_);
-    transformation.swap(work_);
-    return true;
-  }
-  cross(transformation, transformation, correlations_);
-  if (std::isnan(invert_definite(correlations_))) return false;
-  auto deviations = work_.col(0);
-  deviations = correlations_.diagonal().cwiseSqrt();
-  for (Index j = 0; j < transformation.cols(); ++j) transformation.col(j) *= deviations[j];
-  deviations = deviations.cwiseInverse();
-  for (Index j = 0; j < transformation.cols(); ++j)
-    correlations_.col(j).array() *= deviations[j] * deviations.array();
-  return transformation.squaredNorm() < largest_inflation;
+/// T C'^-1 is orthogonal if T'T = C C'.
+bool orthogonalize(Block<double> transformation, Block<double> factor, Block<double> work) {
+  cross(transformation, transformation, factor);
+  if (!cholesky(map(factor))) return false;
+  invert_lower(map(factor));
+  outer(transformation, factor, work);
+  transformation.copy(work);
+  return true;
 }
 
-void Geometry::project(const MatrixXd& moments, MatrixXd& gradient) const {
-  for (Index k = 0; k < moments.cols(); ++k) {
-    for (Index j = 0; j < moments.rows(); ++j) {
+/// Gram-Schmidt gives the same matrix.
+MaskOf<Scout> orthogonalize(Block<Scout> transformation, Block<Scout> /*factor*/, Block<Scout> /*work*/) {
+  MaskOf<Scout> is_regular = !MaskOf<Scout>{};
+  for (Index j = 0; j < transformation.cols; ++j) {
+    const Block<Scout> column = transformation.col(j);
+    const Scout squared_length = dot(column, column);
+    is_regular = is_regular && squared_length > 0;
+    const Scout reciprocal = 1 / sqrt(squared_length);
+    for (Index i = 0; i < column.rows; ++i) column(i) *= reciprocal;
+    for (Index k = j + 1; k < transformation.cols; ++k)
+      add_multiple(-dot(column, transformation.col(k)), column, transformation.col(k));
+  }
+  return is_regular;
+}
+
+bool invert(Block<double> square) { return !std::isnan(invert_definite(map(square))); }
+MaskOf<Scout> invert(Block<Scout> square) { return invert_definite(square) < infinity; }
+
+}  // namespace
+
+using namespace lanewise;
+
+template <class Real>
+GeometryOf<Real>::GeometryOf(Index n_factors, bool is_oblique) : is_oblique_(is_oblique) {
+  arena_.lay_out([&] {
+    for (Block<Real>* each : {&correlations_, &work_}) *each = arena_.take(n_factors, n_factors);
+  });
+}
+
+template <class Real>
+MaskOf<Real> GeometryOf<Real>::restore(const Block<Real> transformation) {
+  if (!is_oblique_) return orthogonalize(transformation, correlations_, work_);
+  const Index m = transformation.cols;
+  cross(transformation, transformation, correlations_);
+  const MaskOf<Real> is_regular = invert(correlations_);
+  if (!any(is_regular)) return is_regular;
+  const Block<Real> reciprocals = work_.col(0);
+  for (Index j = 0; j < m; ++j) {
+    const Real deviation = sqrt(correlations_(j, j));
+    reciprocals(j) = 1 / deviation;
+    for_each_row<Real>(m, [=](auto row) { row.set(transformation, j, row(transformation, j) * deviation); });
+  }
+  for (Index j = 0; j < m; ++j) {
+    for_each_row<Real>(m, [=, column = correlations_.col(j), reciprocal = reciprocals(j)](auto row) {
+      row.set(column, 0, row(column) * (reciprocal * row(reciprocals)));
+    });
+  }
+  return is_regular && dot(transformation, transformation) < largest_inflation;
+}
+
+template <class Real>
+void GeometryOf<Real>::project(const Block<Real> moments, const Block<Real> gradient) const {
+  for (Index k = 0; k < moments.cols; ++k) {
+    for (Index j = 0; j < moments.rows; ++j) {
       gradient(j, k) = is_oblique_ ? moments(j, k) - (moments(j, j) * correlations_(j, k))
-                                   : (moments(j, k) - moments(k, j)) / 2;
+                                   : (moments(j, k) - moments(k, j)) * 0.5;
     }
     gradient(k, k) = 0;
   }
 }
 
-void Geometry::curvature(const MatrixXd& moments, const MatrixXd& spread, PairBlocks& hessian) const {
+template <class Real>
+void GeometryOf<Real>::curvature(const Block<Real> moments, const Block<Real> spread,
+                                 const PairBlocks<Real> hessian) const {
   // Away from an optimum the terms of a plane rotation can cancel, which would ask for a huge step.
   constexpr double least_share = 0.1;
-  for (Index k = 0; k < moments.cols(); ++k) {
-    for (Index j = 0; j < moments.rows(); ++j) {
+  for (Index k = 0; k < moments.cols; ++k) {
+    for (Index j = 0; j < moments.rows; ++j) {
       if (is_oblique_) {
-        hessian.own(j, k) = std::abs(spread(j, k)) + std::abs(moments(j, j));
+        hessian.own(j, k) = abs(spread(j, k)) + abs(moments(j, j));
         hessian.mirrored(j, k) = moments(j, j) + moments(k, k);
       } else {
-        const double mixing = spread(j, k) + spread(k, j);
-        const double net = mixing - (moments(j, j) + moments(k, k));
-        hessian.own(j, k) = std::max(std::abs(net), least_share * std::abs(mixing)) / 2;
+        const Real mixing = spread(j, k) + spread(k, j);
+        const Real net = mixing - (moments(j, j) + moments(k, k));
+        hessian.own(j, k) = max(abs(net), least_share * abs(mixing)) * 0.5;
         hessian.mirrored(j, k) = 0;
       }
     }
   }
 }
+
+template class GeometryOf<double>;
+template class GeometryOf<Scout>;
 
 }  // namespace efakit::rotation

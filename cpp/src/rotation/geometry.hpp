@@ -1,36 +1,47 @@
 #pragma once
 
+#include "kernels/blocks.hpp"
 #include "linalg/dense.hpp"
 
 namespace efakit::rotation {
 
 /// An operator on m x m steps that ties each X_jk to X_kj alone: X -> own o X + mirrored o X'.
+template <class Real>
 struct PairBlocks {
-  MatrixXd own;
-  MatrixXd mirrored;
+  Block<Real> own;
+  Block<Real> mirrored;
 };
 
 /// The admissible rotation matrices T: orthogonal ones, or those whose factors have unit variances,
 /// diag((T'T)^-1) = 1. A step X moves T to T (I + X), which is then made admissible again. X is
 /// skew-symmetric if T is orthogonal, and otherwise has a zero diagonal. In these coordinates the
 /// Hessian of a criterion at a simple structure is nearly a PairBlocks.
-class Geometry {
+template <class Real>
+class GeometryOf {
  public:
-  Geometry(Index n_factors, bool is_oblique);
+  GeometryOf(Index n_factors, bool is_oblique);
 
   /// Makes `transformation` admissible. False, leaving garbage, if its factors have collapsed.
-  [[nodiscard]] bool restore(MatrixXd& transformation);
+  [[nodiscard]] MaskOf<Real> restore(Block<Real> transformation);
+  [[nodiscard]] bool restore(MatrixXd& transformation)
+    requires is_single_problem<Real>
+  {
+    return restore(block_of(transformation));
+  }
 
   /// The gradient by X at the T last restored, from moments = L'(df/dL).
-  void project(const MatrixXd& moments, MatrixXd& gradient) const;
+  void project(Block<Real> moments, Block<Real> gradient) const;
 
   /// From the moments and spread = (L o L)'(d2f/dL2).
-  void curvature(const MatrixXd& moments, const MatrixXd& spread, PairBlocks& hessian) const;
+  void curvature(Block<Real> moments, Block<Real> spread, PairBlocks<Real> hessian) const;
 
  private:
   bool is_oblique_;
-  MatrixXd correlations_;
-  MatrixXd work_;
+  Arena<Real> arena_;
+  Block<Real> correlations_;
+  Block<Real> work_;
 };
+
+using Geometry = GeometryOf<double>;
 
 }  // namespace efakit::rotation

@@ -9,6 +9,7 @@
 #include "rotation/descent.hpp"
 #include "rotation/effort.hpp"
 #include "rotation/orthomax.hpp"
+#include "rotation/scouts.hpp"
 #include "rotation/search.hpp"
 #include "rotation/traits.hpp"
 #include "runtime/random.hpp"
@@ -69,10 +70,13 @@ Optimum best_optimum(const Problem& problem, std::uint64_t seed) {
     set_first_start(problem, best.solution);
     perturb(best.solution.transformation);
     solver.minimize(best.solution, tight_tolerance);
-    best.n_optima = search(solver, best.solution, effort_after(problem, best.solution), seed);
+    const Effort effort = effort_after(problem, best.solution);
+    if (effort.most > 1)
+      best.n_optima = search(solver, best.solution, effort, *starts_for(problem, effort, seed));
   };
   if (!problem.traits().is_orthomax()) {
-    Descent descent(problem.objective());
+    Objective objective = problem.objective();
+    Descent descent(objective);
     solve(descent);
     return best;
   }
@@ -98,7 +102,8 @@ Optimum optimum_near(const Problem& problem, In reference) {
   if (problem.traits().is_orthomax()) {
     Orthomax(loadings, problem.traits()).minimize(near.solution, tight_tolerance);
   } else {
-    Descent(problem.objective()).minimize(near.solution, tight_tolerance);
+    Objective objective = problem.objective();
+    Descent(objective).minimize(near.solution, tight_tolerance);
   }
   return near;
 }

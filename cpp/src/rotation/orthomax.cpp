@@ -4,6 +4,7 @@
 
 #include "linalg/products.hpp"
 #include "rotation/descent.hpp"
+#include "rotation/orthomax_surface.hpp"
 #include "rotation/plane.hpp"
 #include "runtime/parallel.hpp"
 
@@ -18,7 +19,22 @@ constexpr double slow_rate = 0.6;
 // From this size on, a row of plane rotations dwarfs a checkpoint.
 constexpr Index costly_size = 4096;
 
+// From this p m^2 on, the products rule a quasi-Newton step, which then costs a fraction of a sweep. Single
+// precision halves them, down to steps of `rough_tolerance`, a hundred times its rounding error.
+constexpr Index large_work = 100'000;
+constexpr double rough_tolerance = 1e-5;
+
 }  // namespace
+
+struct Orthomax::Descents {
+  Descents(const MatrixXd& unrotated, double kappa)
+      : rough_surface(unrotated, kappa), exact_surface(unrotated, kappa) {}
+
+  OrthomaxSurface<float> rough_surface;
+  OrthomaxSurface<double> exact_surface;
+  Descent rough{rough_surface};
+  Descent exact{exact_surface};
+};
 
 Orthomax::Orthomax(const MatrixXd& unrotated, const Traits& traits)
     : unrotated_(unrotated),
@@ -29,13 +45,25 @@ Orthomax::Orthomax(const MatrixXd& unrotated, const Traits& traits)
   stacked_.bottomRows(stacked_.rows() - unrotated.rows()).setZero();
 }
 
+Orthomax::~Orthomax() = default;
+
 void Orthomax::minimize(Solution& solution, double tolerance) {
-  approach(solution, tolerance);
-  if (solution.converged) return;
-  // For orthogonal rotations Crawford-Ferguson differs from orthomax by a constant.
-  if (!descent_)
-    descent_ = std::make_unique<Descent>(Objective(unrotated_, crawford_ferguson(kappa_), false));
-  descent_->minimize(solution, tolerance);
+  if (!prefers_descent()) {
+    approach(solution, tolerance);
+    if (solution.converged) return;
+  }
+  descend(solution, tolerance);
+}
+
+bool Orthomax::is_large() const { return unrotated_.size() * unrotated_.cols() >= large_work; }
+
+/// What made the sweeps slow from one start does so from all.
+bool Orthomax::prefers_descent() const { return descents_ && is_large(); }
+
+void Orthomax::descend(Solution& solution, double tolerance) {
+  if (!descents_) descents_ = std::make_unique<Descents>(unrotated_, kappa_);
+  if (is_large()) descents_->rough.minimize(solution, std::max(tolerance, rough_tolerance));
+  descents_->exact.minimize(solution, tolerance);
   load(solution);
   store(solution);
 }

@@ -13,6 +13,7 @@ class Orthomax final : public Solver {
  public:
   /// Views `unrotated`.
   Orthomax(const MatrixXd& unrotated, const Traits& traits);
+  ~Orthomax() override;
 
   void minimize(Solution& solution, double tolerance) override;
   /// Stops once a sweep raises p times the maximand by at most `least_gain`.
@@ -21,6 +22,9 @@ class Orthomax final : public Solver {
   void approach(Solution& solution, double tolerance);
 
  private:
+  [[nodiscard]] bool is_large() const;
+  [[nodiscard]] bool prefers_descent() const;
+  void descend(Solution& solution, double tolerance);
   void load(const Solution& solution);
   void store(Solution& solution) const;
   /// Returns the sine of the largest angle, and skips angles under `negligible`.
@@ -35,7 +39,9 @@ class Orthomax final : public Solver {
   Index padded_rows_;
   /// A T over T, each padded with zero rows to whole vectors, so that one loop turns both.
   MatrixXd stacked_;
-  std::unique_ptr<Solver> descent_;
+  /// Made once the sweeps have proved slow.
+  struct Descents;
+  std::unique_ptr<Descents> descents_;
 };
 
 }  // namespace efakit::rotation

@@ -63,8 +63,6 @@ MatrixXd Problem::weighted(In values) const {
   return result;
 }
 
-Objective Problem::objective() const { return {loadings(), traits_.criterion(*this), is_oblique()}; }
-
 double Problem::unscaled(double value) const {
   // One factor at a time, since a power of the unit may overflow where the result does not.
   for (int power = 0; power < traits_.degree; ++power) value *= unit();

@@ -32,7 +32,10 @@ class Problem {
   [[nodiscard]] double unit() const { return weights_.size() > 0 ? 1 : magnitude_; }
 
   /// It views this problem.
-  [[nodiscard]] Objective objective() const;
+  template <class Real = double>
+  [[nodiscard]] ObjectiveOf<Real> objective() const {
+    return {loadings(), traits_.criterion(*this), is_oblique()};
+  }
   /// A value of the criterion of loadings(), on the scale of the original loadings.
   [[nodiscard]] double unscaled(double value) const;
 

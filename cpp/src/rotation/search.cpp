@@ -10,9 +10,10 @@
 namespace efakit::rotation {
 namespace {
 
-// A start is dropped if, converged this far, it is just above a known optimum. The value then exceeds
-// its minimum by about the square of this, times the curvature, and the slack allows ten times that.
-constexpr double loose_tolerance = 1e-3;
+// An optimum that is not the best is only counted. Converged this far, its value is within about
+// the square of this times the curvature, and the slack leaves room for a poorly conditioned one.
+constexpr double counting_tolerance = 1e-6;
+constexpr double counting_slack = 1e-8;
 // As shares of the curvature: how far above its optimum a loose solution may be, and the difference
 // under which two converged values are one.
 constexpr double loose_slack = 1e-5;
@@ -39,14 +40,6 @@ void rotate_randomly(MatrixXd& transformation, Random& random, double reach) {
 // would hold a solver on a saddle, and far too small to change its basin.
 constexpr double perturbation = 2e-3;
 
-void draw_start(MatrixXd& transformation, Random random) {
-  transformation.setIdentity();
-  rotate_randomly(transformation, random, 1);
-  // A target tells a factor from its reflection.
-  for (Index j = 0; j < transformation.cols(); ++j)
-    transformation.col(j) *= random.uniform() < 0.5 ? -1.0 : 1.0;
-}
-
 /// The second term is the rounding error of a sum over the loadings.
 double resolution(const Solution& solution) {
   return (tight_slack * solution.curvature) + (1e-13 * std::abs(solution.value));
@@ -66,7 +59,16 @@ void perturb(MatrixXd& transformation) {
   rotate_randomly(transformation, random, perturbation);
 }
 
-int search(Solver& solver, Solution& best, const Effort& effort, std::uint64_t seed) {
+void Starts::take(Index start, Index /*end*/, MatrixXd& transformation) {
+  Random random(seed_, static_cast<std::uint64_t>(start));
+  transformation.setIdentity();
+  rotate_randomly(transformation, random, 1);
+  // A target tells a factor from its reflection.
+  for (Index j = 0; j < transformation.cols(); ++j)
+    transformation.col(j) *= random.uniform() < 0.5 ? -1.0 : 1.0;
+}
+
+int search(Solver& solver, Solution& best, const Effort& effort, Starts& starts) {
   if (effort.most <= 1) return 1;
   std::vector<double> optima;
   if (best.converged) optima.push_back(best.value);
@@ -77,9 +79,18 @@ int search(Solver& solver, Solution& best, const Effort& effort, std::uint64_t s
   Solution trial = best;
   for (Index start = 1; start < wanted(); ++start) {
     if (start % 16 == 0) checkpoint();
-    draw_start(trial.transformation, Random(seed, static_cast<std::uint64_t>(start)));
+    starts.take(start, wanted(), trial.transformation);
     solver.minimize(trial, loose_tolerance);
     if (!trial.converged || is_known(optima, trial, loose_slack)) continue;
+    const auto is_beaten = [&] { return best.converged && trial.value > best.value; };
+    if (is_beaten()) solver.minimize(trial, counting_tolerance);
+    if (is_beaten()) {
+      const auto is_same = [&](double optimum) {
+        return std::abs(trial.value - optimum) <= resolution(trial) + (counting_slack * trial.curvature);
+      };
+      if (trial.converged && std::ranges::none_of(optima, is_same)) optima.push_back(trial.value);
+      continue;
+    }
     solver.minimize(trial, tight_tolerance);
     if (!trial.converged || is_known(optima, trial, 0)) continue;
     optima.push_back(trial.value);

@@ -21,8 +21,23 @@ struct Effort {
   bool operator==(const Effort&) const = default;
 };
 
+/// Random starts, each from a stream of its own.
+class Starts {
+ public:
+  explicit Starts(std::uint64_t seed) : seed_(seed) {}
+  Starts(const Starts&) = delete;
+  Starts& operator=(const Starts&) = delete;
+  virtual ~Starts() = default;
+
+  /// Starts are taken in order from 1. All those before `end` will be, unless the search is interrupted.
+  virtual void take(Index start, Index end, MatrixXd& transformation);
+
+ private:
+  std::uint64_t seed_;
+};
+
 /// Replaces `best`, the solution from the first start, with any better one that random starts reach.
 /// Returns the number of distinct optima.
-int search(Solver& solver, Solution& best, const Effort& effort, std::uint64_t seed);
+int search(Solver& solver, Solution& best, const Effort& effort, Starts& starts);
 
 }  // namespace efakit::rotation

@@ -7,6 +7,9 @@ namespace efakit::rotation {
 /// A solver has converged when its next step would rotate no factor by more than this, in radians: a
 /// tenth of the extraction's default tolerance, so that rotating adds nothing to its error.
 inline constexpr double tight_tolerance = 1e-9;
+// A start is dropped if, converged this far, it is just above a known optimum. The value then exceeds
+// its minimum by about the square of this, times the curvature, and the slack allows ten times that.
+inline constexpr double loose_tolerance = 1e-3;
 
 struct Solution {
   /// The rotation matrix T.

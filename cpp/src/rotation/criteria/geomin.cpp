@@ -8,46 +8,59 @@
 namespace efakit::rotation {
 namespace {
 
-/// Logarithms are the cost, so a row's terms are multiplied first, as many as cannot leave the range of a
-/// double. A term is at least delta, and taken to be under 1e4 unless delta is larger, as loadings are scaled
-/// to about 1.
-Index terms_per_logarithm(double delta) {
-  constexpr double decades_in_range = 280;  // of 308, with some to spare
-  constexpr double decades_of_loadings = 4;
-  const double decades_per_term =
-      std::clamp(std::abs(std::log10(delta)), decades_of_loadings, decades_in_range);
-  return static_cast<Index>(decades_in_range / decades_per_term);
+/// Logarithms are the cost, so a row's terms are multiplied first, as many as stay within `decades` of 1. A
+/// term is at least delta, and taken to be under 10^largest unless delta is larger, as loadings are scaled to
+/// about 1.
+Index terms_per_logarithm(double delta, double decades, double largest) {
+  return static_cast<Index>(decades / std::clamp(std::abs(std::log10(delta)), largest, decades));
 }
 
-class Geomin final : public Criterion {
- public:
-  explicit Geomin(double delta) : delta_(delta), n_terms_(terms_per_logarithm(delta)) {}
+struct Geomin {
+  double delta;
+  // Doubles span 308 decades each way, and floats 38. A scout that overflows only shortens its step.
+  Index n_double_terms = terms_per_logarithm(delta, 280, 4);
+  Index n_float_terms = terms_per_logarithm(delta, 34, 2);
 
-  double evaluate(const MatrixXd& loadings, Derivatives& derivatives) override {
-    const Index m = loadings.cols();
-    const auto shifted = [&](Index j) { return loadings.col(j).array().square() + delta_; };
-    means_.setZero(loadings.rows());
-    for (Index first = 0; first < m; first += n_terms_) {
-      products_ = shifted(first);
-      for (Index j = first + 1; j < std::min(first + n_terms_, m); ++j) products_ *= shifted(j);
-      means_ += products_.log();
+  template <class Real>
+  Real operator()(const Block<Real> loadings, const Derivatives<Real> out) const {
+    using namespace lanewise;
+    const Index p = loadings.rows;
+    const Index m = loadings.cols;
+    const Index n_terms = is_single_problem<Real> ? n_double_terms : n_float_terms;
+    const Real share = 1 / static_cast<double>(m);
+    const auto shifted = [loadings, shift = Real(delta)](auto row, Index j) {
+      return mul_add(row(loadings, j), row(loadings, j), typename decltype(row)::Value(shift));
+    };
+    // Short passes let the processor overlap the rows. These columns are free until the last pass.
+    const Block<Real> products = out.curvature.col(0);
+    const Block<Real> means = out.gradient.col(m - 1);
+    means.fill(0);
+    for (Index first = 0; first < m; first += n_terms) {
+      products.fill(1);
+      for (Index j = first; j < std::min(first + n_terms, m); ++j)
+        for_each_row<Real>(p, [=](auto row) { row.set(products, 0, row(products) * shifted(row, j)); });
+      for_each_row<Real>(p, [=](auto row) { row.set(means, 0, row(means) + log(row(products))); });
     }
-    const double share = 1 / static_cast<double>(m);
-    means_ = (share * means_).exp();
-    for (Index j = 0; j < m; ++j) derivatives.curvature.col(j) = 2 * share * means_ / shifted(j);
-    derivatives.gradient = loadings.cwiseProduct(derivatives.curvature);
-    return means_.sum();
+    Totals<Real> value;
+    for_each_row<Real>(p, [=, &value](auto row) {
+      const auto mean = exp(share * row(means));
+      row.of(value) += mean;
+      row.set(means, 0, 2 * share * mean);
+    });
+    for (Index j = 0; j < m; ++j) {
+      for_each_row<Real>(p, [=](auto row) {
+        const auto loading = row(loadings, j);
+        const auto curvature = row(means) / shifted(row, j);
+        row.set(out.curvature, j, curvature);
+        row.set(out.gradient, j, loading * curvature);
+      });
+    }
+    return value.total();
   }
-
- private:
-  double delta_;
-  Index n_terms_;
-  ArrayXd products_;
-  ArrayXd means_;
 };
 
 }  // namespace
 
-std::unique_ptr<Criterion> geomin(double delta) { return std::make_unique<Geomin>(delta); }
+std::unique_ptr<Criterion> geomin(double delta) { return criterion_of(Geomin{.delta = delta}); }
 
 }  // namespace efakit::rotation

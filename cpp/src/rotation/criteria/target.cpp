@@ -5,25 +5,25 @@
 namespace efakit::rotation {
 namespace {
 
-class Distance final : public Criterion {
- public:
-  explicit Distance(const MatrixXd& target)
-      : weights_(2 * target.array().isFinite().cast<double>()),
-        target_(target.array().isFinite().select(target, 0)) {}
+struct Distance {
+  MatrixXd weights;
+  MatrixXd target;
 
-  double evaluate(const MatrixXd& loadings, Derivatives& derivatives) override {
-    derivatives.curvature = weights_;
-    derivatives.gradient = weights_.cwiseProduct(loadings - target_);
-    return derivatives.gradient.squaredNorm() / 4;
+  template <class Real>
+  Real operator()(const Block<Real> loadings, const Derivatives<Real> out) const {
+    for_each_row<Real>(loadings.size(), [=, weight = block_of(weights), aim = block_of(target)](auto row) {
+      row.set(out.curvature, 0, row(weight));
+      row.set(out.gradient, 0, row(weight) * (row(loadings) - row(aim)));
+    });
+    return dot(out.gradient, out.gradient) / 4;
   }
-
- private:
-  MatrixXd weights_;
-  MatrixXd target_;
 };
 
 }  // namespace
 
-std::unique_ptr<Criterion> distance_to(const MatrixXd& target) { return std::make_unique<Distance>(target); }
+std::unique_ptr<Criterion> distance_to(const MatrixXd& target) {
+  return criterion_of(Distance{.weights = 2 * target.array().isFinite().cast<double>(),
+                               .target = target.array().isFinite().select(target, 0)});
+}
 
 }  // namespace efakit::rotation
