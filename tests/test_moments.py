@@ -105,8 +105,11 @@ def test_survey_weights_count_as_kishs_rows_however_the_sample_is_made():
     in_memory = ek.Sample(data, weights=weights)
     stored = ek.Fit.from_dict(ek.fit(in_memory, 1).to_dict()).sample
     kish = ek.Sample.from_matrix(in_memory.corr, weights.sum() ** 2 / (weights**2).sum())
+    # Only the rows show how far the largest weights raise the first eigenvalue of noise.
+    for sample, alike in ((streamed, kish), (stored, in_memory)):
+        assert_allclose(ek.parallel_analysis(sample).threshold, ek.parallel_analysis(alike).threshold)
+    assert ek.parallel_analysis(in_memory).threshold[0] > ek.parallel_analysis(kish).threshold[0]
     for sample in (in_memory, streamed, stored):
-        assert_allclose(ek.parallel_analysis(sample).threshold, ek.parallel_analysis(kish).threshold)
         assert "survey weights" in ek.fit(sample, 1, inference="normal").statistics.note
     expected = ek.bootstrap(kish, 1, n_replications=50).standard_errors
     for sample in (streamed, stored):

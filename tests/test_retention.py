@@ -231,7 +231,7 @@ def test_undefined_rules_give_their_reasons():
     data = factor_data(200, 8, 2)
     data[:, 7] = data[:, 1]
     assert "'x2', 'x8'" in ek.retention(data).reasons["bic"]
-    assert set(ek.retention(ek.Sample(likert(), method="polychoric")).reasons) == {"empirical_kaiser", "bic"}
+    assert set(ek.retention(ek.Sample(likert(), method="polychoric")).reasons) == {"empirical_kaiser"}
     assert set(ek.retention(factor_data(30, 80, 2)).reasons) == {"bic"}
 
 

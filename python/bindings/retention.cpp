@@ -13,6 +13,7 @@ void register_verdicts(py::module_& module) {
       .def_readonly("observed", &ParallelAnalysis::observed)
       .def_readonly("threshold", &ParallelAnalysis::threshold)
       .def_readonly("null_mean", &ParallelAnalysis::null_mean)
+      .def_readonly("correlation", &ParallelAnalysis::correlation)
       .def_readonly("permuted", &ParallelAnalysis::permuted)
       .def_property_readonly("kind", [](const ParallelAnalysis& found) { return found.options.kind; })
       .def_property_readonly("n_replications",

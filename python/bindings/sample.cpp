@@ -23,9 +23,9 @@ void register_options(py::module_& module) {
       .def_readwrite("clusters", &SampleOptions::clusters)
       .def_readwrite("strata", &SampleOptions::strata)
       .def_readwrite("keeps_weight_total", &SampleOptions::keeps_weight_total)
-.def_readwrite("missing_codes", &SampleOptions::missing_codes)
-.def_readwrite("labels", &SampleOptions::labels)
-.def_readwrite("allow_constant", &SampleOptions::allow_constant);
+      .def_readwrite("missing_codes", &SampleOptions::missing_codes)
+      .def_readwrite("labels", &SampleOptions::labels)
+      .def_readwrite("allow_constant", &SampleOptions::allow_constant);
 
   py::class_<Categories>(module, "Categories", py::module_local())
       .def(py::init<Vector, Vector>(), "values"_a, "thresholds"_a)
@@ -60,7 +60,7 @@ void register_moments(py::module_& module) {
       .def_readwrite("spread", &Moments::spread)
       .def_readwrite("corr", &Moments::corr)
       .def_readwrite("weights", &Moments::weights)
-.def_readwrite("findings", &Moments::findings);
+      .def_readwrite("findings", &Moments::findings);
   module.def(
       "moments_of",
       [](DataView block, const SampleOptions& options, Threads n_threads) {
@@ -102,7 +102,8 @@ void register_constructors(py::module_& module) {
       "sample_from_summary",
       [](Vector mean, Vector std_dev, std::optional<double> n_obs, std::optional<double> n_rows,
          Correlation method, Missing missing, bool incomplete, bool smoothed, double count,
-         double mean_weight, bool sampling_weights, std::vector<Categories> categories, std::vector<Ranks> ranks, Matrix corr) {
+         double mean_weight, bool sampling_weights, std::vector<Categories> categories,
+         std::vector<Ranks> ranks, std::optional<double> design_effect, Matrix corr) {
         return Sample::from_summary(
             {std::move(mean),
              std::move(std_dev),
@@ -113,11 +114,14 @@ void register_constructors(py::module_& module) {
              incomplete,
              smoothed,
              {.is_sampling = sampling_weights, .count = count, .weighted_mean = mean_weight},
-             std::move(categories), std::move(ranks)},
+             std::move(categories),
+             std::move(ranks),
+             design_effect},
             std::move(corr));
       },
       "mean"_a, "std_dev"_a, "n_obs"_a, "n_rows"_a, "method"_a, "missing"_a, "incomplete"_a, "smoothed"_a,
-      "count"_a, "mean_weight"_a, "sampling_weights"_a, "categories"_a, "ranks"_a, "corr"_a);
+      "count"_a, "mean_weight"_a, "sampling_weights"_a, "categories"_a, "ranks"_a, "design_effect"_a,
+      "corr"_a);
 }
 
 }  // namespace
@@ -130,7 +134,8 @@ void register_sample(py::module_& module) {
       .def_property_readonly("n_rows", [](const Sample& sample) { return sample.summary().n_rows; })
       .def_property_readonly("weight_summary", [](const Sample& sample) { return sample.summary().weights; })
       .def_property_readonly("mean", &Sample::mean)
-      .def_property_readonly("std_dev", [](const Sample& sample) -> const Vector& { return sample.summary().std_dev; })
+      .def_property_readonly("std_dev",
+                             [](const Sample& sample) -> const Vector& { return sample.summary().std_dev; })
       .def_property_readonly("divisors", &Sample::std_dev)
       .def_property_readonly("method", [](const Sample& sample) { return sample.summary().method; })
       .def_property_readonly("missing", [](const Sample& sample) { return sample.summary().missing; })
@@ -156,6 +161,8 @@ void register_sample(py::module_& module) {
             return call_python(function, arguments);
           },
           "are_known_unchanged"_a, "function"_a, "arguments"_a)
+      .def("eigenvalue_design_effect",
+           [](const Sample& sample) { return compute([&] { return sample.eigenvalue_design_effect(); }); })
       .def("row_weights", &Sample::row_weights)
       .def("findings", &Sample::findings)
       .def("with_findings", &Sample::with_findings, "findings"_a)

@@ -54,6 +54,12 @@ void register_study(py::module_& module) {
       },
       "sample"_a, "n_factors"_a, "options"_a, "n_replications"_a);
   module.def(
+      "with_suitable_correlation",
+      [](const Sample& sample, const FitOptions& options, Threads n_threads) {
+        return compute([&] { return with_suitable_correlation(sample, options); }, n_threads);
+      },
+      "sample"_a, "options"_a, "n_threads"_a);
+  module.def(
       "text_of",
       [](const Finding& finding, Language language, const std::vector<std::string>& names) {
         return finding.text(language, names);

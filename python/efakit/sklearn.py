@@ -30,7 +30,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
     """Factor analysis as a transformer from rows to factor scores. It rotates only if asked.
 
     Args:
-        n_components: A number, a share of variance or a rule, as in `efakit.fit`. None is "parallel".
+        n_components: A number, a share of variance or a rule, as in `efakit.fit`. None is "auto".
         method: As in `efakit.fit`. A transformer must give an answer, so with a warning it fits one factor
             where a rule finds none, and under "auto" components where the factors are too many to identify.
         standardize: False gives `components_` and `noise_variance_` in the features' own units.
@@ -94,7 +94,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         seed = int(state.randint(2**31 - 1)) if isinstance(state, np.random.RandomState) else state or 0
         options = fit_options(sample._names, vars(self) | {"seed": seed})
         options.always_fit = True
-        count = "parallel" if self.n_components is None else factor_count(self.n_components, "n_components")
+        count = "auto" if self.n_components is None else factor_count(self.n_components, "n_components")
         self.fit_ = model = Fit(sample._call(_core.fit, count, options, self.n_threads), sample)._warned()
         self.components_ = np.array(model.loadings.T)
         self.noise_variance_ = np.array(model.uniquenesses)

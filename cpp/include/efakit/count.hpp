@@ -8,18 +8,20 @@
 
 namespace efakit {
 
-enum class RetentionRule : unsigned char { kaiser, parallel, map, empirical_kaiser, bic };
+/// `automatic` is parallel analysis, unless its common factors plainly misfit and a larger number plainly
+/// fits.
+enum class RetentionRule : unsigned char { kaiser, parallel, map, empirical_kaiser, bic, automatic };
 
 template <>
 struct Choices<RetentionRule> {
   static constexpr auto option = "retention rule";
-  static constexpr std::array names{"kaiser", "parallel", "map", "empirical_kaiser", "bic"};
+  static constexpr std::array names{"kaiser", "parallel", "map", "empirical_kaiser", "bic", "auto"};
 };
 
 /// How many factors to keep: a number such as 3, a share of the variance such as 0.8, or a rule.
 /// A number is never changed. A share or a rule yields at most as many as the method can fit.
 struct FactorCount {
-  FactorCount(RetentionRule rule = RetentionRule::parallel) : value(rule) {}
+  FactorCount(RetentionRule rule = RetentionRule::automatic) : value(rule) {}
   template <std::integral Whole>
   FactorCount(Whole number) : value(static_cast<Index>(number)) {}
   template <std::floating_point Fraction>

@@ -38,6 +38,7 @@ struct ParallelAnalysis {
   Vector null_mean;
   /// Whether the null samples were permutations of the columns, not Wishart draws.
   bool permuted = false;
+  Correlation correlation = Correlation::pearson;
   ParallelOptions options;
 };
 
@@ -48,7 +49,7 @@ struct ParallelAnalysis {
 [[nodiscard]] ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& options = {});
 
 /// What the rule RetentionRule::parallel runs: the usual replications, or for a large sample as many as it
-/// can make without a wait, but at least 20 for up to 150 variables or where the last factor is a close call.
+/// can make without a wait, but at least 20 where the last factor is a close call.
 [[nodiscard]] ParallelAnalysis quick_parallel_analysis(const Sample& sample, std::uint64_t seed = 0);
 
 struct MinimumAveragePartial {
@@ -71,7 +72,7 @@ struct MinimumAveragePartial {
 struct BicSearch {
   /// Where `values` is least.
   Index n_factors = 0;
-  /// Element m: the BIC of the maximum-likelihood model of m factors, from m = 0.
+  /// Element m: the BIC of the model of m factors, from m = 0.
   Vector values;
 };
 
@@ -97,7 +98,7 @@ struct Retention {
   Verdict<Index> empirical_kaiser;
   Verdict<BicSearch> bic;
 
-  /// One rule's number of factors.
+  /// One rule's number of factors. For the automatic rule, that of parallel analysis, from which it starts.
   [[nodiscard]] Verdict<Index> answer(RetentionRule rule) const;
 };
 

@@ -70,7 +70,8 @@ struct Categories {
 
 /// Where a variable's values rank in a Spearman sample. Others rank by linear interpolation.
 struct Ranks {
-  /// The distinct values in the rows used, ascending. Of over 1000, enough to place any within 0.2% of the rows.
+  /// The distinct values in the rows used, ascending. Of over 1000, enough to place any within 0.2% of the
+  /// rows.
   Vector values;
   /// Their midranks, standardised to mean 0 and variance 1.
   Vector scores;
@@ -100,6 +101,8 @@ struct SampleSummary {
   std::vector<Categories> categories;
   /// The same for a Spearman sample.
   std::vector<Ranks> ranks;
+  /// Only of a stored sample, which lacks the rows to work it out.
+  std::optional<double> eigenvalue_design_effect;
   /// They apply to rows that are scored, too.
   Vector missing_codes;
 };
@@ -146,6 +149,9 @@ class Sample {
   [[nodiscard]] bool has_rows() const;
   /// How many unweighted, independent rows would be as precise. Empty for a matrix without n_obs.
   [[nodiscard]] std::optional<double> effective_n() const;
+  /// n over the number of unweighted, independent rows in which chance gives as large a first eigenvalue.
+  /// It is 1 without sampling weights or clusters.
+  [[nodiscard]] double eigenvalue_design_effect() const;
   /// Whether the correlations are those of normal variables that lie behind ordered categories.
   [[nodiscard]] bool is_ordinal() const {
     return summary().method == Correlation::polychoric || summary().method == Correlation::mixed;
@@ -178,6 +184,9 @@ class Sample {
   /// The same rows under other frequencies, as a resample is. It keeps the sampling weights, and has no
   /// design.
   [[nodiscard]] Sample reweighted(Vector frequencies) const;
+
+  /// The same rows under another kind of correlation and policy for gaps. The sample holds its rows.
+  [[nodiscard]] Sample remeasured(Correlation method, Missing missing) const;
 
   struct State;
   [[nodiscard]] const State& state() const { return *state_; }

@@ -38,8 +38,16 @@ struct Study {
   Findings findings;
 };
 
+/// For data whose kind of correlation was left unsaid: the same rows under polychoric or mixed correlations,
+/// with a finding that says so, if many items are binary, short or very skewed and the options allow it.
+/// Otherwise `sample` itself.
+[[nodiscard]] Sample with_suitable_correlation(const Sample& sample, const FitOptions& options = {});
+
 /// Tests the sample, counts its factors by every rule that its size allows, and fits them.
 [[nodiscard]] Study analyze(const Sample& sample, const StudyOptions& options = {});
+
+/// The same for complete rows, under the correlation that suits them. The study views `data`.
+[[nodiscard]] Study analyze(DataView data, const StudyOptions& options = {});
 
 /// Those of the sample and of the rotation's options, and then the result's own.
 [[nodiscard]] Findings findings(const Fit& fit);

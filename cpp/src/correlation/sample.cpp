@@ -49,6 +49,20 @@ Sample::Sample(DataView data, SampleOptions options) {
   state_ = std::move(state);
 }
 
+Sample Sample::remeasured(Correlation method, Missing missing) const {
+  if (!has_rows()) throw InputError(Kind::needs_rows, "This sample holds no rows to measure again.");
+  auto state = std::make_shared<State>();
+  state->summary.missing_codes = summary().missing_codes;
+  state->own_data = state_->own_data;
+  state->data = data();
+  state->options = options();
+  state->options.method = method;
+  state->options.missing = missing;
+  summarize_data(*state);
+  seal_rows(*state);
+  return Sample(std::move(state));
+}
+
 Sample Sample::from_matrix(DataView matrix, std::optional<double> n_obs, bool smooth) {
   check_n_obs(n_obs);
   auto state = std::make_shared<State>();
@@ -77,7 +91,7 @@ Sample Sample::reweighted(Vector frequencies) const {
                     .smooth = own.smooth,
                     .frequencies = std::move(frequencies),
                     .keeps_weight_total = own.keeps_weight_total,
-.allow_constant = !state_->divisors.empty()};
+                    .allow_constant = !state_->divisors.empty()};
   summarize_data(*state);
   return Sample(std::move(state));
 }
@@ -91,7 +105,9 @@ std::optional<DataView> Sample::data() const {
 }
 
 bool Sample::has_rows() const { return state_->data.has_value(); }
-bool Sample::is_wide() const { return summary().n_rows && *summary().n_rows <= static_cast<double>(n_variables()); }
+bool Sample::is_wide() const {
+  return summary().n_rows && *summary().n_rows <= static_cast<double>(n_variables());
+}
 bool Sample::is_deferred() const { return state_->deferred; }
 
 const std::vector<std::pair<Index, Index>>& Sample::perfect_pairs() const { return state_->perfect_pairs; }

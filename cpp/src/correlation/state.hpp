@@ -63,6 +63,8 @@ struct Sample::State {
   Lazy<Matrix> deferred_corr;
   Lazy<Matrix> precision_weights;
   Lazy<bool> is_indefinite;
+  Lazy<double> mean_kurtosis;
+  Lazy<double> eigenvalue_design_effect;
   Lazy<Findings> findings;
 };
 

@@ -18,6 +18,9 @@ struct NullModel {
   std::function<void(Random&, MatrixXd&)> draw;
 };
 
+/// Whether the rows show tails so heavy that chance correlations are far from normal.
+[[nodiscard]] bool has_heavy_tails(const Sample& sample);
+
 /// The correlation matrix of `n_obs` independent normal rows.
 [[nodiscard]] NullModel normal_null(Index n_variables, double n_obs);
 

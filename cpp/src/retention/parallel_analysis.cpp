@@ -12,6 +12,7 @@
 #include "linalg/decompositions.hpp"
 #include "linalg/eigenvalue_batch.hpp"
 #include "linalg/products.hpp"
+#include "retention/design_effect.hpp"
 #include "retention/null_model.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/message.hpp"
@@ -111,10 +112,11 @@ void validate(const ParallelOptions& options) {
 
 ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& options) {
   validate(options);
-  const std::optional<double> n_obs = sample.effective_n();
+  const RowsInUse in_use(sample);
+  const std::optional<double> n_obs = independent_rows(sample);
   if (!n_obs) throw InputError(lacks_n_obs());
   const Index p = sample.n_variables();
-  ParallelAnalysis result{.options = options};
+  ParallelAnalysis result{.correlation = sample.summary().method, .options = options};
   result.permuted = needs_permutations(sample);
   result.observed = observed_eigenvalues(sample, options.kind);
   MatrixXd values =

@@ -1,6 +1,7 @@
 #include "efakit/retention.hpp"
 
 #include "efakit/fit.hpp"
+#include "retention/design_effect.hpp"
 #include "retention/parallel_analysis.hpp"
 #include "retention/rules.hpp"
 #include "runtime/message.hpp"
@@ -25,7 +26,7 @@ constexpr Message too_low_for_gaps{
     "在全息最大似然法下，经验 Kaiser 准则会把不完整的个案当作完整个案，界限过低。请使用平行分析。"};
 
 Index empirical_kaiser_of(const Sample& sample, const Vector& eigenvalues) {
-  const std::optional<double> n = sample.effective_n();
+  const std::optional<double> n = independent_rows(sample);
   const SampleSummary& summary = sample.summary();
   if (!n) throw InputError(lacks_n_obs());
   if (sample.is_ordinal()) throw InputError(too_low_for_items({{"correlation", name_of(summary.method)}}));
@@ -52,6 +53,7 @@ Verdict<Index> count_of(const Verdict<Result>& verdict) {
 
 Verdict<Index> Retention::answer(RetentionRule rule) const {
   switch (rule) {
+    case RetentionRule::automatic:
     case RetentionRule::parallel:
       return count_of(parallel);
     case RetentionRule::map:
@@ -72,6 +74,7 @@ void apply(RetentionRule rule, const Sample& sample, const ParallelOptions& opti
     if (!verdict.was_tried()) verdict = verdict_of(work);
   };
   switch (rule) {
+    case RetentionRule::automatic:
     case RetentionRule::parallel:
       once(all.parallel, [&] { return parallel_analysis(sample, options); });
       break;
@@ -95,6 +98,7 @@ Retention retention(const Sample& sample, const ParallelOptions& options, std::o
   validate(options);
   if (most_factors && *most_factors < 1) throw InputError(Kind::option, "max_factors must be 1 or more.");
   using enum RetentionRule;
+  const RowsInUse in_use(sample);
   Retention all;
   for (const RetentionRule rule : {parallel, kaiser, empirical_kaiser, map, bic})
     apply(rule, sample, options, most_factors, all);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "efakit/retention.hpp"
+#include "retention/design_effect.hpp"
 #include "runtime/checks.hpp"
 
 namespace efakit {
@@ -23,7 +24,7 @@ Index kaiser(const Vector& eigenvalues) {
 // The first limit is the Marchenko-Pastur edge. Each later one is scaled by the mean of the variance left.
 Index empirical_kaiser(const Vector& eigenvalues, double n_obs) {
   const Index p = std::ssize(eigenvalues);
-  const double edge = std::pow(1 + std::sqrt(static_cast<double>(p) / n_obs), 2);
+  const double edge = noise_edge(static_cast<double>(p), n_obs);
   auto variance_left = static_cast<double>(p);
   Index kept = 0;
   while (kept < p &&

@@ -60,6 +60,8 @@ void check_size(const SampleSummary& summary) {
   require(!summary.n_obs || (*summary.n_obs >= 3 && std::isfinite(*summary.n_obs)),
           "n_obs counts the observations and must be 3 or more");
   require(!summary.n_rows || *summary.n_rows >= 2, "it needs at least 2 rows");
+  const double effect = summary.eigenvalue_design_effect.value_or(1);
+  require(effect > 0 && std::isfinite(effect), "its design effect must be positive and finite");
   require(is_valid(summary.weights), "its mean weight must be positive and finite");
 }
 

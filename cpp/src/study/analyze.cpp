@@ -2,6 +2,7 @@
 #include <utility>
 #include <vector>
 
+#include "efakit/statistics.hpp"
 #include "efakit/study.hpp"
 #include "retention/parallel_analysis.hpp"
 #include "retention/rules.hpp"
@@ -44,6 +45,23 @@ constexpr Message no_factors{
     "未发现因子：变量之间的相关不高于无关变量的水平，因此没有拟合模型。如仍需拟合，请用 n_factors "
     "指定个数。"};
 
+constexpr Message more_factors_fit{
+    "too_few_factors", Kind::caution,
+    "There are probably more factors than the {n_factors} kept: with {better} the RMSEA falls from "
+    "{rmsea_before:.3f} to {rmsea:.3f}.",
+    "因子很可能多于所保留的 {n_factors} 个：取 {better} 个时 RMSEA 从 {rmsea_before:.3f} 降至 {rmsea:.3f}。"};
+
+constexpr Message misfits{
+    "poor_fit", Kind::caution,
+    "The model fits poorly (RMSEA {rmsea:.3f}). There may be more factors than the {n_factors} kept, or "
+    "variables that are related in ways that factors do not describe.",
+    "模型拟合较差（RMSEA {rmsea:.3f}）。因子可能多于所保留的 {n_factors} "
+    "个，或变量之间存在因子无法描述的关系。"};
+
+// The limit of Browne and Cudeck's (1993) reasonable fit. The whole of the RMSEA's interval must lie beyond
+// it.
+constexpr double largest_reasonable_rmsea = 0.08;
+
 // Kaiser's (1974) "unacceptable", less what rounds to it: two variables have 0.5 whatever they are.
 constexpr double least_adequate = 0.4995;
 
@@ -68,12 +86,31 @@ Findings cautions_of(const Sample& sample, const Adequacy& adequacy) {
   return found;
 }
 
+/// Components are no model of the correlations, and so cannot misfit them.
+Findings misfit_of(const Fit& fit, Counter& counter) {
+  if (fit.options.method == Method::pc || counter.rule() == RetentionRule::automatic) return {};
+  if (const std::optional<BetterCount>& better = counter.better_than(fit.n_factors())) {
+    return {more_factors_fit({{"n_factors", fit.n_factors()},
+                              {"better", better->n_factors},
+                              {"rmsea_before", better->rmsea_before},
+                              {"rmsea", better->rmsea}})};
+  }
+  const Statistics found = statistics(fit);
+  if (!found.rmsea_interval || found.rmsea_interval->first <= largest_reasonable_rmsea) return {};
+  return {misfits({{"n_factors", fit.n_factors()}, {"rmsea", found.rmsea.value_or(0)}})};
+}
+
 }  // namespace
+
+Study analyze(DataView data, const StudyOptions& options) {
+  return analyze(with_suitable_correlation(Sample(data), options.fit), options);
+}
 
 Study analyze(const Sample& sample, const StudyOptions& options) {
   validate_request(options.n_factors, options.fit, sample.n_variables());
   if (options.n_replications) validate(ParallelOptions{.n_replications = *options.n_replications});
   const Crew crew;
+  const RowsInUse in_use(sample);
   Counter counter(sample, options.fit.seed, options.n_replications);
   Study study{.sample = sample, .adequacy = verdict_of([&] { return adequacy(sample); })};
   study.retention_notes = counter.survey(options.n_factors);
@@ -94,6 +131,7 @@ Study analyze(const Sample& sample, const StudyOptions& options) {
   append(found, findings(options.fit.rotation));
   if (study.fit) {
     append(found, own_findings(*study.fit));
+    append(found, misfit_of(*study.fit, counter));
   } else {
     append(found, matrix_findings(sample));
     append(found, decision.choices);

@@ -4,9 +4,14 @@
 #include <cmath>
 #include <string>
 
+#include "correlation/state.hpp"
+#include "retention/candidates.hpp"
+#include "retention/hidden_factors.hpp"
+#include "retention/null_model.hpp"
 #include "retention/rules.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/message.hpp"
+#include "study/items.hpp"
 
 namespace efakit {
 namespace {
@@ -27,6 +32,27 @@ constexpr Message count_raised{"count_raised", Kind::fallback,
                                "factor was fitted all the same.",
                                "变量之间的相关不高于无关变量的水平，但仍然拟合了一个因子。"};
 
+constexpr Message count_improved{
+    "count_improved", Kind::fallback,
+    "Parallel analysis suggests {suggested}, but {n_factors} factors were kept, because they fit far better: "
+    "the RMSEA falls from {rmsea_before:.3f} to {rmsea:.3f}. That rule keeps too few factors when they "
+    "correlate strongly, so use an oblique rotation. Naming the rule \"parallel\" follows it all the same.",
+    "平行分析建议 {suggested} 个因子，但保留了 {n_factors} 个，因为拟合明显更好：RMSEA 从 {rmsea_before:.3f} "
+    "降至 "
+    "{rmsea:.3f}。因子之间高度相关时平行分析会保留过少，因此宜用斜交旋转。指定准则 \"parallel\" "
+    "则完全按其结果。"};
+
+constexpr Message coarse_items{
+    "coarse_items", Kind::data,
+    "Many items are binary, short or very skewed, so some of the {n_factors} factors may only group the "
+    "items "
+    "that are endorsed about equally often. Pearson correlations do that, and correlation=\"polychoric\" "
+    "does "
+    "not (method=, in a Sample; \"mixed\" if some columns are continuous).",
+    "许多题项是二分的、类别很少或严重偏态，因此这 {n_factors} "
+    "个因子中有些可能只是把选答率相近的题项归在一起。Pearson "
+    "相关有此问题，correlation=\"polychoric\" 则没有（在 Sample 中为 method=；含连续变量时用 \"mixed\"）。"};
+
 constexpr Message rules_left_out{
     "rules_left_out", Kind::note,
     "The slower rules are left out for a sample of this size; efakit.retention runs them all.",
@@ -37,7 +63,11 @@ constexpr Message few_replications{
     "To save time, parallel analysis made {n_replications} replications; n_replications sets the number.",
     "为节省时间，平行分析只模拟了 {n_replications} 次；可用 n_replications 指定次数。"};
 
-// Up to this many variables, every rule together takes about a second.
+// What a rule may spend unless it is asked for, in multiplications: a fraction of a second. Costs depend on
+// the sample alone, never on the clock, so that results repeat.
+constexpr double budget = 3e9;
+
+// Beyond this many variables, BIC's budget would seldom reach the number of factors.
 constexpr Index most_variables_for_all_rules = 150;
 
 // The fewest of which one can lie beyond the 95% quantile.
@@ -47,19 +77,20 @@ constexpr Index enough_replications = 20;
 double replication_cost(const Sample& sample) {
   const auto p = static_cast<double>(sample.n_variables());
   const double order = std::min(p, sample.n_obs().value_or(p));
-  const std::optional<DataView> data = sample.data();
-  if (!data || !needs_permutations(sample)) return std::pow(order, 3);
-  const double width = sample.is_deferred() ? order : p;
+  if (!sample.has_rows() || !needs_permutations(sample)) return std::pow(order, 3);
+  const double width = sample.is_matrix_free() ? order : p;
   const double tables = sample.is_ordinal() ? 2000 * p * p : 0;
-  return std::pow(order, 3) + (static_cast<double>(data->rows()) * p * ((width / 4) + 10)) + tables;
+  return std::pow(order, 3) + (static_cast<double>(sample.state().rows.count) * p * ((width / 4) + 40)) +
+         tables;
 }
 
-/// It depends on the sample alone, never on the clock, so that results repeat.
 Index affordable_replications(const Sample& sample) {
-  constexpr double budget = 3e9;  // a fraction of a second
-  const Index least = sample.n_variables() <= most_variables_for_all_rules ? enough_replications : 2;
   const auto usual = static_cast<double>(ParallelOptions().n_replications);
-  return std::max(least, static_cast<Index>(std::min(usual, budget / replication_cost(sample))));
+  return static_cast<Index>(std::clamp(budget / replication_cost(sample), 2.0, usual));
+}
+
+RetentionRule first_step(RetentionRule rule) {
+  return rule == RetentionRule::automatic ? RetentionRule::parallel : rule;
 }
 
 }  // namespace
@@ -67,17 +98,21 @@ Index affordable_replications(const Sample& sample) {
 ParallelAnalysis quick_parallel_analysis(const Sample& sample, std::uint64_t seed) {
   const Index count = affordable_replications(sample);
   ParallelAnalysis found = parallel_analysis(sample, {.n_replications = count, .seed = seed});
-  // Only large samples get so few. Their null eigenvalues vary by about 1%, so a margin of 5% settles it.
   const Index last = found.n_factors - 1;
-  if (count >= enough_replications || last < 0 || found.observed[last] >= 1.05 * found.threshold[last])
-    return found;
+  if (count >= enough_replications || last < 0) return found;
+  // Only large samples get so few. Their null eigenvalues vary by about 1%, or 10% under heavy tails.
+  const double margin = has_heavy_tails(sample) ? 1.5 : 1.05;
+  if (found.observed[last] >= margin * found.threshold[last]) return found;
   return parallel_analysis(sample, {.n_replications = enough_replications, .seed = seed});
 }
 
 Index count_factors(const Sample& sample, RetentionRule rule, std::uint64_t seed) {
-  const Verdict<Index> verdict = Counter(sample, seed).consult(rule);
+  Counter counter(sample, seed);
+  const Verdict<Index> verdict = counter.consult(rule);
   if (verdict.reason) throw InputError(*verdict.reason);
-  return verdict.result.value_or(0);
+  Findings unused;
+  const Index suggested = verdict.result.value_or(0);
+  return rule == RetentionRule::automatic ? counter.improve(suggested, unused) : suggested;
 }
 
 void validate(const FactorCount& count, const char* option) {
@@ -106,7 +141,7 @@ const Vector& Counter::eigenvalues(bool standardize) {
 }
 
 Verdict<Index> Counter::consult(RetentionRule rule) {
-  if (rule == RetentionRule::parallel && !n_replications_ && !retention_.parallel.was_tried()) {
+  if (first_step(rule) == RetentionRule::parallel && !n_replications_ && !retention_.parallel.was_tried()) {
     retention_.parallel = verdict_of([&] { return quick_parallel_analysis(sample_, seed_); });
   }
   apply(rule, sample_, {.n_replications = n_replications_.value_or(1), .seed = seed_}, {}, retention_);
@@ -117,18 +152,43 @@ Findings Counter::survey(const FactorCount& wanted) {
   using enum RetentionRule;
   const bool is_small = sample_.n_variables() <= most_variables_for_all_rules;
   const bool affords_parallel = n_replications_ || affordable_replications(sample_) >= enough_replications;
-  for (const RetentionRule rule : {parallel, kaiser, empirical_kaiser, map, bic}) {
-    const bool is_quick =
-        rule == kaiser || rule == empirical_kaiser || (rule == parallel && affords_parallel);
-    if (is_small || is_quick || (wanted.rule() != nullptr && *wanted.rule() == rule)) consult(rule);
-  }
+  if (wanted.rule() != nullptr) consult(*wanted.rule());
+  if (affords_parallel) consult(parallel);
+  consult(empirical_kaiser);
+  if (is_small) consult(map);
+  if (is_small && !retention_.bic.was_tried())
+    retention_.bic = verdict_of([&] { return minimum_bic(sample_, {}, seed_, budget / 4); });
   Findings notes;
-  if (!is_small) notes.push_back(rules_left_out());
+  if (!retention_.parallel.was_tried() || !is_small) notes.push_back(rules_left_out());
   const std::optional<ParallelAnalysis>& found = retention_.parallel.result;
   if (!n_replications_ && found && found->options.n_replications < ParallelOptions().n_replications) {
     notes.push_back(few_replications({{"n_replications", found->options.n_replications}}));
   }
   return notes;
+}
+
+Index Counter::improve(Index suggested, Findings& choices) {
+  const std::optional<BetterCount>& better = better_than(suggested);
+  if (!better) return suggested;
+  rule_ = RetentionRule::automatic;
+  choices.push_back(count_improved({{"suggested", suggested},
+                                    {"n_factors", better->n_factors},
+                                    {"rmsea_before", better->rmsea_before},
+                                    {"rmsea", better->rmsea}}));
+  return better->n_factors;
+}
+
+const std::optional<BetterCount>& Counter::better_than(Index n_factors) {
+  if (compared_ == n_factors) return better_;
+  compared_ = n_factors;
+  const auto compare = [&]() -> std::optional<BetterCount> {
+    const std::optional<BetterCount> better = better_count(sample_, n_factors, seed_);
+    // Variables that are skewed alike correlate more, which a further factor would fit just as plainly.
+    if (!better || has_coarse_items(sample_)) return {};
+    return shows_factors(free_of_margins(sample_), better->n_factors) ? better : std::nullopt;
+  };
+  better_ = verdict_of(compare).result.value_or(std::nullopt);
+  return better_;
 }
 
 Index Counter::follow(RetentionRule rule, bool of_covariances, Findings& choices) {
@@ -145,9 +205,15 @@ Index Counter::follow(RetentionRule rule, bool of_covariances, Findings& choices
 Index Counter::choose(const FactorCount& count, const FitOptions& options, Findings& choices) {
   if (const Index* number = count.number()) return *number;
   const bool of_covariances = analyses_covariances(options);
-  const Index suggested = count.rule() != nullptr
-                              ? follow(*count.rule(), of_covariances, choices)
-                              : count_for_share(eigenvalues(!of_covariances), *count.share());
+  const RetentionRule* rule = count.rule();
+  Index suggested = rule != nullptr ? follow(first_step(*rule), of_covariances, choices)
+                                    : count_for_share(eigenvalues(!of_covariances), *count.share());
+  if (rule != nullptr && options.method != Method::pc) {
+    if (*rule == RetentionRule::automatic && rule_ == RetentionRule::parallel)
+      suggested = improve(suggested, choices);
+    if (suggested > 1 && has_coarse_items(sample_))
+      choices.push_back(coarse_items({{"n_factors", suggested}}));
+  }
   if (suggested == 0 && options.always_fit) {
     choices.push_back(count_raised());
     return 1;

@@ -5,6 +5,7 @@
 
 #include "efakit/fit.hpp"
 #include "efakit/retention.hpp"
+#include "retention/hidden_factors.hpp"
 
 namespace efakit {
 
@@ -28,7 +29,13 @@ class Counter {
   /// Where it is not what was asked for, `choices` gains the reason.
   [[nodiscard]] Index choose(const FactorCount& count, const FitOptions& options, Findings& choices);
 
-  /// The rule that the last choice followed, if any.
+  /// The automatic rule's second step: `suggested`, or the better count, for which `choices` gains the
+  /// reason.
+  [[nodiscard]] Index improve(Index suggested, Findings& choices);
+
+  [[nodiscard]] const std::optional<BetterCount>& better_than(Index n_factors);
+
+  /// The rule that the last choice followed, if any. It is the automatic one only if that changed the count.
   [[nodiscard]] std::optional<RetentionRule> rule() const { return rule_; }
 
   Verdict<Index> consult(RetentionRule rule);
@@ -49,6 +56,8 @@ class Counter {
   std::optional<RetentionRule> rule_;
   Retention retention_;
   Vector covariance_eigenvalues_;
+  Index compared_ = 0;
+  std::optional<BetterCount> better_;
 };
 
 }  // namespace efakit

@@ -6,6 +6,8 @@
 #include "efakit/batch.hpp"
 #include "efakit/solution.hpp"
 #include "efakit/study.hpp"
+#include "extraction/traits.hpp"
+#include "inference/chi_square.hpp"
 #include "model/fit.hpp"
 #include "runtime/message.hpp"
 #include "study/policy.hpp"
@@ -56,6 +58,12 @@ constexpr Message heywood_cases{
     "variance. There may be too many factors, too few observations, or too few variables for a factor.",
     "出现 Heywood 现象：{names} 的特殊方差达到下限（方差的 {least_bound:.3g} 至 {bound:.3g}）。"
     "可能是因子过多、个案过少，或某个因子的变量太少。"};
+
+constexpr Message saturated{
+    "no_degrees_of_freedom", Kind::caution,
+    "The model has no degrees of freedom: it has as many free parameters as there are correlations. A "
+    "perfect fit is therefore no evidence for it, and it cannot be tested.",
+    "模型没有自由度：其自由参数与相关系数一样多。因此完全拟合并不能支持该模型，也无法对其进行检验。"};
 
 constexpr Message spare_factors{
     "empty_factors", Kind::data,
@@ -142,6 +150,9 @@ Findings own_findings(const Fit& fit) {
   const Extraction& extraction = fit.extraction;
   Findings found = matrix_findings(fit.sample);
   append(found, fit.choices);
+  if (traits_of(fit.options.method).is_model &&
+      degrees_of_freedom(fit.sample.n_variables(), fit.n_factors()) <= 0)
+    found.push_back(saturated());
   if (!extraction.converged && !is_one_step(fit.options)) found.push_back(why_unconverged(fit));
   append(found, findings(fit.rotated, fit.options.rotation));
   if (!extraction.heywood.empty()) found.push_back(heywood_finding(fit));

@@ -22,8 +22,9 @@ def fit(sample: Data, n_factors: Count, *, n_threads: int | None = None, **optio
     Args:
         sample: A `Sample`, or an array or data frame with observations in rows. Bare data take the options
             of `Sample` too, with `correlation` for its `method`.
-        n_factors: A number; a share of variance between 0 and 1; or a rule: "parallel", "map", "kaiser",
-            "empirical_kaiser" or "bic".
+        n_factors: A number; a share of variance between 0 and 1; or a rule: "auto", "parallel", "map",
+            "kaiser", "empirical_kaiser" or "bic". Under a rule, bare items that are binary or very skewed get
+            polychoric correlations, unless `correlation` is given.
         method: "auto", the default, is DWLS for ordinal rows and otherwise maximum likelihood, and warns if
             another takes its place. Or "ml", "dwls", "paf" (principal axis), "pc" (components), "uls", "gls",
             "alpha" or "image".
@@ -43,7 +44,7 @@ def fit(sample: Data, n_factors: Count, *, n_threads: int | None = None, **optio
         seed: Picks the random starts. The same input and seed give the same output.
         n_threads: None uses the cores that the process may use. It never changes the result.
     """
-    analysed = as_sample(fit, sample, options, n_threads, Options)
+    analysed = as_sample(fit, sample, options, n_threads, Options, counts_factors=isinstance(n_factors, str))
     settings = fit_options(analysed._names, options)
     return Fit(analysed._call(_core.fit, factor_count(n_factors), settings, n_threads), analysed)._warned()
 
@@ -58,7 +59,9 @@ def as_fit(
 ) -> Fit:
     """For an analysis that takes a Fit, or else what `fit` takes. `defaults` are for what is left unsaid."""
     if not isinstance(source, Fit):
-        sample = as_sample(function, source, options, n_threads, Options)
+        sample = as_sample(
+            function, source, options, n_threads, Options, counts_factors=isinstance(n_factors, str)
+        )
         given = {name: value for name, value in options.items() if name in FitOptions.__annotations__}
         count = factor_count(n_factors)
         return fit(sample, count, n_threads=n_threads, **defaults | given)

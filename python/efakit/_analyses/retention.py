@@ -22,6 +22,10 @@ def _factors(count: int) -> str:
     return "1 factor" if count == 1 else f"{count} factors"
 
 
+def _of_correlations(kind: str) -> str:
+    return "" if kind == "pearson" else f"\nThe correlations are {kind}."
+
+
 class ParallelAnalysis(Record):
     """The result of `parallel_analysis`."""
 
@@ -35,6 +39,8 @@ class ParallelAnalysis(Record):
     """The mean of each, which was Horn's own threshold."""
     permuted: bool
     """Whether the null samples were permutations of the columns, not Wishart draws."""
+    correlation: str = "pearson"
+    """The kind of correlation whose eigenvalues these are."""
     kind: str
     n_replications: int
     quantile: float
@@ -47,7 +53,7 @@ class ParallelAnalysis(Record):
             f"Parallel analysis of {self.kind} suggests {_factors(self.n_factors)}.{verdict}\n"
             f"Eigenvalue {last + 1} is {self.observed[last]:.3f}, against {self.threshold[last]:.3f} at the "
             f"{self.quantile:g} quantile of {self.n_replications} {source}."
-        )
+        ) + _of_correlations(self.correlation)
 
 
 class MinimumAveragePartial(Record):
@@ -73,7 +79,7 @@ class Retention:
         reasons: Why a rule has no answer, by its name.
         eigenvalues: Those of the correlation matrix, in descending order.
         parallel_analysis, minimum_average_partial: Those rules' whole results.
-        bic_values: Element m is the BIC of the maximum-likelihood model of m factors, from m = 0.
+        bic_values: Element m is the BIC of the model of m factors, from m = 0.
     """
 
     def __init__(self, core: _core.Retention, names: tuple[str, ...]) -> None:
@@ -98,7 +104,7 @@ class Retention:
         lines += [self.reasons[rule] for rule in RULES if rule in self.reasons]
         if self.parallel == 0:
             lines.append("By parallel analysis, the data show no more structure than noise would.")
-        return "\n".join(lines)
+        return "\n".join(lines) + _of_correlations(getattr(self.parallel_analysis, "correlation", "pearson"))
 
 
 RULES = {
@@ -145,7 +151,7 @@ def parallel_analysis(
         n_threads: None uses the cores that the process may use.
     """
     settings = _options(kind, n_replications, quantile, seed)
-    chosen = as_sample(parallel_analysis, sample, options, n_threads)
+    chosen = as_sample(parallel_analysis, sample, options, n_threads, counts_factors=True)
     with progress_bar(progress, "replicate", n_replications) as bar:
         return ParallelAnalysis(chosen._call(_core.parallel_analysis, settings, n_threads, bar))
 
@@ -155,7 +161,7 @@ def minimum_average_partial(
     sample: Data, *, n_threads: int | None = None, **options: Unpack[SampleOptions]
 ) -> MinimumAveragePartial:
     """Velicer's MAP: the number of components whose removal leaves the weakest partial correlations."""
-    chosen = as_sample(minimum_average_partial, sample, options, n_threads)
+    chosen = as_sample(minimum_average_partial, sample, options, n_threads, counts_factors=True)
     return MinimumAveragePartial(chosen._call(_core.minimum_average_partial, n_threads))
 
 
@@ -179,6 +185,6 @@ def retention(
     """
     settings = _options(kind, n_replications, quantile, seed)
     most = None if max_factors is None else whole_number(max_factors, "max_factors")
-    chosen = as_sample(retention, sample, options, n_threads)
+    chosen = as_sample(retention, sample, options, n_threads, counts_factors=True)
     with progress_bar(progress, "replicate", n_replications) as bar:
         return Retention(chosen._call(_core.retention, settings, most, n_threads, bar), chosen.names)

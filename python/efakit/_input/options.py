@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias, TypedDict, TypeVar
 import numpy as np
 
 from .. import _core
-from .._findings import InputError, listing
+from .._findings import InputError, listing, warn
 from .._types import Array, Data
 from .checks import finite_number, flag, seed_value, start_count, whole_number
 from .names import Names, labels_of, numbers_by_name
@@ -119,13 +119,23 @@ def as_sample(
     n_threads: int | None = None,
     allowed: type = SampleOptions,
     allow_constant: bool = False,
+    counts_factors: bool = False,
 ) -> Sample:
-    """The one reader of every analysis: bare data with the sample's options stand for Sample(data, ...)."""
+    """The one reader of every analysis: bare data with the sample's options stand for Sample(data, ...).
+
+    For an analysis that counts factors, the core chooses a correlation that was left unsaid.
+    """
     given = sample_options(function, options, allowed) if options else {}
     if not isinstance(data, Sample):
         if allow_constant or (options and admits_constants(options)):
             given["allow_constant"] = True
         sample = Sample(data, n_threads=n_threads, **given)
+        if counts_factors and "method" not in given:
+            known = sample.findings
+            settings = fit_options(sample._names, options)
+            sample._is_fresh = True
+            sample._core = sample._call(_core.with_suitable_correlation, settings, n_threads)
+            warn(each for each in sample.findings if each not in known)
         sample._is_fresh = True
         return sample
     if given:

@@ -43,6 +43,7 @@ def store(
         "count": core.weight_summary.count,
         "mean_weight": core.weight_summary.weighted_mean,
         "sampling_weights": core.weight_summary.is_sampling,
+        "design_effect": core.eigenvalue_design_effect(),
         "mean": core.mean.tolist(),
         "std": core.divisors.tolist(),
         "levels": [item.values.tolist() for item in core.categories],
@@ -77,6 +78,7 @@ def restore(stored: Any) -> tuple[_core.Sample, Names | None, Categories | None,
         stored_field(stored, "sampling_weights", bool),
         [_core.Categories(*pair) for pair in _pairs(stored, "levels", "thresholds")],
         [_core.Ranks(*pair) for pair in _pairs(stored, "ranked_values", "ranks")],
+        None if is_version_1 else _size(stored, "design_effect"),
         np.empty((0, 0))
         if stored_field(stored, "corr", list, type(None)) is None
         else stored_numbers(stored, "corr", 2),

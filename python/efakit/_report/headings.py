@@ -51,6 +51,7 @@ HEADINGS = {
     "rmsea_high": ("RMSEA, upper 90% limit", "RMSEA 90% 置信上限"),
     "rule": ("Rule", "准则"),
     "suggested": ("Suggests", "建议个数"),
+    "auto": ("Parallel analysis, raised to the number that fits", "平行分析，并按拟合情况增加"),
     "parallel": ("Parallel analysis", "平行分析"),
     "map": ("Minimum average partial", "最小平均偏相关"),
     "kaiser": ("Eigenvalues above 1", "特征值大于 1"),

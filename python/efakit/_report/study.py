@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 @listing_options
 def analyze(
     sample: Data,
-    n_factors: Count = "parallel",
+    n_factors: Count = "auto",
     *,
     score_method: str = "regression",
     composite: bool | Weights = False,
@@ -55,7 +55,8 @@ def analyze(
 
     Args:
         sample, n_factors, options: As in `fit`, whose result is the report's. If the rule finds no factors,
-            the report says so and has no fit.
+            the report says so and has no fit. Bare items that are binary or very skewed get polychoric
+            correlations, unless `correlation` is given.
         score_method: "regression", "bartlett", "anderson_rubin" or "ten_berge".
         composite: True ranks the rows by their variance-weighted scores. "first", or a number for each
             factor, chooses other weights: see `Fit.composite`.
@@ -76,7 +77,7 @@ def analyze(
         options |= {"method": None, "correlation": method}
     style = style_of(False, language, sort, blank, max_rows)
     _core.check_score_method(score_method)
-    sample = as_sample(analyze, sample, options, n_threads, Options)
+    sample = as_sample(analyze, sample, options, n_threads, Options, counts_factors=True)
     is_flag = isinstance(composite, bool | np.bool_)
     is_ranked = not is_flag or composite or less_is_better is not None
     if is_ranked and sample.data is None:

@@ -43,7 +43,7 @@ def scree(
         options: Those of `Sample`, for bare data.
     """
     if options:
-        source = as_sample(scree, source, options)
+        source = as_sample(scree, source, options, counts_factors=True)
     say = words_for(source, language)
     length = None if max_factors is None else whole_number(max_factors, "max_factors")
     eigenvalues, line, kept = _eigenvalues(source, parallel is True)
@@ -72,7 +72,7 @@ def _eigenvalues(source: Data, simulate: bool) -> tuple[Array, ParallelAnalysis 
         if line is not None:
             return line.observed, line, kept
         return source.eigenvalues if isinstance(source, Fit) else source.all_eigenvalues, None, kept
-    sample = as_sample(scree, source, {})
+    sample = as_sample(scree, source, {}, counts_factors=True)
     line = _simulated(sample) if simulate else None
     return sample._call(_core.eigenvalues, True) if line is None else line.observed, line, None
 

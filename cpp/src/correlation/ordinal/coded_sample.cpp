@@ -16,15 +16,6 @@ namespace {
 constexpr Index max_mixed_categories = 11;
 constexpr double flops_per_value = 150;
 
-/// Few levels, and not merely because there are few rows of measurements.
-bool is_ordinal(const Coding& coding, Correlation method) {
-  if (method != Correlation::polychoric && method != Correlation::mixed) return false;
-  if (coding.n_levels() > (method == Correlation::mixed ? max_mixed_categories : max_categories))
-    return false;
-  return coding.total >= 2 * static_cast<double>(coding.n_levels()) ||
-         std::ranges::all_of(coding.levels, [](double level) { return level == std::floor(level); });
-}
-
 /// Empty if the column has to be ordinal and is not.
 std::optional<CodedColumn> code_column(DataView data, Index index, const RowSelection& selection,
                                        Correlation method, Scoring scoring) {
@@ -45,6 +36,14 @@ std::optional<CodedColumn> code_column(DataView data, Index index, const RowSele
 }
 
 }  // namespace
+
+bool is_ordinal(const Coding& coding, Correlation method) {
+  if (method != Correlation::polychoric && method != Correlation::mixed) return false;
+  if (coding.n_levels() > (method == Correlation::mixed ? max_mixed_categories : max_categories))
+    return false;
+  return coding.total >= 2 * static_cast<double>(coding.n_levels()) ||
+         std::ranges::all_of(coding.levels, [](double level) { return level == std::floor(level); });
+}
 
 void count_table(const CodedColumn& x, const CodedColumn& y, const Vector& weights, Table& table) {
   if (x.planes.empty() || y.planes.empty()) {

@@ -39,6 +39,9 @@ struct CodedSample {
 
 void count_table(const CodedColumn& x, const CodedColumn& y, const Vector& weights, Table& table);
 
+/// Few levels, and not merely because there are few rows of measurements.
+[[nodiscard]] bool is_ordinal(const Coding& coding, Correlation method);
+
 /// Throws InputError, naming the columns, if `method` is polychoric and some are not ordinal.
 [[nodiscard]] CodedSample code_sample(DataView data, const RowSelection& selection, Correlation method);
 
