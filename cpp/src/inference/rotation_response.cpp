@@ -57,7 +57,7 @@ MatrixXd RotationResponse::turn_for(const Estimates& estimates) const {
   MatrixXd turn = stepped(multiply(inverse_jacobian_, shortfall));
   if (options_.rotation.method == RotationMethod::promax)
     return promax(problem_of(estimates, options_), turn);
-  require_determined(rotation::Geometry(turn.cols(), is_oblique_).restore(turn));
+  require_determined(rotation::Geometry(turn.cols(), is_oblique_).restore(block_of(turn)));
   return turn;
 }
 

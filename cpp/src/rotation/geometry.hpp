@@ -23,11 +23,6 @@ class GeometryOf {
 
   /// Makes `transformation` admissible. False, leaving garbage, if its factors have collapsed.
   [[nodiscard]] MaskOf<Real> restore(Block<Real> transformation);
-  [[nodiscard]] bool restore(MatrixXd& transformation)
-    requires is_single_problem<Real>
-  {
-    return restore(block_of(transformation));
-  }
 
   /// The gradient by X at the T last restored, from moments = L'(df/dL).
   void project(Block<Real> moments, Block<Real> gradient) const;

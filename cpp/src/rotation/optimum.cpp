@@ -96,7 +96,8 @@ Optimum optimum_near(const Problem& problem, In reference) {
   const bool is_regular = !std::isnan(invert_definite(inverse_gram));
   Optimum near{
       .solution = {.transformation = multiply(inverse_gram, cross(loadings, problem.weighted(reference)))}};
-  if (!is_regular || !Geometry(loadings.cols(), problem.is_oblique()).restore(near.solution.transformation)) {
+  if (!is_regular ||
+      !Geometry(loadings.cols(), problem.is_oblique()).restore(block_of(near.solution.transformation))) {
     return best_optimum(problem, 0);
   }
   if (problem.traits().is_orthomax()) {
