@@ -12,7 +12,7 @@ using namespace py::literals;
 // Below this many variables, releasing the GIL costs more than copying a matrix does.
 constexpr Index most_instant_variables = 64;
 
-void register_options(py::module_& module) {
+void register_sample_options(py::module_& module) {
   py::class_<SampleOptions>(module, "SampleOptions", py::module_local())
       .def(py::init<>())
       .def_readwrite("method", &SampleOptions::method)
@@ -127,7 +127,7 @@ void register_constructors(py::module_& module) {
 }  // namespace
 
 void register_sample(py::module_& module) {
-  register_options(module);
+  register_sample_options(module);
   py::class_<Sample>(module, "Sample", py::module_local())
       .def_property_readonly("n_variables", &Sample::n_variables)
       .def_property_readonly("n_obs", &Sample::n_obs)
