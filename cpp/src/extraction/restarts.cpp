@@ -110,7 +110,8 @@ Parameters Restarts::aimed() {
   return point;
 }
 
-/// The closest pairs come first.
+/// The closest pairs come first. Factors are ranked by the variance that they explain: one that a
+/// near-duplicate pair holds has a large canonical eigenvalue, but is worth little.
 Parameters Restarts::exchanged() {
   if (next_factors_.size() == 0) {
     Parameters point = *best_;
@@ -118,7 +119,8 @@ Parameters Restarts::exchanged() {
   }
   const Index choice = n_exchanges_++;
   if (choice >= next_factors_.cols() * best_->n_factors()) return repinned();
-  MatrixXd loadings = best_->loadings();
+  MatrixXd loadings =
+      multiply(best_->loadings(), eigenpairs(cross(best_->loadings(), best_->loadings())).vectors);
   loadings.col(loadings.cols() - 1 - (choice / next_factors_.cols())) =
       next_factors_.col(choice % next_factors_.cols());
   return start_from(loadings);

@@ -53,7 +53,7 @@ constexpr int optima_per_round = 5;
 /// A start costs O(p^2 m), and one variable matters less the more there are.
 Plan plan_for(Index n_variables, Index n_factors) {
   if (Scouts::fit_lanes(n_variables, n_factors)) return {first_in_lanes, later_in_lanes, 3, 16};
-  if (n_variables <= 1000) return {one_by_one, one_by_one, 2, 4};
+  if (n_variables <= 1000) return {one_by_one, one_by_one, 2, 6};
   return {std::span(one_by_one).first(1), std::span(one_by_one).first(2), 2, 4};
 }
 
