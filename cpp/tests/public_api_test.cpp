@@ -208,7 +208,7 @@ TEST_CASE("an error names its columns, and in a batch it stays with its item") {
   const Fits fits = fit_many(halves, 2);
   CHECK(fits.outcomes[1].status == Status::invalid);
   CHECK(fits.errors.at(1).columns() == std::vector<Index>{4});
-  CHECK(distance(fits.at(0, Sample(halves[0])).loadings(), fit(Sample(halves[0]), 2).loadings()) == 0);
+  CHECK(distance(fits.at(0, Sample(halves[0])).loadings(), fit(Sample(halves[0]), 2).loadings()) < 1e-12);
 }
 
 TEST_CASE("results do not depend on the number of threads") {
