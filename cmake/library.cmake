@@ -60,10 +60,12 @@ set(joined "")
 foreach(level IN LISTS levels)
   # Link-time optimisation would leave no machine code to rename.
   set_target_properties(efakit_${level} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+  # CMake counts a precompiled header among the objects.
+  set(objects "$<FILTER:$<TARGET_OBJECTS:efakit_${level}>,EXCLUDE,[.][gp]ch$>")
   add_custom_command(
     OUTPUT ${folder}/${level}.o
     COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
-    COMMAND ${CMAKE_LINKER} -r -o ${folder}/${level}.o $<TARGET_OBJECTS:efakit_${level}>
+    COMMAND ${CMAKE_LINKER} -r -o ${folder}/${level}.o ${objects}
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DLEVEL=${level} -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY}
             -P ${CMAKE_CURRENT_LIST_DIR}/rename_symbols.cmake
     DEPENDS efakit_${level} $<TARGET_OBJECTS:efakit_${level}> ${CMAKE_CURRENT_LIST_DIR}/rename_symbols.cmake
