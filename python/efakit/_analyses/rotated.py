@@ -103,7 +103,8 @@ def rotate(
     names = None if chosen._target_labels is None else _variables_of(loadings)
     settings = chosen._core if names is None else chosen._core_for(names)
     core = _core.rotate_loadings(matrix, settings, style, seed_value(seed))
-    warn(all_named(core.findings(settings), ()))
+    if not core.converged:
+        warn(all_named(core.findings(settings), ()))
     return Rotated(core, chosen)
 
 

@@ -65,7 +65,7 @@ class PandasFrame:
         if _pandas().__version__ < "3":  # It has no copy on write.
             return values.copy(order="K")
         # A frame copies its values before it writes to them, for as long as another frame shares them.
-        weakref.finalize(values, id, frame.copy(deep=False))
+        weakref.finalize(values, id, frame[:])
         return values
 
     def column(self, position: int) -> Column:

@@ -19,6 +19,8 @@ _DASHES = ("-", "--", "–", "—")
 
 def read_matrix(matrix: Data, names: Iterable[object] | None) -> tuple[Array, Names | None]:
     """Square, if it is a matrix or a triangle of one. The core checks the values."""
+    if names is None and type(matrix) is np.ndarray and matrix.shape == matrix.shape[:1] * 2:
+        return as_table(matrix), None
     frame = as_frame(matrix)
     values, own = (_squared(as_table(_padded(matrix))), None) if frame is None else _read_frame(frame)
     return values, own if names is None else as_names(names, values.shape[1])

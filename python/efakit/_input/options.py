@@ -125,7 +125,8 @@ def as_sample(
 
     For an analysis that counts factors, the core chooses a correlation that was left unsaid.
     """
-    given = sample_options(function, options, allowed) if options else {}
+    is_plain = not options or (allowed is Options and options.keys() <= _CHECKS.keys())
+    given = {} if is_plain else sample_options(function, options, allowed)
     if not isinstance(data, Sample):
         if allow_constant or (options and admits_constants(options)):
             given["allow_constant"] = True
@@ -149,7 +150,7 @@ def as_sample(
 
 
 def factor_count(count: object, name: str = "n_factors") -> Count:
-    if isinstance(count, str):
+    if isinstance(count, str) or (type(count) is int and 0 < count < 2**31):
         return count
     return float(count) if isinstance(count, (float, np.floating)) else whole_number(count, name)
 
