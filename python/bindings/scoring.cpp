@@ -16,13 +16,17 @@ void register_scoring(py::module_& module) {
       .def_readonly("weights", &Composite::weights);
 
   py::class_<Scorer>(module, "Scorer", py::module_local())
-      .def(py::init([](const Fit& fit, ScoreMethod method) { return compute([&] { return Scorer(fit, method); }); }),
+      .def(py::init([](const Fit& fit, ScoreMethod method) {
+             return compute([&] { return Scorer(fit, method); });
+           }),
            "model"_a, "method"_a)
-      .def(py::init([](const Pca& pca, ScoreMethod /*method*/) { return compute([&] { return Scorer(pca); }); }),
+      .def(py::init(
+               [](const Pca& pca, ScoreMethod /*method*/) { return compute([&] { return Scorer(pca); }); }),
            "model"_a, "method"_a)
       .def("weights", &Scorer::weights)
       .def(
-          "scores", [](const Scorer& scorer, DataView data) { return compute([&] { return scorer.scores(data); }); },
+          "scores",
+          [](const Scorer& scorer, DataView data) { return compute([&] { return scorer.scores(data); }); },
           "data"_a);
   module.def("check_score_method", [](ScoreMethod /*method*/) {}, "method"_a);
   module.def(

@@ -29,8 +29,8 @@ struct CompositeOptions {
 };
 
 struct Composite {
-  /// NaN for a row with no values, an incomplete row if the sample deletes listwise, and among the sample's own
-  /// rows one of weight 0.
+  /// NaN for a row with no values, an incomplete row if the sample deletes listwise, and among the sample's
+  /// own rows one of weight 0.
   Vector score;
   /// 1 is the highest score. Ties share the best of their ranks. NaN for a row without a score.
   Vector rank;

@@ -9,7 +9,8 @@
 
 namespace efakit {
 
-/// Of the sum of a sample's variables, its items: of ordinal items' answers, and of a Spearman sample's ranks.
+/// Of the sum of a sample's variables, its items: of ordinal items' answers, and of a Spearman sample's
+/// ranks.
 struct Reliability {
   /// Cronbach's alpha.
   double alpha = 0;

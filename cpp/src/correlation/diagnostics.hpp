@@ -9,6 +9,7 @@ namespace efakit {
 [[nodiscard]] Findings definiteness_findings(const Sample& sample);
 
 /// The values and labels that are probably no answers, or out of order. `corr` is read only for labels.
-[[nodiscard]] Findings value_findings(const MeasuredRows& measured, const Matrix& corr, const SampleOptions& options);
+[[nodiscard]] Findings value_findings(const MeasuredRows& measured, const Matrix& corr,
+                                      const SampleOptions& options);
 
 }  // namespace efakit

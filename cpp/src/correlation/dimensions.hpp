@@ -6,7 +6,8 @@
 
 namespace efakit {
 
-/// Standard deviations from here to the reciprocal have fourth powers that are doubles. A constant has this unit.
+/// Standard deviations from here to the reciprocal have fourth powers that are doubles. A constant has this
+/// unit.
 inline constexpr double smallest_unit = 1e-70;
 
 /// The units of a solution: ones, or the standard deviations. Throws InputError if their squares

@@ -118,7 +118,8 @@ void adopt_moments(Sample::State& state, Moments moments) {
     if (has_left_out) check_spread_of_used_rows(moments.spread, state.data);
     check_spread(moments.spread);
   } else {
-    check_spread(to_vector((map(moments.spread).array() == 0).select(1.0, map(moments.spread).array()).matrix()));
+    check_spread(
+        to_vector((map(moments.spread).array() == 0).select(1.0, map(moments.spread).array()).matrix()));
   }
   map(moments.origin) += map(moments.offset);
   map(moments.spread) *= std::sqrt(moments.weight / (moments.weight - 1));

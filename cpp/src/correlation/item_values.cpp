@@ -29,13 +29,15 @@ ItemValues values_of(const Categories& categories, ItemCoding coding) {
   values.array() -= values.dot(map(shares));
   values /= std::sqrt(values.cwiseAbs2().dot(map(shares)));
   const VectorXd hermite = cross(LatentScale(shares).hermite.topRows(count), values);
-  return {.thresholds = categories.thresholds, .standardized = values, .hermite = hermite, .slope = hermite[1]};
+  return {
+      .thresholds = categories.thresholds, .standardized = values, .hermite = hermite, .slope = hermite[1]};
 }
 
 /// Mehler's formula: the sum over k > 0 of rho^k a_k b_k.
 double by_series(const ItemValues& x, const ItemValues& y, double rho) {
   double sum = 0;
-  for (Index k = LatentScale::series_length(rho) - 1; k > 0; --k) sum = rho * (sum + (x.hermite[k] * y.hermite[k]));
+  for (Index k = LatentScale::series_length(rho) - 1; k > 0; --k)
+    sum = rho * (sum + (x.hermite[k] * y.hermite[k]));
   return sum;
 }
 
@@ -48,12 +50,14 @@ double by_steps(const ItemValues& x, const ItemValues& y, double rho) {
     for (Index b = 0; b < std::ssize(y.thresholds); ++b) {
       const double h = x.thresholds[a];
       const double k = sign * y.thresholds[b];
-      double covariance = normal_interval(-infinity, std::min(h, k)) * normal_interval(std::max(h, k), infinity);
+      double covariance =
+          normal_interval(-infinity, std::min(h, k)) * normal_interval(std::max(h, k), infinity);
       if (std::abs(rho) < 1) {
         const BivariatePoint point = bivariate_point(h, k, std::abs(rho));
         covariance -= point.discordance * std::exp(point.exponent);
       }
-      sum += covariance * (x.standardized[a + 1] - x.standardized[a]) * (y.standardized[b + 1] - y.standardized[b]);
+      sum += covariance * (x.standardized[a + 1] - x.standardized[a]) *
+             (y.standardized[b + 1] - y.standardized[b]);
     }
   }
   return sign * sum;
@@ -68,7 +72,8 @@ double correlation_of(const ItemValues& x, const ItemValues& y, double rho) {
 
 std::vector<ItemValues> item_values(const Sample& sample, ItemCoding coding) {
   std::vector<ItemValues> items;
-  for (const Categories& categories : sample.summary().categories) items.push_back(values_of(categories, coding));
+  for (const Categories& categories : sample.summary().categories)
+    items.push_back(values_of(categories, coding));
   return items;
 }
 

@@ -1,4 +1,5 @@
-// Numbers that stand for ordinal items' categories, and how they correlate if the latent variables are normal.
+// Numbers that stand for ordinal items' categories, and how they correlate if the latent variables are
+// normal.
 #pragma once
 
 #include <vector>
@@ -9,7 +10,9 @@
 namespace efakit {
 
 /// Whether the sample is ordinal and knows its thresholds, as one that was stored in format 1 does not.
-[[nodiscard]] inline bool has_thresholds(const Sample& sample) { return !sample.summary().categories.empty(); }
+[[nodiscard]] inline bool has_thresholds(const Sample& sample) {
+  return !sample.summary().categories.empty();
+}
 
 /// What stands for a category: the answer as it was coded, or the mean of the latent variable in it.
 enum class ItemCoding : unsigned char { answers, latent_means };

@@ -19,7 +19,8 @@ constexpr Message like_reliabilities{
     "enlarges every correlation. If the other values are correlations, put ones on the diagonal, or add it "
     "if the table has none.",
     "对角线的取值在 {lowest} 至 {highest} "
-    "之间，像是信度系数，但已按方差读入，各相关系数因此偏大。若其余数值是相关系数，请将对角线改为 1；若表中没有对角线，请补上。"};
+    "之间，像是信度系数，但已按方差读入，各相关系数因此偏大。若其余数值是相关系数，请将对角线改为 "
+    "1；若表中没有对角线，请补上。"};
 
 // A scale with less is seldom published.
 constexpr double lowest_reliability = 0.35;
@@ -125,7 +126,9 @@ bool fill_tile(const T* values, const Halves& halves, const double* scale, Index
       if (std::abs(a) / unit > 1 + (tolerance / 2)) {
         throw InputError(
             "The matrix gives {columns} a correlation of " + text(a / unit) + ", which is beyond 1 in size." +
-(unit == 1 ? "" : " Its diagonal was read as variances: a table of correlations needs ones there."),
+                (unit == 1
+                     ? ""
+                     : " Its diagonal was read as variances: a table of correlations needs ones there."),
             {j, i});
       }
     }
@@ -222,8 +225,8 @@ bool resembles_matrix(DataView data) {
     const Index top = std::max<Index>(-shift, 0);
     const Index left = std::max<Index>(shift, 0);
     const Index size = std::min(data.rows() - top, data.cols() - left);
-    const bool is_most_of_table = size >= (longer == 2 ? 2 : 3) && 2 * size >= longer &&
-                                  std::min(data.rows(), data.cols()) - size <= 1;
+    const bool is_most_of_table =
+        size >= (longer == 2 ? 2 : 3) && 2 * size >= longer && std::min(data.rows(), data.cols()) - size <= 1;
     if (is_most_of_table && is_near_matrix(data.block(top, left, size, size))) return true;
   }
   return false;

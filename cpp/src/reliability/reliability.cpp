@@ -104,7 +104,8 @@ Reliability reliability(const Sample& sample, const std::vector<Index>& reversed
   if (p > 2) {
     // Reversing items leaves the uniquenesses alone. Least squares needs no inverse.
     const Fit model = one_factor(sample, try_invert(sample) ? Method::ml : Method::uls);
-    result.omega_total = ordinal ? ordinal->omega(map(model.loadings())) : 1 - (map(model.uniquenesses()).sum() / standardized_variance);
+    result.omega_total = ordinal ? ordinal->omega(map(model.loadings()))
+                                 : 1 - (map(model.uniquenesses()).sum() / standardized_variance);
     result.heywood = model.extraction.heywood;
     if (!result.heywood.empty()) result.findings.push_back(omega_heywood({}, result.heywood));
   }

@@ -59,7 +59,8 @@ void Standardizer::Recoding::apply(double* column, Index count, Index stride) co
     double& value = column[i * stride];
     // The last point at or below the value, by a binary search with no branch to mispredict.
     Index at = 0;
-    for (Index left = size; left > 1; left -= left / 2) at += static_cast<Index>(values[at + (left / 2)] <= value) * (left / 2);
+    for (Index left = size; left > 1; left -= left / 2)
+      at += static_cast<Index>(values[at + (left / 2)] <= value) * (left / 2);
     if (value == values[at]) {
       value = scores[at];
     } else if (std::isfinite(value)) {

@@ -102,7 +102,8 @@ Vector determinacy(const Fit& fit) {
   const bool is_components = traits_of(fit.options.method).is_components;
   const MatrixXd weights =
       is_components ? component_weights(fit, model, ScoreMethod::regression) : model.solve_fitted(structure);
-  const VectorXd covariances = structure.cwiseProduct(weights).colwise().sum().transpose().cwiseMax(0).cwiseMin(1);
+  const VectorXd covariances =
+      structure.cwiseProduct(weights).colwise().sum().transpose().cwiseMax(0).cwiseMin(1);
   return is_components ? to_vector(covariances) : to_vector(covariances.cwiseSqrt());
 }
 

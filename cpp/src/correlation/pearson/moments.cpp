@@ -108,7 +108,8 @@ Moments merge(Moments first, const Moments& second) {
     pool(first, second);
     first.n_complete += second.n_complete;
     for (const Finding& finding : second.findings) {
-      if (std::ranges::count(first.findings, finding.code, &Finding::code) == 0) first.findings.push_back(finding);
+      if (std::ranges::count(first.findings, finding.code, &Finding::code) == 0)
+        first.findings.push_back(finding);
     }
   }
   first.n_missing = std::move(n_missing);

@@ -1,4 +1,5 @@
-// ML, ULS and DWLS all solve (w o e) A = 0, where e = R - AA' off the diagonal and w is a weight for each pair.
+// ML, ULS and DWLS all solve (w o e) A = 0, where e = R - AA' off the diagonal and w is a weight for each
+// pair.
 #pragma once
 
 #include "efakit/fit.hpp"
