@@ -31,12 +31,13 @@ def scikit_learn_fit(data, size):
     return in_python("scikit-learn", fit, standardized, needs="sklearn")
 
 
-def compare_ml(compare, data, size, peer, row, target):
+def compare_ml(compare, data, size, peer, row, target, n_starts=1):
     if size.n > size.p:
         objective = partial(objectives.ml, np.corrcoef(data, rowvar=False))
     else:
         objective = partial(objectives.ml_of_wide_data, data)
-    compare(f"ML from data, {size}", fit_data(data, size), peer, row=row, target=target, objective=objective)
+    work = f"ML from data, {size}" + ", defaults" * (n_starts == "auto")
+    compare(work, fit_data(data, size, n_starts), peer, row=row, target=target, objective=objective)
 
 
 def test_row15_ml(compare):
@@ -51,10 +52,16 @@ def test_row16_ml_of_tall_data(compare):
     )
 
 
-@pytest.mark.parametrize(("row", "size", "target"), [(17, LARGE, 22), (18, WIDE, 3)], ids=["row17", "row18"])
+@pytest.mark.parametrize(("row", "size", "target"), [(17, LARGE, 22), (18, WIDE, 6)], ids=["row17", "row18"])
 def test_ml_of_many_variables(compare, row, size, target):
     data = size.data()
     compare_ml(compare, data, size, scikit_learn_fit(data, size), row, target)
+
+
+@pytest.mark.parametrize("size", [Size(200, 5000, 30), Size(2000, 500, 80)], ids=by_width)
+def test_row27_ml_of_decaying_data(compare, size):
+    data = size.decaying()
+    compare_ml(compare, data, size, scikit_learn_fit(data, size), 27, 2, n_starts="auto")
 
 
 @pytest.mark.parametrize("size", [HUGE, WIDE], ids=by_width)

@@ -49,7 +49,7 @@ def test_spearman(compare):
     compare("Spearman correlations, 5,000 x 100", ours, peer, objective=objectives.size_of_correlations)
 
 
-@pytest.mark.parametrize("size", [SMALL, MEDIUM, LARGE], ids=by_width)
+@pytest.mark.parametrize("size", [MEDIUM, LARGE], ids=by_width)
 def test_search_when_over_factored(compare, size):
     corr, fitted = size.corr(), Size(size.n, size.p, size.m + 2)
     ours, peer = fit_matrix(corr, fitted, n_starts="auto"), factanal(fitted, covmat=corr)

@@ -20,8 +20,8 @@ def fit_matrix(corr, size, n_starts=1, **options):
     )
 
 
-def fit_data(data, size, **options):
-    return read("loadings", lambda: ek.fit(data, size.m, n_starts=1, **options))
+def fit_data(data, size, n_starts=1, **options):
+    return read("loadings", lambda: ek.fit(data, size.m, n_starts=n_starts, **options))
 
 
 def fit_batch(matrices, size, n_starts=1, **options):

@@ -40,6 +40,14 @@ class Size:
         """The data cut into five categories."""
         return np.digitize(self.data(), [-1.3, -0.5, 0.3, 1.1]) + 1.0
 
+    def decaying(self):
+        """Standardised data of 150 factors, the j-th with variance 1 / j, so that the spectrum has no gap."""
+        rng = np.random.default_rng(SEED)
+        factors = rng.standard_normal((self.n, 150)) / np.sqrt(np.arange(1, 151))
+        data = factors @ rng.standard_normal((150, self.p))
+        data += rng.standard_normal(data.shape) * rng.uniform(1, 3, self.p)
+        return (data - data.mean(axis=0)) / data.std(axis=0)
+
     def unrotated(self):
         """The principal axes of the population's loadings, blurred by the sampling error of n rows."""
         rng = np.random.default_rng(SEED)
