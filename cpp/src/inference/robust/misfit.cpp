@@ -96,7 +96,7 @@ VectorXd pearson_misfits(const Sample& sample, const Estimator& estimator) {
     const ArrayXd whole = row_products(scores, scores).square() -
                           (2 * row_products(scores, multiply(scores, residuals))) + constant;
     scores = scores.cwiseAbs2().rowwise() - residuals.diagonal().transpose();
-    whiten(parts.whitener, scores);
+    parts.whitener.apply(scores);
     result.segment(span.first, span.size) =
         (whole - row_products(scores, scores)).max(0.0) / (2 * used.weight * used.weight);
   });

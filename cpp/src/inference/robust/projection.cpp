@@ -17,32 +17,21 @@ constexpr Message degenerate{"degenerate_solution", Kind::undefined,
                              "The solution is too degenerate for a robust test. Fit fewer factors.",
                              "该解过于退化，无法做稳健检验。请减少因子个数。"};
 
-/// F with F'F = A^-1 on the range of a semidefinite A. The vectors that it is used on lie in that range, so a
-/// ridge does the work of a pseudo-inverse. It is far above rounding, and changes a form by 1e-10 of itself.
-MatrixXd inverse_root(MatrixXd semidefinite) {
-  constexpr double ridge = 1e-10;
-  auto diagonal = semidefinite.diagonal().array();
-  diagonal += ridge * (diagonal + (ridge * diagonal.maxCoeff()));
-  if (!cholesky(semidefinite)) throw InputError(degenerate());
-  invert_lower(semidefinite);
-  return semidefinite;
-}
+/// The width of the blocks of a forward substitution.
+Index group_width(Index size) { return size > 400 ? 144 : 24; }
 
 class DenseProjection final : public Projection {
  public:
-  explicit DenseProjection(const Estimator& estimator) : basis_(estimator.loadings) {
-    const auto size = static_cast<double>(basis_.size());
-    require_memory(2 * size * size, "the robust test");
-    whitener_ = inverse_root(estimator.expected_hessian());
-  }
+  explicit DenseProjection(const Estimator& estimator)
+      : basis_(estimator.loadings), whitener_(estimator.expected_hessian()) {}
 
   [[nodiscard]] const MatrixXd& basis() const override { return basis_; }
   [[nodiscard]] Index n_coordinates() const override { return basis_.size(); }
-  void to_coordinates(Out rows) const override { whiten(whitener_, rows); }
+  void to_coordinates(Out rows) const override { whitener_.apply(rows); }
 
  private:
   MatrixXd basis_;
-  MatrixXd whitener_;
+  Whitener whitener_;
 };
 
 /// With Y = K^1/2 U K^1/2, the loadings follow Y - P Y P, and the uniquenesses what they can of the rest.
@@ -73,7 +62,7 @@ class SeparableProjection final : public Projection {
         products.col(j) -= (1 - half_root) * within.col(j);
       }
     }
-    whiten(parts_.whitener, diagonal);
+    parts_.whitener.apply(diagonal);
   }
 
  private:
@@ -88,23 +77,40 @@ SeparableParts::SeparableParts(const Estimator& estimator) : roots(estimator.fac
   directions = roots.asDiagonal() * basis;
   MatrixXd projector = MatrixXd::Identity(roots.size(), roots.size());
   outer(directions, directions, projector, Into::subtract);
-  whitener = inverse_root(projector.cwiseAbs2());
+  whitener = Whitener(projector.cwiseAbs2());
 }
 
-// From the last columns to the first, each group reads only columns that have not been replaced.
-void whiten(const MatrixXd& lower, Out rows) {
-  const Index group = lower.rows() > 400 ? 144 : 24;
-  MatrixXd result(rows.rows(), std::min(group, lower.rows()));
-  for (Index end = lower.rows(); end > 0; end -= group) {
-    const Index count = std::min(group, end);
-    outer(rows.leftCols(end), lower.block(end - count, 0, count, end), result.leftCols(count));
-    rows.middleCols(end - count, count) = result.leftCols(count);
+// The rows lie in the range of A, so a ridge does the work of a pseudo-inverse. It is far above rounding, and
+// changes a form by 1e-10 of itself.
+Whitener::Whitener(MatrixXd semidefinite) : factor_(std::move(semidefinite)) {
+  constexpr double ridge = 1e-10;
+  auto diagonal = factor_.diagonal().array();
+  diagonal += ridge * (diagonal + (ridge * diagonal.maxCoeff()));
+  if (!cholesky(factor_)) throw InputError(degenerate());
+  const Index size = factor_.rows();
+  for (Index first = 0; first < size; first += group_width(size)) {
+    const Index count = std::min(group_width(size), size - first);
+    invert_lower(factor_.block(first, first, count, count));
+  }
+}
+
+void Whitener::apply(Out rows) const {
+  const Index size = factor_.rows();
+  MatrixXd result(rows.rows(), std::min(group_width(size), size));
+  for (Index first = 0; first < size; first += group_width(size)) {
+    const Index count = std::min(group_width(size), size - first);
+    auto group = rows.middleCols(first, count);
+    if (first > 0) outer(rows.leftCols(first), factor_.block(first, 0, count, first), group, Into::subtract);
+    outer(group, factor_.block(first, first, count, count), result.leftCols(count));
+    group = result.leftCols(count);
   }
 }
 
 std::unique_ptr<Projection> projection_of(const Estimator& estimator) {
-  if (estimator.factors.size() == 0) return std::make_unique<DenseProjection>(estimator);
-  return std::make_unique<SeparableProjection>(estimator);
+  if (estimator.factors.size() > 0) return std::make_unique<SeparableProjection>(estimator);
+  const auto size = static_cast<double>(estimator.loadings.size());
+  require_memory(2 * size * size, "the robust test");
+  return std::make_unique<DenseProjection>(estimator);
 }
 
 }  // namespace efakit

@@ -22,6 +22,20 @@ class Projection {
 /// A model that is not identified has a projection all the same.
 [[nodiscard]] std::unique_ptr<Projection> projection_of(const Estimator& estimator);
 
+/// Turns a row x into one whose sum of squares is x A^- x', for a semidefinite A.
+class Whitener {
+ public:
+  Whitener() = default;
+  explicit Whitener(MatrixXd semidefinite);
+
+  /// rows <- rows C'^-1, where A = C C'. Columns past A's are left as they are.
+  void apply(Out rows) const;
+
+ private:
+  /// C with only its diagonal blocks inverted. Inverting it all would cost as much again as factorising.
+  MatrixXd factor_;
+};
+
 /// For weights w_jk = k_j k_k, the diagonal of U is free, and all follows from p x p matrices.
 struct SeparableParts {
   explicit SeparableParts(const Estimator& estimator);
@@ -31,11 +45,8 @@ struct SeparableParts {
   /// B = A (A'K A)^-1/2, and V = K^1/2 B, whose columns are orthonormal.
   MatrixXd basis;
   MatrixXd directions;
-  /// F with F'F = (P o P)^-1, where P = I - V V'.
-  MatrixXd whitener;
+  /// Of P o P, where P = I - V V'.
+  Whitener whitener;
 };
-
-/// rows <- rows F' for a lower triangular F.
-void whiten(const MatrixXd& lower, Out rows);
 
 }  // namespace efakit
