@@ -150,7 +150,7 @@ def as_sample(
 
 
 def factor_count(count: object, name: str = "n_factors") -> Count:
-    if isinstance(count, str) or (type(count) is int and 0 < count < 2**31):
+    if isinstance(count, str):
         return count
     return float(count) if isinstance(count, (float, np.floating)) else whole_number(count, name)
 
