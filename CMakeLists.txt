@@ -19,6 +19,8 @@ endif()
 
 find_package(Eigen3 CONFIG REQUIRED PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
 find_package(Threads REQUIRED)
+# PyPI's package has the headers alone.
+find_path(EFAKIT_JSON_INCLUDE_DIR nlohmann/json.hpp PATH_SUFFIXES nlohmann_json/include REQUIRED)
 message(STATUS "Eigen3_DIR: ${Eigen3_DIR}")
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 

@@ -28,6 +28,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(${unpacked} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 endif()
 
+file(GLOB stored ${efakit_SOURCE_DIR}/cpp/src/storage/*.cpp)
+set_source_files_properties(${stored} PROPERTIES INCLUDE_DIRECTORIES ${EFAKIT_JSON_INCLUDE_DIR})
+
 set(built_levels 0)
 foreach(level IN LISTS levels)
   add_library(efakit_${level} OBJECT ${sources} ${unpacked})

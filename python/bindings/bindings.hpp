@@ -31,6 +31,9 @@ void register_reliability(py::module_& module);
 void register_uncertainty(py::module_& module);
 void register_report(py::module_& module);
 void register_study(py::module_& module);
+void register_simulation(py::module_& module);
+void register_scale(py::module_& module);
+void register_storage(py::module_& module);
 
 /// None, which is 0 here, or a whole number from 1.
 struct Threads {

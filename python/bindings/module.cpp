@@ -54,4 +54,7 @@ PYBIND11_MODULE(_core, module) {
   register_uncertainty(module);
   register_report(module);
   register_study(module);
+  register_simulation(module);
+  register_scale(module);
+  register_storage(module);
 }
