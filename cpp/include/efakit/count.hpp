@@ -8,14 +8,24 @@
 
 namespace efakit {
 
-/// `automatic` is parallel analysis, unless its common factors plainly misfit and a larger number plainly
-/// fits.
-enum class RetentionRule : unsigned char { kaiser, parallel, map, empirical_kaiser, bic, automatic };
+/// efakit/retention.hpp describes each, and what `automatic` does.
+enum class RetentionRule : unsigned char {
+  kaiser,
+  parallel,
+  map,
+  empirical_kaiser,
+  bic,
+  nest,
+  hull,
+  cv,
+  automatic
+};
 
 template <>
 struct Choices<RetentionRule> {
   static constexpr auto option = "retention rule";
-  static constexpr std::array names{"kaiser", "parallel", "map", "empirical_kaiser", "bic", "auto"};
+  static constexpr std::array names{"kaiser", "parallel", "map", "empirical_kaiser", "bic", "nest",
+                                    "hull",   "cv",       "auto"};
 };
 
 /// How many factors to keep: a number such as 3, a share of the variance such as 0.8, or a rule.

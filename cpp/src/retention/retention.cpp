@@ -62,6 +62,10 @@ Verdict<Index> Retention::answer(RetentionRule rule) const {
       return count_of(bic);
     case RetentionRule::empirical_kaiser:
       return empirical_kaiser;
+    case RetentionRule::nest:
+    case RetentionRule::hull:
+    case RetentionRule::cv:
+      return {.result = {}, .reason = InputError(Kind::option, "This rule is not available.")};
     case RetentionRule::kaiser:
       break;
   }
@@ -84,6 +88,9 @@ void apply(RetentionRule rule, const Sample& sample, const ParallelOptions& opti
     case RetentionRule::bic:
       once(all.bic, [&] { return minimum_bic(sample, most_factors, options.seed); });
       break;
+    case RetentionRule::nest:
+    case RetentionRule::hull:
+    case RetentionRule::cv:
     case RetentionRule::kaiser:
       find_eigenvalues(sample, all);
       break;

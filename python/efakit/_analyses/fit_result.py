@@ -12,6 +12,7 @@ from .._findings import all_named
 from .._input.checks import finite_number
 from .._input.names import Names
 from .._input.rotation import Rotation, as_rotation
+from .._input.rows import like_rows, with_rows
 from .._types import Array, Data, Flags, Integers
 from . import fit_storage
 from .results import Model
@@ -161,6 +162,20 @@ class Fit(Model[_core.Fit], RotatedFactors):
     def residuals(self) -> Array:
         """The analysed matrix less `reproduced`."""
         return _core.residuals(self._core)
+
+    @cached_property
+    def precision(self) -> Array:
+        """The inverse of `reproduced`, p x p."""
+        return _core.precision(self._core)
+
+    def log_likelihood(self, data: Data = None) -> Data:
+        """The normal log-density of each row of `data`, by default the sample's own, in the variables' units.
+
+        Columns are matched as in `scores`. An incomplete row gets the density of the values that it has.
+        """
+        rows = self.sample if data is None else data
+        found = with_rows(rows, lambda values: _core.log_likelihoods(self._core, values, None), self.sample)
+        return like_rows(rows, found, "log_likelihood")
 
     @cached_property
     def statistics(self) -> Statistics:
