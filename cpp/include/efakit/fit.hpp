@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -77,6 +78,8 @@ struct Extraction {
   int n_optima = 1;
 };
 
+struct Kept;
+
 struct Fit {
   Sample sample;
   /// With the method that was used.
@@ -85,6 +88,9 @@ struct Fit {
   Rotated rotated;
   /// The fallbacks that led to this method and number of factors. findings() has these and all others.
   Findings choices;
+  /// Null unless the fit was loaded: the results that only its rows or its correlation matrix could give.
+  /// They belong to the extraction, and hold under any rotation.
+  std::shared_ptr<const Kept> kept;
 
   [[nodiscard]] Index n_factors() const { return rotated.loadings.cols(); }
   /// The pattern, p x m.

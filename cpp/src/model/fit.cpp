@@ -64,7 +64,7 @@ Fit rotate(const Fit& fit, const Rotation& rotation) {
   FitOptions options = fit.options;
   options.rotation = rotation;
   Rotated turned = rotated(fit.sample, fit.extraction.loadings, options);
-  return {fit.sample, std::move(options), fit.extraction, std::move(turned), fit.choices};
+  return {fit.sample, std::move(options), fit.extraction, std::move(turned), fit.choices, fit.kept};
 }
 
 MatrixXd standardized(const Fit& fit, const Matrix& loadings) {
