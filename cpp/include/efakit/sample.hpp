@@ -105,7 +105,13 @@ struct SampleSummary {
   std::optional<double> eigenvalue_design_effect;
   /// They apply to rows that are scored, too.
   Vector missing_codes;
+  /// False if FIML has no estimate of the correlations: see Sample::has_correlations().
+  bool has_correlations = true;
+  /// Whether the rows were a sparse matrix.
+  bool is_sparse = false;
 };
+
+class SparseView;
 
 /// A Matrix, or an Eigen matrix or array, as opposed to a view of one.
 template <class T>
@@ -121,6 +127,9 @@ class Sample {
   /// A temporary would be gone before the sample.
   template <OwnsValues Temporary>
   explicit Sample(const Temporary&& data, SampleOptions options = {}) = delete;
+  /// The Pearson sample of a sparse matrix (efakit/sparse.hpp), which is viewed in the same way. It takes
+  /// weights, frequencies and allow_constant.
+  explicit Sample(const SparseView& data, SampleOptions options = {});
   /// Copies a correlation or covariance matrix. One triangle may be left empty.
   static Sample from_matrix(DataView matrix, std::optional<double> n_obs = {}, bool smooth = false);
   /// The Pearson sample of the rows that were measured. `missing` is raise or listwise.
@@ -146,7 +155,15 @@ class Sample {
   [[nodiscard]] const Matrix& corr() const;
   [[nodiscard]] Matrix cov() const;
 
+  /// Whether it holds dense rows, which data() gives.
   [[nodiscard]] bool has_rows() const;
+  /// False where FIML cannot estimate them, as for wide data with gaps, or two variables that never meet.
+  /// corr() and all that reads it then throw InputError, and maximum likelihood fits the rows themselves.
+  [[nodiscard]] bool has_correlations() const { return summary().has_correlations; }
+  /// Whether the matrix is deferred, and products with it can be made through the rows, dense or sparse.
+  [[nodiscard]] bool has_row_products() const;
+  /// The rows of the data, dense or sparse, whether or not they are used. 0 if it holds none.
+  [[nodiscard]] Index n_data_rows() const;
   /// How many unweighted, independent rows would be as precise. Empty for a matrix without n_obs.
   [[nodiscard]] std::optional<double> effective_n() const;
   /// n over the number of unweighted, independent rows in which chance gives as large a first eigenvalue.
@@ -161,8 +178,9 @@ class Sample {
   /// Whether construction left the correlation matrix unformed, as it does for Pearson correlations
   /// of wide data or of many variables. This does not change when corr() is called.
   [[nodiscard]] bool is_deferred() const;
-  /// Whether analyses go through the rows, because there are fewer of them than variables.
-  [[nodiscard]] bool is_matrix_free() const { return is_wide() && is_deferred(); }
+  /// Whether analyses do without the matrix and its inverse: for wide data, for sparse data of many
+  /// variables, and where there are no correlations.
+  [[nodiscard]] bool is_matrix_free() const;
   /// Whether the matrix is an ordinary Pearson one, as the chi-square tests and the analytic
   /// standard errors assume: not ordinal, ranked, smoothed or pieced together from incomplete rows.
   [[nodiscard]] bool has_normal_theory() const;
@@ -187,6 +205,10 @@ class Sample {
 
   /// The same rows under another kind of correlation and policy for gaps. The sample holds its rows.
   [[nodiscard]] Sample remeasured(Correlation method, Missing missing) const;
+
+  /// The same sample with a model's estimates of the means and deviations. Where there are no correlations,
+  /// each fit makes its own, and its sample holds them.
+  [[nodiscard]] Sample with_moments(Vector mean, Vector std_dev) const;
 
   struct State;
   [[nodiscard]] const State& state() const { return *state_; }

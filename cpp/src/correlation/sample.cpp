@@ -7,6 +7,7 @@
 #include "correlation/dimensions.hpp"
 #include "correlation/pearson/measure.hpp"
 #include "correlation/scaled.hpp"
+#include "correlation/sparse/rows.hpp"
 #include "correlation/state.hpp"
 #include "data/given_matrix.hpp"
 #include "data/refusals.hpp"
@@ -96,6 +97,28 @@ Sample Sample::reweighted(Vector frequencies) const {
   return Sample(std::move(state));
 }
 
+Sample Sample::with_moments(Vector mean, Vector std_dev) const {
+  if (has_correlations() || std::ssize(mean) != n_variables() || std::ssize(std_dev) != n_variables()) {
+    throw InputError(Kind::mismatch,
+                     "Only a sample without correlations takes a mean and a deviation for each variable.");
+  }
+  auto state = std::make_shared<State>();
+  state->summary = summary();
+  state->summary.mean = std::move(mean);
+  state->summary.std_dev = std::move(std_dev);
+  state->options = options();
+  state->data = state_->data;
+  state->own_data = state_->own_data;
+  state->seal.checksum = state_->seal.checksum;
+  state->seal.step = state_->seal.step;
+  state->rows = state_->rows;
+  state->weight_scale = state_->weight_scale;
+  state->design = state_->design;
+  state->kinds = state_->kinds;
+  state->deferred = true;
+  return Sample(std::move(state)).with_findings(findings());
+}
+
 const SampleSummary& Sample::summary() const { return state_->summary; }
 const Vector& Sample::std_dev() const { return divisors_of(*state_); }
 const SampleOptions& Sample::options() const { return state_->options; }
@@ -109,6 +132,13 @@ bool Sample::is_wide() const {
   return summary().n_rows && *summary().n_rows <= static_cast<double>(n_variables());
 }
 bool Sample::is_deferred() const { return state_->deferred; }
+bool Sample::is_matrix_free() const {
+  return is_deferred() && (is_wide() || summary().is_sparse || !has_correlations());
+}
+bool Sample::has_row_products() const { return is_deferred() && has_correlations() && n_data_rows() > 0; }
+Index Sample::n_data_rows() const {
+  return state_->sparse ? state_->sparse->n_rows() : state_->data.value_or(DataView()).rows();
+}
 
 const std::vector<std::pair<Index, Index>>& Sample::perfect_pairs() const { return state_->perfect_pairs; }
 

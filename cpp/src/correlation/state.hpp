@@ -35,12 +35,16 @@ class Lazy {
   mutable std::mutex storing_;
 };
 
+class SparseRows;
+
 struct Sample::State {
   SampleSummary summary;
   SampleOptions options;
   std::optional<DataView> data;
   /// What `data` views, if missing codes had to be replaced. Reweighted samples share it.
   std::shared_ptr<const Matrix> own_data;
+  /// In place of `data`.
+  std::shared_ptr<const SparseRows> sparse;
   Seal seal;
   UsedRows rows;
   /// What the sampling weights were multiplied by, so that they sum to n.

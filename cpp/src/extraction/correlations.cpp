@@ -6,7 +6,7 @@
 namespace efakit {
 
 Correlations::Correlations(const Sample& sample) : sample_(sample) {
-  if (sample.is_wide() && sample.is_deferred() && sample.data()) {
+  if (sample.is_matrix_free() && sample.has_row_products()) {
     through_rows_ = data_operator(sample);
   } else {
     dense_ = &sample.corr();

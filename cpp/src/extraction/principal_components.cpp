@@ -26,9 +26,8 @@ constexpr double tolerance = 1e-9;
 // The Gram matrix has rounding errors of some hundred epsilons of its largest eigenvalue.
 constexpr double numerically_zero = 1e-13;
 
-bool has_rows(const Sample& sample) { return sample.is_deferred() && sample.data(); }
 bool has_few_rows(const Sample& sample) {
-  return has_rows(sample) && sample.data()->rows() <= sample.n_variables();
+  return sample.has_row_products() && sample.n_data_rows() <= sample.n_variables();
 }
 
 /// The positions from the largest value to the smallest. With the variables in that order of variance, the
@@ -58,7 +57,7 @@ Eigenpairs through_variables(const Sample& sample, const VectorXd& units, Index 
 
 /// Z'Z and Z Z' share their nonzero eigenvalues, and Z' carries one's eigenvectors to the other's.
 Eigenpairs through_observations(const Sample& sample, const VectorXd& units, Index count) {
-  Eigenpairs pairs = top_eigenpairs(row_gram(sample, units), std::min(count, sample.data()->rows()));
+  Eigenpairs pairs = top_eigenpairs(row_gram(sample, units), std::min(count, sample.n_data_rows()));
   pairs.vectors = cross_with_data(sample, pairs.vectors);
   pairs.vectors.array().colwise() *= units.array();
   pairs.values.conservativeResizeLike(VectorXd::Zero(count));
@@ -91,13 +90,13 @@ MatrixXd guess_from_few_rows(DataView data, const VectorXd& units, Index count) 
 
 Eigenpairs by_cheapest_route(const Sample& sample, const VectorXd& units, Index count) {
   BlockOptions options{.tolerance = tolerance, .start = {}};
-  if (has_rows(sample)) {
+  if (sample.has_row_products()) {
     // A Gram matrix of order s costs as much as s / 4 columns multiplied through the data, and
     // well-separated components take about six blocks of them.
-    options.max_columns = std::min(sample.data()->rows(), sample.n_variables()) / 4;
+    options.max_columns = std::min(sample.n_data_rows(), sample.n_variables()) / 4;
     if (options.max_columns > 8 * (count + 2)) {
       options.has_alternative = true;
-      options.start = guess_from_few_rows(*sample.data(), units, count);
+      if (const auto data = sample.data()) options.start = guess_from_few_rows(*data, units, count);
       const VectorXd nothing = VectorXd::Zero(units.size());
       TopEigenpairs top = block_eigenpairs(Reduced(*data_operator(sample), units, nothing), count, options);
       if (top.converged) return {std::move(top.values), std::move(top.vectors)};
@@ -118,7 +117,7 @@ bool is_swamped(double value, double largest, const VectorXd& units) {
 
 /// G with G G' = R. Empty if R is indefinite.
 std::optional<MatrixXd> root_of(const Sample& sample) {
-  const Index size = has_few_rows(sample) ? sample.data()->rows() : sample.n_variables();
+  const Index size = has_few_rows(sample) ? sample.n_data_rows() : sample.n_variables();
   require_memory(5 * static_cast<double>(size) * static_cast<double>(sample.n_variables()), "the components");
   if (has_few_rows(sample)) return cross_with_data(sample, MatrixXd::Identity(size, size).eval());
   if (sample.is_indefinite()) return {};
@@ -154,8 +153,8 @@ void restore_small_elements(const Sample& sample, const VectorXd& units, Eigenpa
   if (variances.minCoeff() >= small_share * std::min(pairs.values[0], variances.maxCoeff())) return;
   const MatrixXd scaled = units.asDiagonal() * pairs.vectors;
   MatrixXd image(scaled.rows(), scaled.cols());
-  has_rows(sample) ? data_operator(sample)->apply(scaled, image)
-                   : DenseOperator(sample.corr()).apply(scaled, image);
+  sample.has_row_products() ? data_operator(sample)->apply(scaled, image)
+                            : DenseOperator(sample.corr()).apply(scaled, image);
   for (Index k = 0; k < image.cols(); ++k) {
     for (Index i = 0; i < image.rows(); ++i) {
       if (variances[i] < small_share * pairs.values[k])

@@ -6,6 +6,7 @@
 
 #include "correlation/pearson/thin_products.hpp"
 #include "correlation/scaled.hpp"
+#include "correlation/sparse/rows.hpp"
 #include "data/segments.hpp"
 #include "kernels/streamed.hpp"
 #include "linalg/products.hpp"
@@ -26,6 +27,23 @@ class DataOperator final : public SymmetricOperator {
   Sample sample_;
   ThinProducts products_;
 };
+
+class SparseOperator final : public SymmetricOperator {
+ public:
+  explicit SparseOperator(Sample sample) : sample_(std::move(sample)) { check_rows(sample_.state()); }
+
+  [[nodiscard]] Index size() const override { return sample_.n_variables(); }
+  void apply(In block, Out image) const override { sample_.state().sparse->gram_times(block, image); }
+
+ private:
+  Sample sample_;
+};
+
+/// Null unless the sample is sparse.
+const SparseRows* sparse_rows(const Sample& sample) {
+  if (sample.state().sparse) check_rows(sample.state());
+  return sample.state().sparse.get();
+}
 
 // With this many rows a block and its sum take under 400 kB each, and share a second-level cache of 1 MB.
 // More take the general product, which is threaded even if the columns are too few to share out.
@@ -59,10 +77,12 @@ void add_row_gram(const ScaledData& z, Span segment, Out sum) {
 }  // namespace
 
 std::unique_ptr<SymmetricOperator> data_operator(const Sample& sample) {
+  if (sample.state().sparse) return std::make_unique<SparseOperator>(sample);
   return std::make_unique<DataOperator>(sample);
 }
 
 MatrixXd row_gram(const Sample& sample, const VectorXd& scale) {
+  if (const SparseRows* sparse = sparse_rows(sample)) return sparse->row_gram(scale);
   ScaledData z = standardized(sample.state());
   z.scale.array() *= scale.array();
   const Index n = z.n_rows();
@@ -81,6 +101,7 @@ MatrixXd row_gram(const Sample& sample, const VectorXd& scale) {
 }
 
 MatrixXd cross_with_data(const Sample& sample, In block) {
+  if (const SparseRows* sparse = sparse_rows(sample)) return sparse->cross(block);
   const ScaledData z = standardized(sample.state());
   MatrixXd used(z.n_rows(), block.cols());
   for (Index i = 0; i < z.n_rows(); ++i) used.row(i) = block.row(z.rows->position(i));
