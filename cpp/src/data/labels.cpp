@@ -71,9 +71,9 @@ std::string in_quotes(const Labels& labels) {
 }
 
 // "3", "3.0" or "-3", but not "3 days".
-std::optional<long> numeral(const std::string& label) {
+std::optional<long long> numeral(const std::string& label) {
   char* rest = nullptr;
-  const long value = std::strtol(label.c_str(), &rest, 10);
+  const long long value = std::strtoll(label.c_str(), &rest, 10);
   const std::string_view tail(rest);
   return rest != label.c_str() && (tail.empty() || tail == ".0") ? std::optional(value) : std::nullopt;
 }
@@ -83,13 +83,13 @@ bool sorts_by_design(const Labels& labels) {
   const std::string& first = labels.front();
   const auto start =
       static_cast<std::size_t>(std::ranges::mismatch(first, labels.back()).in1 - first.begin());
-  std::vector<long> numbers;
+  std::vector<long long> numbers;
   bool is_lettered = true;
   for (char letter = first[start]; const std::string& label : labels) {
     if (label.size() <= start) return false;
     std::size_t from = start;
     while (from > 0 && is_digit(label[from - 1])) --from;
-    if (is_digit(label[from])) numbers.push_back(std::strtol(label.c_str() + from, nullptr, 10));
+    if (is_digit(label[from])) numbers.push_back(std::strtoll(label.c_str() + from, nullptr, 10));
     is_lettered = is_lettered && label[start] == letter++ && label[start + 1] < 'A';
   }
   return numbers.size() + 1 >= labels.size() ? std::ranges::is_sorted(numbers) : is_lettered;
@@ -149,12 +149,12 @@ std::vector<Profile> profiles(const MeasuredRows& measured, const Matrix& corr,
 
 // Whether numerals and words are mixed so that the scale may have unused points among them.
 bool hides_gaps(const Labels& labels, const ArrayXd& counts) {
-  std::vector<long> offsets;
+  std::vector<long long> offsets;
   bool is_thin = false;
   for (std::size_t k = 0; k < labels.size(); ++k) {
-    const std::optional<long> value = numeral(labels[k]);
+    const std::optional<long long> value = numeral(labels[k]);
     if (!value) continue;
-    offsets.push_back(*value - static_cast<long>(k));
+    offsets.push_back(*value - static_cast<long long>(k));
     const bool is_beside_word = (k > 0 && !numeral(labels[k - 1]) && *value != 1) ||
                                 (k + 1 < labels.size() && !numeral(labels[k + 1]));
     is_thin = is_thin || (is_beside_word && counts[static_cast<Index>(k)] < well_used);

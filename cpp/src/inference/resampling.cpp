@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-
-#include <random>
 #include <utility>
 
 #include "correlation/state.hpp"
@@ -12,22 +10,13 @@
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/draws.hpp"
 
 namespace efakit {
 namespace {
 
 // Above this mean weight, a binomial draw for each row is cheaper than a draw for each observation.
 constexpr double heavy_weight = 32;
-
-/// A Random as the standard library's distributions want it.
-struct Bits {
-  using result_type = std::uint64_t;
-  static constexpr result_type min() { return 0; }
-  static constexpr result_type max() { return ~result_type{0}; }
-  result_type operator()() const { return random->bits(); }
-
-  Random* random;
-};
 
 }  // namespace
 
@@ -50,10 +39,9 @@ void Urn::draw(Random& random, double n_draws, double worth, Vector& counts) con
     return;
   }
   // A multinomial, as binomials conditional on the units after each.
-  Bits bits{&random};
   for (std::size_t k = units_.size(); k-- > 0 && left > 0;) {
     const double share = k == 0 ? 1 : 1 - (totals_[k - 1] / totals_[k]);
-    const std::int64_t count = std::binomial_distribution<std::int64_t>(left, share)(bits);
+    const std::int64_t count = draw_binomial(random, left, share);
     counts[units_[k]] += worth * static_cast<double>(count);
     left -= count;
   }

@@ -4,7 +4,12 @@
 #include <cmath>
 #include <limits>
 
-#if __has_include(<sys/resource.h>)
+#ifdef _WIN32
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <windows.h>
+#elif __has_include(<sys/resource.h>)
 #include <sys/resource.h>
 #include <unistd.h>
 #endif
@@ -26,8 +31,13 @@ constexpr double unchecked_bytes = 64e6;
 
 double memory_limit() {
   auto limit = static_cast<double>(std::numeric_limits<Index>::max());
-#if __has_include(<sys/resource.h>)
-  limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+#ifdef _WIN32
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
+  if (GlobalMemoryStatusEx(&status) != 0) limit = std::min(limit, static_cast<double>(status.ullTotalPhys));
+#elif __has_include(<sys/resource.h>)
+  const double pages = static_cast<double>(sysconf(_SC_PHYS_PAGES));
+  if (pages > 0) limit = std::min(limit, pages * static_cast<double>(sysconf(_SC_PAGESIZE)));
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit cap{};
     if (getrlimit(resource, &cap) == 0) limit = std::min(limit, static_cast<double>(cap.rlim_cur));

@@ -87,4 +87,25 @@ double draw_chi_square(Random& random, double df) {
   return 2 * larger * std::pow(positive_uniform(random), 2 / df);
 }
 
+// A success is a uniform variate under `chance`. The middle one of n has a beta distribution, and settles
+// half of them at once (Devroye 1986). A few are quicker drawn one by one.
+std::int64_t draw_binomial(Random& random, std::int64_t n_trials, double chance) {
+  std::int64_t successes = 0;
+  while (n_trials > 32) {
+    const std::int64_t rank = (n_trials + 1) / 2;
+    const double below = draw_gamma(random, static_cast<double>(rank));
+    const double middle = below / (below + draw_gamma(random, static_cast<double>(n_trials + 1 - rank)));
+    if (middle <= chance) {
+      successes += rank;
+      n_trials -= rank;
+      chance = (chance - middle) / (1 - middle);
+    } else {
+      n_trials = rank - 1;
+      chance /= middle;
+    }
+  }
+  for (; n_trials > 0; --n_trials) successes += random.uniform() < chance ? 1 : 0;
+  return successes;
+}
+
 }  // namespace efakit

@@ -14,6 +14,9 @@ void draw_normals(Random& random, std::span<double> values);
 /// For any positive degrees of freedom, whole or not.
 [[nodiscard]] double draw_chi_square(Random& random, double df);
 
+/// The number of successes in `n_trials` < 2^53, each with this chance.
+[[nodiscard]] std::int64_t draw_binomial(Random& random, std::int64_t n_trials, double chance);
+
 /// Calls exchange(i, j) as the Fisher-Yates shuffle of `count` < 2^32 things does.
 template <class Exchange>
 void shuffle(Random& random, std::uint64_t count, const Exchange& exchange) {
