@@ -4,6 +4,7 @@ project(efakit VERSION 0.1.0 LANGUAGES CXX)
 option(EFAKIT_PYTHON "Build the Python module" OFF)
 option(EFAKIT_TESTS "Build the C++ tests (needs doctest)" OFF)
 option(EFAKIT_INSTALL "Install the C++ library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(EFAKIT_SHARED "Build a shared library, not a static one" ${BUILD_SHARED_LIBS})
 set(EFAKIT_LEVELS "" CACHE STRING
     "Instruction sets: a list of baseline, avx2 and avx512, or fastest for this processor. Empty: all")
 

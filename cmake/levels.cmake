@@ -12,7 +12,7 @@ check_cxx_source_compiles("
   int main() {}" EFAKIT_IS_X86_64)
 
 set(can_join_levels OFF)
-if(EFAKIT_IS_X86_64 AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF AND CMAKE_LINKER AND CMAKE_NM AND CMAKE_OBJCOPY)
+if(EFAKIT_IS_X86_64 AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF AND CMAKE_LINKER AND CMAKE_READELF AND CMAKE_OBJCOPY)
   set(can_join_levels ON)
 endif()
 
@@ -45,18 +45,35 @@ elseif(EFAKIT_LEVELS)
   endforeach()
 elseif(can_join_levels)
   set(levels ${all_levels})
-elseif(EFAKIT_PYTHON AND NOT MSVC)
-  # pip compiles for the machine that it runs on.
-  efakit_fastest_level(levels)
+elseif(EFAKIT_PYTHON AND EFAKIT_IS_X86_64)
+  # Each is then a module of its own.
+  set(levels baseline avx2)
 else()
   set(levels baseline)
 endif()
 
-list(LENGTH levels n_levels)
-if(n_levels GREATER 1 AND NOT can_join_levels)
-  message(FATAL_ERROR "Several EFAKIT_LEVELS need ELF objects, as on Linux, with ld, nm and objcopy. Choose one.")
+set(higher_levels ${levels})
+list(POP_FRONT higher_levels lowest_level)
+set(joins_levels OFF)
+if(higher_levels AND can_join_levels)
+  set(joins_levels ON)
+elseif(higher_levels AND NOT EFAKIT_PYTHON)
+  message(FATAL_ERROR "Several EFAKIT_LEVELS need ELF objects, as on Linux, with ld, readelf and objcopy. Choose one.")
 endif()
 message(STATUS "efakit's instruction sets: ${levels}")
+
+# What all of efakit's sources need of the compiler.
+function(efakit_suit_compiler target)
+  if(MSVC)
+    # The messages are in UTF-8, and Eigen and pybind11 make more sections than the default object holds.
+    target_compile_options(${target} PRIVATE /utf-8 /bigobj /permissive- /EHsc)
+    # A constexpr std::mutex crashes with the older msvcp140.dll that another module may have loaded.
+    target_compile_definitions(${target} PRIVATE _DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR _CRT_SECURE_NO_WARNINGS)
+  elseif(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC aligns the stack to only 16 bytes on Windows, and yet spills vectors as if to 32 (its bug 54412).
+    target_compile_options(${target} PRIVATE -Wa,-mbig-obj,-muse-unaligned-vector-move)
+  endif()
+endfunction()
 
 # Gives a target the library's private headers, and the settings that they need at `level`.
 function(efakit_use_internals target level)
@@ -65,8 +82,16 @@ function(efakit_use_internals target level)
   # Eigen gets a namespace of its own, so that the linker cannot mix its functions with those of a
   # program that uses Eigen under other instruction-set or alignment flags.
   target_compile_definitions(${target} PRIVATE Eigen=efakit_eigen EIGEN_DONT_PARALLELIZE)
+  efakit_suit_compiler(${target})
+  if(higher_levels)
+    # A matrix that one level allocates, another may read and free.
+    target_compile_definitions(${target} PRIVATE EIGEN_MAX_ALIGN_BYTES=64)
+  endif()
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -fno-math-errno)
+  endif()
+  if(EFAKIT_UNITY)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
   if(level STREQUAL avx2)
     target_compile_options(${target} PRIVATE $<IF:$<BOOL:${MSVC}>,/arch:AVX2,-march=x86-64-v3>)

@@ -1,49 +1,64 @@
-# The library efakit: all of cpp/src for each of `levels`, as the objects efakit_<level>, and cpp/dispatch.
+# The library efakit. It is made of the objects efakit_<level> for each of `levels`, of efakit_common, which is
+# compiled only for the lowest, and of efakit_dispatch, which runs on any processor.
 include(${CMAKE_CURRENT_LIST_DIR}/unity.cmake)
 
-add_library(efakit STATIC cpp/dispatch/instruction_set.cpp)
-add_library(efakit::efakit ALIAS efakit)
-target_compile_features(efakit PUBLIC cxx_std_20)
-target_include_directories(efakit PUBLIC $<BUILD_INTERFACE:${efakit_SOURCE_DIR}/cpp/include>)
-target_link_libraries(efakit PRIVATE Threads::Threads)
-set_target_properties(efakit PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+# Moves the sources whose paths match `pattern` from the list named `from` to a new one named `to`.
+function(efakit_take_sources from to pattern)
+  set(${to} ${${from}})
+  list(FILTER ${to} INCLUDE REGEX "/cpp/(${pattern})[^.]*[.]cpp$")
+  list(REMOVE_ITEM ${from} ${${to}})
+  set(${from} ${${from}} PARENT_SCOPE)
+  set(${to} ${${to}} PARENT_SCOPE)
+endfunction()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${efakit_SOURCE_DIR}/cpp/src/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${efakit_SOURCE_DIR}/cpp/src/*.cpp ${efakit_SOURCE_DIR}/cpp/c/*.cpp)
+# These gain nothing from wider vectors.
+efakit_take_sources(sources common "c/|src/(storage|study|reliability|runtime)/")
 # GCC would copy a view's pointer and sizes as one vector just after they were stored one by one,
 # which stalls the processor on each of a small fit's hundreds of products.
-set(unpacked_pattern "/cpp/src/(extraction/.*|(kernels|linalg)/products\\.cpp)$")
-set(unpacked ${sources})
-list(FILTER unpacked INCLUDE REGEX ${unpacked_pattern})
-list(FILTER sources EXCLUDE REGEX ${unpacked_pattern})
+efakit_take_sources(sources unpacked "src/(extraction/|kernels/products|linalg/products)")
 
 # Compiling files together halves a clean build, and lengthens one that follows a small change.
-if(NOT DEFINED EFAKIT_UNITY AND (SKBUILD OR n_levels GREATER 1))
+if(NOT DEFINED EFAKIT_UNITY AND (SKBUILD OR higher_levels))
   set(EFAKIT_UNITY ON)
 endif()
 if(EFAKIT_UNITY)
   efakit_unite(sources)
+  efakit_unite(common)
   efakit_unite(unpacked)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(${unpacked} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 endif()
 
-file(GLOB stored ${efakit_SOURCE_DIR}/cpp/src/storage/*.cpp)
-set_source_files_properties(${stored} PROPERTIES INCLUDE_DIRECTORIES ${EFAKIT_JSON_INCLUDE_DIR})
+# Python's module holds the library, whatever the option says.
+if(EFAKIT_SHARED AND NOT EFAKIT_PYTHON)
+  add_library(efakit SHARED)
+  include(${CMAKE_CURRENT_LIST_DIR}/exports.cmake)
+else()
+  add_library(efakit STATIC)
+endif()
+add_library(efakit::efakit ALIAS efakit)
+target_compile_features(efakit PUBLIC cxx_std_20)
+target_include_directories(efakit PUBLIC $<BUILD_INTERFACE:${efakit_SOURCE_DIR}/cpp/include>)
+target_link_libraries(efakit PRIVATE Threads::Threads)
+set_target_properties(efakit PROPERTIES POSITION_INDEPENDENT_CODE ON LINKER_LANGUAGE CXX)
+
+# efakit_add_objects(NAME SOURCE...)
+function(efakit_add_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  target_compile_features(${name} PUBLIC cxx_std_20)
+  target_include_directories(${name} PUBLIC ${efakit_SOURCE_DIR}/cpp/include)
+  # What a program sets on the target efakit is meant for the whole library.
+  target_compile_options(${name} PRIVATE $<TARGET_PROPERTY:efakit,COMPILE_OPTIONS>)
+  target_compile_definitions(${name} PRIVATE $<TARGET_PROPERTY:efakit,COMPILE_DEFINITIONS>)
+endfunction()
 
 set(built_levels 0)
 foreach(level IN LISTS levels)
-  add_library(efakit_${level} OBJECT ${sources} ${unpacked})
-  set_target_properties(efakit_${level} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-  target_compile_features(efakit_${level} PUBLIC cxx_std_20)
-  target_include_directories(efakit_${level} PUBLIC ${efakit_SOURCE_DIR}/cpp/include)
-  # What a program sets on the target efakit is meant for the whole library.
-  target_compile_options(efakit_${level} PRIVATE $<TARGET_PROPERTY:efakit,COMPILE_OPTIONS>)
-  target_compile_definitions(efakit_${level} PRIVATE $<TARGET_PROPERTY:efakit,COMPILE_DEFINITIONS>)
+  efakit_add_objects(efakit_${level} ${sources} ${unpacked})
   efakit_use_internals(efakit_${level} ${level})
-  if(EFAKIT_UNITY)
-    target_compile_options(efakit_${level} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-  endif()
   if(SKBUILD)
     # Parsing Eigen once shortens pip's build. Other builds rely on ccache, which this would defeat.
     target_precompile_headers(efakit_${level} PRIVATE <Eigen/Core> <map> <memory> <optional> <span> <variant>)
@@ -51,10 +66,21 @@ foreach(level IN LISTS levels)
   list(FIND all_levels ${level} place)
   math(EXPR built_levels "${built_levels} | (1 << ${place})")
 endforeach()
-set_property(SOURCE cpp/dispatch/instruction_set.cpp PROPERTY COMPILE_DEFINITIONS EFAKIT_BUILT_LEVELS=${built_levels})
 
-if(n_levels EQUAL 1)
-  target_sources(efakit PRIVATE $<TARGET_OBJECTS:efakit_${levels}>)
+efakit_add_objects(efakit_common ${common})
+efakit_use_internals(efakit_common ${lowest_level})
+target_include_directories(efakit_common SYSTEM PRIVATE ${EFAKIT_JSON_INCLUDE_DIR})
+if(SKBUILD)
+  target_precompile_headers(efakit_common REUSE_FROM efakit_${lowest_level})
+endif()
+
+efakit_add_objects(efakit_dispatch cpp/dispatch/instruction_set.cpp)
+efakit_suit_compiler(efakit_dispatch)
+target_compile_definitions(efakit_dispatch PRIVATE EFAKIT_BUILT_LEVELS=${built_levels})
+target_sources(efakit PRIVATE $<TARGET_OBJECTS:efakit_common> $<TARGET_OBJECTS:efakit_dispatch>)
+
+if(NOT joins_levels)
+  target_sources(efakit PRIVATE $<TARGET_OBJECTS:efakit_${lowest_level}>)
   return()
 endif()
 
@@ -69,8 +95,8 @@ foreach(level IN LISTS levels)
     OUTPUT ${folder}/${level}.o
     COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
     COMMAND ${CMAKE_LINKER} -r -o ${folder}/${level}.o ${objects}
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DLEVEL=${level} -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY}
-            -P ${CMAKE_CURRENT_LIST_DIR}/rename_symbols.cmake
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DLEVEL=${level} -DREADELF=${CMAKE_READELF}
+            -DOBJCOPY=${CMAKE_OBJCOPY} -P ${CMAKE_CURRENT_LIST_DIR}/rename_symbols.cmake
     DEPENDS efakit_${level} $<TARGET_OBJECTS:efakit_${level}> ${CMAKE_CURRENT_LIST_DIR}/rename_symbols.cmake
     COMMAND_EXPAND_LISTS VERBATIM)
   list(APPEND joined ${folder}/${level}.o)
@@ -84,4 +110,4 @@ add_custom_command(
 target_sources(efakit PRIVATE ${joined} ${folder}/entries.cpp)
 set_target_properties(efakit PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 target_compile_options(efakit PRIVATE -fno-lto)
-set_property(SOURCE cpp/dispatch/instruction_set.cpp APPEND PROPERTY COMPILE_DEFINITIONS EFAKIT_JOINED)
+target_compile_definitions(efakit_dispatch PRIVATE EFAKIT_JOINED)

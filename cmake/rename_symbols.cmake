@@ -4,18 +4,23 @@
 cmake_minimum_required(VERSION 3.21)
 set(stem ${FOLDER}/${LEVEL})
 
-execute_process(COMMAND ${NM} -P --defined-only ${stem}.o OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)
-string(REPLACE "\n" ";" table "${table}")
+execute_process(COMMAND ${READELF} --syms --wide ${stem}.o OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)
+# Each item is "type binding visibility section name". A symbol that is only used has no section's number.
+string(REGEX MATCHALL "[A-Z]+ +[A-Z]+ +[A-Z]+ +[0-9]+ [^ \n]+" table "${table}")
+list(FILTER table EXCLUDE REGEX "^SECTION")
 
-# Type T is a global function that is not inline. write_entries.cmake reads these.
-set(functions ${table})
-list(FILTER functions INCLUDE REGEX "^[^ ]+ T ")
-list(TRANSFORM functions REPLACE " .*" "")
-file(WRITE ${stem}.functions "${functions}")
+# write_entries.cmake reads the global functions that are not inline, and which of them are exported.
+function(write_names file pattern)
+  list(FILTER table INCLUDE REGEX "${pattern}")
+  list(TRANSFORM table REPLACE ".* " "")
+  file(WRITE ${file} "${table}")
+endfunction()
+write_names(${stem}.functions "^FUNC +GLOBAL")
+write_names(${stem}.exports "^FUNC +GLOBAL +DEFAULT")
 
 # Type information holds no code, and stays shared so that a program can catch the library's exceptions.
-list(FILTER table EXCLUDE REGEX "^(_ZT[IS]|$)")
-list(TRANSFORM table REPLACE "^([^ ]+) .*" "\\1 \\1.${LEVEL}")
+list(FILTER table EXCLUDE REGEX " _ZT[IS]")
+list(TRANSFORM table REPLACE ".* (.+)" "\\1 \\1.${LEVEL}")
 list(REMOVE_DUPLICATES table)
 list(JOIN table "\n" renames)
 file(WRITE ${stem}.renames "${renames}\n")

@@ -20,7 +20,8 @@ foreach(level IN LISTS ALL_LEVELS)
   string(APPEND kept "  .weak ${mark}\n  .hidden ${mark}\n  .quad ${mark}\n")
   if(NOT level STREQUAL lowest)
     list(FIND ALL_LEVELS ${level} place)
-    string(APPEND jumps "  cmpb $${place}, efakit_level(%rip)\n  je \\name\\().${level}\n")
+    set(copy "\\name\\().${level}")
+    string(APPEND jumps "  cmpb $${place}, efakit_level(%rip)\n  .hidden ${copy}\n  je ${copy}\n")
     # An internal function whose signature names a vector type is not at every level, and needs no entry.
     file(READ ${FOLDER}/${level}.functions own)
     set(lacking ${functions})
@@ -28,24 +29,30 @@ foreach(level IN LISTS ALL_LEVELS)
     list(REMOVE_ITEM functions "" ${lacking})
   endif()
 endforeach()
+file(READ ${FOLDER}/${lowest}.exports exports)
+set(hidden ${functions})
+list(REMOVE_ITEM hidden "" ${exports})
 list(TRANSFORM functions PREPEND "entry ")
+list(TRANSFORM hidden PREPEND ".hidden ")
 list(JOIN functions "\n" entries)
+list(JOIN hidden "\n" hidden)
 
 file(WRITE ${FOLDER}/entries.cpp "asm(R\"(
 .macro entry name
   .globl \\name
-  .hidden \\name
   .type \\name, @function
   .p2align 4
 \\name:
   endbr64
-${jumps}  jmp \\name\\().${lowest}
+${jumps}  .hidden \\name\\().${lowest}
+  jmp \\name\\().${lowest}
   .size \\name, . - \\name
 .endm
 
 .hidden efakit_level
 .pushsection .text
 ${entries}
+${hidden}
 .popsection
 
 .pushsection .data.rel.ro, \"aw\"

@@ -6,11 +6,10 @@ target_compile_features(efakit_test_main PUBLIC cxx_std_20)
 
 # Inline functions of the internals must be compiled as they are in the core, so these test one level: the
 # lowest that was built. EFAKIT_LEVELS chooses another.
-list(GET levels 0 tested)
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(efakit_tests ${tests})
-target_link_libraries(efakit_tests PRIVATE efakit_${tested} efakit_test_main)
-efakit_use_internals(efakit_tests ${tested})
+target_link_libraries(efakit_tests PRIVATE efakit_${lowest_level} efakit_common efakit_test_main)
+efakit_use_internals(efakit_tests ${lowest_level})
 add_test(NAME efakit_tests COMMAND efakit_tests)
 
 # These go through the library as a program does, and so reach every level.

@@ -19,26 +19,48 @@ void translate_errors(std::exception_ptr thrown) {
 }
 
 /// The library passes over a level that it cannot use. An import can say so.
-void register_instruction_sets(py::module_& module) {
+void check_instruction_set() {
   const std::string level = efakit::instruction_set();
   if (level.empty()) throw py::import_error("efakit was built for a newer processor. Build it again here.");
-  const auto names = efakit::usable_instruction_sets();
   const char* const wanted = std::getenv("EFAKIT_ISA");
   if (wanted != nullptr && *wanted != 0 && wanted != level) {
     std::string listed;
-    for (const char* name : names) listed.append(listed.empty() ? "" : ", ").append(name);
+    for (const char* name : efakit::usable_instruction_sets())
+      listed.append(listed.empty() ? "" : ", ").append(name);
     throw py::import_error(std::string("EFAKIT_ISA=") + wanted +
                            " cannot run here. Choose one of: " + listed + ".");
   }
+}
+
+void register_instruction_sets(py::module_& module) {
   module.def("instruction_set", efakit::instruction_set);
-  module.def("usable_instruction_sets",
-             [names] { return std::vector<std::string>(names.begin(), names.end()); });
+  module.def("usable_instruction_sets", [] {
+    const auto names = efakit::usable_instruction_sets();
+    return std::vector<std::string>(names.begin(), names.end());
+  });
+}
+
+/// Where a library holds only one level, `_core` has the lowest, and each other level is a module beside it.
+/// Returns whether `module` took the contents of such a one.
+bool defer_to_faster_module([[maybe_unused]] py::module_& module) {
+#ifdef EFAKIT_HAS_FASTER_MODULES
+  const std::string level = efakit::instruction_set();
+  if (level != efakit::usable_instruction_sets().front()) {
+    const py::dict contents = py::module_::import(("efakit._core_" + level).c_str()).attr("__dict__");
+    for (const auto [name, value] : contents) module.attr("__dict__").attr("setdefault")(name, value);
+    return true;
+  }
+#endif
+  return false;
 }
 
 }  // namespace
 
-PYBIND11_MODULE(_core, module) {
+// No object of the core changes once Python can share it, so the module needs no GIL.
+PYBIND11_MODULE(EFAKIT_MODULE, module, py::mod_gil_not_used()) {
   using namespace efakit::bindings;
+  check_instruction_set();
+  if (defer_to_faster_module(module)) return;
   register_instruction_sets(module);
   py::register_local_exception_translator(translate_errors);
   register_threads(module);
