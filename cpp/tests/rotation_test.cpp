@@ -87,9 +87,9 @@ TEST_CASE("a scout depends neither on its lane nor on its neighbours, and nears 
   Random random(3);
   const MatrixXd loadings = random_matrix(14, 4, random);
   const MatrixXd start = MatrixXd::Identity(4, 4);
-  for (const bool is_oblique : {false, true}) {
+  for (const Oblique oblique : {Oblique::none, Oblique::all}) {
     const auto scout = [&](int index, int delay) {
-      ObjectiveOf<Scout> objective(loadings, geomin(0.01), is_oblique);
+      ObjectiveOf<Scout> objective(loadings, geomin(0.01), oblique);
       Stepper<Scout> stepper(objective);
       for (int tick = 0; tick < delay; ++tick) {
         stepper.begin(tick % Scout::width, random_matrix(4, 4, random));
@@ -104,7 +104,7 @@ TEST_CASE("a scout depends neither on its lane nor on its neighbours, and nears 
     const Solution alone = scout(0, 0);
     CHECK(alone.converged);
     CHECK(alone.transformation == scout(Scout::width - 1, 23).transformation);
-    Objective objective(loadings, geomin(0.01), is_oblique);
+    Objective objective(loadings, geomin(0.01), oblique);
     Solution finished = alone;
     Descent(objective).minimize(finished, tight_tolerance);
     CHECK(finished.value == doctest::Approx(alone.value).epsilon(1e-4));

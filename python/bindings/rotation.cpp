@@ -51,6 +51,8 @@ void register_criteria(py::module_& module) {
       .def_readonly("target", &Rotation::target)
       .def_property_readonly("is_oblique",
                              [](const Rotation& rotation) { return is_oblique(rotation.method); })
+      .def_property_readonly("has_general_factor",
+                             [](const Rotation& rotation) { return has_general_factor(rotation.method); })
       .def("findings", py::overload_cast<const Rotation&>(&findings))
       .def("is_normalized", &is_normalized, "convention"_a);
 }

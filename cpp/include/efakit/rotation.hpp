@@ -23,6 +23,9 @@ enum class RotationMethod : unsigned char {
   geomin,
   crawford_ferguson,
   target,
+  bifactor_oblique,
+  bigeomin,
+  bigeomin_orthogonal,
 };
 
 template <>
@@ -31,7 +34,7 @@ struct Choices<RotationMethod> {
   static constexpr std::array names{"none",     "varimax",           "quartimax", "equamax",
                                     "parsimax", "geomin_orthogonal", "bifactor",  "target_orthogonal",
                                     "promax",   "oblimin",           "geomin",    "crawford_ferguson",
-                                    "target"};
+                                    "target",   "bifactor_oblique",  "bigeomin",  "bigeomin_orthogonal"};
 };
 
 struct Rotation {
@@ -42,7 +45,7 @@ struct Rotation {
   int n_starts = automatic;
   double power = 4;             ///< promax
   double gamma = 0;             ///< oblimin
-  std::optional<double> delta;  ///< geomin; unset, see geomin_delta()
+  std::optional<double> delta;  ///< geomin and bi-geomin; unset, see geomin_delta()
   double kappa = 0;             ///< Crawford-Ferguson
   /// p x m. NaN leaves a loading free.
   Matrix target;
@@ -65,6 +68,10 @@ struct Rotated {
 
 [[nodiscard]] bool is_oblique(RotationMethod method);
 
+/// Whether the method is a bifactor one. With three factors or more, the first is then a general factor,
+/// which is uncorrelated with the others, the group factors. These may correlate if the method is oblique.
+[[nodiscard]] bool has_general_factor(RotationMethod method);
+
 /// The member of Rotation that the method reads: "power", "gamma", "delta", "kappa", "target", or empty.
 [[nodiscard]] std::string_view parameter_of(RotationMethod method);
 
@@ -82,6 +89,7 @@ void validate(const Rotation& rotation);
 
 /// Rotates, then orders the factors by variance and makes each column sum to 0 or more. A bifactor's
 /// general factor stays first. A target fixes the order, and the signs of its nonzero columns.
+/// A convention may have other rules (conventions.hpp).
 /// RotationMethod::none returns the loadings as they are, with T = I.
 [[nodiscard]] Rotated rotate(const Matrix& loadings, const Rotation& rotation = {},
                              Convention convention = Convention::efakit, std::uint64_t seed = 0);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "correlation/effective_rows.hpp"
+#include "efakit/conventions.hpp"
 #include "extraction/start.hpp"
 
 namespace efakit {
@@ -12,6 +13,10 @@ namespace {
 constexpr double small_uniqueness = 1e-4;
 
 }  // namespace
+
+std::optional<double> fixed_bound(const FitOptions& options) {
+  return options.min_uniqueness ? options.min_uniqueness : rules_of(options.convention).min_uniqueness;
+}
 
 std::vector<Index> on_bounds(const In& uniquenesses, const In& bounds) {
   std::vector<Index> variables;

@@ -21,6 +21,9 @@ template <class Real>
   return min(max(0.05 * unexplained, Real(least_bound)), Real(uniqueness_bound));
 }
 
+/// The one bound for all variables, if the options or their convention set one.
+[[nodiscard]] std::optional<double> fixed_bound(const FitOptions& options);
+
 /// The variables whose uniquenesses are on their bounds.
 [[nodiscard]] std::vector<Index> on_bounds(const In& uniquenesses, const In& bounds);
 

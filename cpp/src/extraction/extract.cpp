@@ -118,7 +118,7 @@ Extraction extract(const Sample& sample, Index n_factors, const FitOptions& opti
 
   const VectorXd units = units_of(sample, options.standardize);
   const MethodTraits& traits = traits_of(options.method);
-  Bounds bounds(sample, n_factors, options.min_uniqueness);
+  Bounds bounds(sample, n_factors, fixed_bound(options));
   Extraction result = traits.extract(Task{sample, n_factors, options, units, minimizer, bounds});
   auto uniquenesses = map(result.uniquenesses);
   if (traits.iterates) result.heywood = on_bounds(uniquenesses, bounds.values());

@@ -53,7 +53,7 @@ std::vector<std::optional<Extraction>> extract_together(std::span<const Sample* 
                                           .n_variables = p,
                                           .n_factors = n_factors,
                                           .stopping = {options.tol, options.max_iter},
-                                          .fixed_bound = options.min_uniqueness,
+                                          .fixed_bound = fixed_bound(options),
                                           .may_search = n_starts_of(options) == automatic,
                                           .start = options.start.empty() ? nullptr : start.values.data()});
   for (Index k = 0; k < std::ssize(places); ++k) {

@@ -10,6 +10,7 @@
 namespace efakit {
 namespace {
 
+using rotation::Oblique;
 using rotation::Problem;
 
 Problem problem_of(const Estimates& estimates, const FitOptions& options) {
@@ -36,11 +37,11 @@ RotationResponse::RotationResponse(const Fit& fit, const Estimates& estimates)
       unit_(rotation::magnitude(estimates.loadings)),
       turn_(map(fit.rotated.rotation_matrix)) {
   const Problem problem = problem_of(estimates, options_);
-  is_oblique_ = problem.is_oblique();
+  oblique_ = problem.oblique();
   criterion_unit_ = problem.unscaled(1);
   if (options_.rotation.method == RotationMethod::promax) turn_ = varimax_stage(problem, fit);
-  for (Index k = 0; k < turn_.cols(); ++k) {
-    for (Index j = 0; j < (is_oblique_ ? turn_.cols() : k); ++j) {
+  for (Index k = oblique_ == Oblique::all ? 0 : 1; k < turn_.cols(); ++k) {
+    for (Index j = 0; j < (oblique_ == Oblique::none ? k : turn_.cols()); ++j) {
       if (j != k) planes_.emplace_back(j, k);
     }
   }
@@ -57,7 +58,7 @@ MatrixXd RotationResponse::turn_for(const Estimates& estimates) const {
   MatrixXd turn = stepped(multiply(inverse_jacobian_, shortfall));
   if (options_.rotation.method == RotationMethod::promax)
     return promax(problem_of(estimates, options_), turn);
-  require_determined(rotation::Geometry(turn.cols(), is_oblique_).restore(block_of(turn)));
+  require_determined(rotation::Geometry(turn.cols(), oblique_).restore(block_of(turn)));
   return turn;
 }
 
@@ -91,7 +92,7 @@ MatrixXd RotationResponse::stepped(const VectorXd& step) const {
   MatrixXd relative = MatrixXd::Identity(turn_.cols(), turn_.cols());
   for (Index index = 0; const auto& [j, k] : planes_) {
     relative(j, k) = step[index++];
-    if (!is_oblique_) relative(k, j) = -relative(j, k);
+    if (oblique_ == Oblique::none) relative(k, j) = -relative(j, k);
   }
   return multiply(turn_, relative);
 }

@@ -5,6 +5,7 @@
 
 #include "efakit/fit.hpp"
 #include "linalg/dense.hpp"
+#include "rotation/geometry.hpp"
 
 namespace efakit {
 
@@ -36,7 +37,7 @@ class RotationResponse {
   double unit_;
   double criterion_unit_;
   /// For promax, these describe its varimax stage.
-  bool is_oblique_;
+  rotation::Oblique oblique_;
   MatrixXd turn_;
   /// The elements of X that are free.
   std::vector<std::pair<Index, Index>> planes_;

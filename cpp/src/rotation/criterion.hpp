@@ -53,6 +53,7 @@ std::unique_ptr<Criterion> criterion_of(Formula formula) {
 [[nodiscard]] std::unique_ptr<Criterion> oblimin(double gamma);
 [[nodiscard]] std::unique_ptr<Criterion> geomin(double delta);
 [[nodiscard]] std::unique_ptr<Criterion> bifactor();
+[[nodiscard]] std::unique_ptr<Criterion> of_group_factors(std::unique_ptr<Criterion> criterion);
 /// NaN leaves a loading free.
 [[nodiscard]] std::unique_ptr<Criterion> distance_to(const MatrixXd& target);
 

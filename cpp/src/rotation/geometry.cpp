@@ -46,7 +46,7 @@ MaskOf<Scout> invert(Block<Scout> square) { return invert_definite(square) < inf
 using namespace lanewise;
 
 template <class Real>
-GeometryOf<Real>::GeometryOf(Index n_factors, bool is_oblique) : is_oblique_(is_oblique) {
+GeometryOf<Real>::GeometryOf(Index n_factors, Oblique oblique) : oblique_(oblique) {
   arena_.lay_out([&] {
     for (Block<Real>* each : {&correlations_, &work_}) *each = arena_.take(n_factors, n_factors);
   });
@@ -54,11 +54,12 @@ GeometryOf<Real>::GeometryOf(Index n_factors, bool is_oblique) : is_oblique_(is_
 
 template <class Real>
 MaskOf<Real> GeometryOf<Real>::restore(const Block<Real> transformation) {
-  if (!is_oblique_) return orthogonalize(transformation, correlations_, work_);
+  if (oblique_ == Oblique::none) return orthogonalize(transformation, correlations_, work_);
   const Index m = transformation.cols;
   cross(transformation, transformation, correlations_);
   const MaskOf<Real> is_regular = invert(correlations_);
   if (!any(is_regular)) return is_regular;
+  if (oblique_ == Oblique::all_but_first) separate_first(transformation);
   const Block<Real> reciprocals = work_.col(0);
   for (Index j = 0; j < m; ++j) {
     const Real deviation = sqrt(correlations_(j, j));
@@ -73,12 +74,26 @@ MaskOf<Real> GeometryOf<Real>::restore(const Block<Real> transformation) {
   return is_regular && dot(transformation, transformation) < largest_inflation;
 }
 
+// With C = (T'T)^-1, T c_0 is orthogonal to the other columns of T, and their factors keep the covariances
+// that the first does not explain.
+template <class Real>
+void GeometryOf<Real>::separate_first(const Block<Real> transformation) {
+  const Index m = transformation.cols;
+  const Real reciprocal = 1 / correlations_(0, 0);
+  for (Index k = 1; k < m; ++k) {
+    const Real slope = correlations_(k, 0) * reciprocal;
+    add_multiple(slope, transformation.col(k), transformation.col(0));
+    add_multiple(-slope, correlations_.col(0), correlations_.col(k));
+  }
+  for (Index k = 1; k < m; ++k) correlations_(0, k) = correlations_(k, 0) = 0;
+}
+
 template <class Real>
 void GeometryOf<Real>::project(const Block<Real> moments, const Block<Real> gradient) const {
   for (Index k = 0; k < moments.cols; ++k) {
     for (Index j = 0; j < moments.rows; ++j) {
-      gradient(j, k) = is_oblique_ ? moments(j, k) - (moments(j, j) * correlations_(j, k))
-                                   : (moments(j, k) - moments(k, j)) * 0.5;
+      gradient(j, k) = oblique_ != Oblique::none ? moments(j, k) - (moments(j, j) * correlations_(j, k))
+                                                 : (moments(j, k) - moments(k, j)) * 0.5;
     }
     gradient(k, k) = 0;
   }
@@ -91,13 +106,13 @@ void GeometryOf<Real>::curvature(const Block<Real> moments, const Block<Real> sp
   constexpr double least_share = 0.1;
   for (Index k = 0; k < moments.cols; ++k) {
     for (Index j = 0; j < moments.rows; ++j) {
-      if (is_oblique_) {
+      if (oblique_ == Oblique::all || (oblique_ == Oblique::all_but_first && j > 0 && k > 0)) {
         hessian.own(j, k) = abs(spread(j, k)) + abs(moments(j, j));
         hessian.mirrored(j, k) = moments(j, j) + moments(k, k);
       } else {
         const Real mixing = spread(j, k) + spread(k, j);
         const Real net = mixing - (moments(j, j) + moments(k, k));
-        hessian.own(j, k) = max(abs(net), least_share * abs(mixing)) * 0.5;
+        hessian.own(j, k) = max(abs(net), least_share * abs(mixing)) * (oblique_ == Oblique::none ? 0.5 : 1);
         hessian.mirrored(j, k) = 0;
       }
     }

@@ -12,14 +12,18 @@ struct PairBlocks {
   Block<Real> mirrored;
 };
 
+/// Which factors may correlate.
+enum class Oblique : unsigned char { none, all, all_but_first };
+
 /// The admissible rotation matrices T: orthogonal ones, or those whose factors have unit variances,
 /// diag((T'T)^-1) = 1. A step X moves T to T (I + X), which is then made admissible again. X is
-/// skew-symmetric if T is orthogonal, and otherwise has a zero diagonal. In these coordinates the
+/// skew-symmetric if T is orthogonal, and otherwise has a zero diagonal. If the first factor correlates with
+/// no other, its column of T follows from theirs, and that of X is 0. In these coordinates the
 /// Hessian of a criterion at a simple structure is nearly a PairBlocks.
 template <class Real>
 class GeometryOf {
  public:
-  GeometryOf(Index n_factors, bool is_oblique);
+  GeometryOf(Index n_factors, Oblique oblique);
 
   /// Makes `transformation` admissible. False, leaving garbage, if its factors have collapsed.
   [[nodiscard]] MaskOf<Real> restore(Block<Real> transformation);
@@ -31,7 +35,10 @@ class GeometryOf {
   void curvature(Block<Real> moments, Block<Real> spread, PairBlocks<Real> hessian) const;
 
  private:
-  bool is_oblique_;
+  /// Makes the first factor uncorrelated with the others, and leaves their loadings as they are.
+  void separate_first(Block<Real> transformation);
+
+  Oblique oblique_;
   Arena<Real> arena_;
   Block<Real> correlations_;
   Block<Real> work_;

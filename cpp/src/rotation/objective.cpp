@@ -8,10 +8,10 @@ namespace efakit::rotation {
 
 template <class Real>
 ObjectiveOf<Real>::ObjectiveOf(const MatrixXd& unrotated, std::unique_ptr<Criterion> criterion,
-                               bool is_oblique)
+                               Oblique oblique)
     : Surface<Real>(unrotated, precision_of<ScalarOf<Real>>),
       criterion_(std::move(criterion)),
-      geometry_(unrotated.cols(), is_oblique) {
+      geometry_(unrotated.cols(), oblique) {
   const Index p = unrotated.rows();
   const Index m = unrotated.cols();
   if constexpr (is_single_problem<Real>) {

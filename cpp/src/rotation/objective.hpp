@@ -48,7 +48,7 @@ template <class Real>
 class ObjectiveOf final : public Surface<Real> {
  public:
   /// Views `unrotated`.
-  ObjectiveOf(const MatrixXd& unrotated, std::unique_ptr<Criterion> criterion, bool is_oblique);
+  ObjectiveOf(const MatrixXd& unrotated, std::unique_ptr<Criterion> criterion, Oblique oblique);
 
   Real move_to(Block<Real> transformation) override;
   void gradient(Block<Real> out) override;

@@ -97,7 +97,7 @@ Optimum optimum_near(const Problem& problem, In reference) {
   Optimum near{
       .solution = {.transformation = multiply(inverse_gram, cross(loadings, problem.weighted(reference)))}};
   if (!is_regular ||
-      !Geometry(loadings.cols(), problem.is_oblique()).restore(block_of(near.solution.transformation))) {
+      !Geometry(loadings.cols(), problem.oblique()).restore(block_of(near.solution.transformation))) {
     return best_optimum(problem, 0);
   }
   if (problem.traits().is_orthomax()) {

@@ -20,7 +20,7 @@ template <class T>
 OrthomaxSurface<T>::OrthomaxSurface(const MatrixXd& unrotated, double kappa)
     : Surface(unrotated, precision_of<T>),
       kappa_(kappa),
-      geometry_(unrotated.cols(), false),
+      geometry_(unrotated.cols(), Oblique::none),
       gram_(cross(unrotated, unrotated)),
       sums_(unrotated.cols()),
       moments_(unrotated.cols(), unrotated.cols()) {

@@ -8,7 +8,7 @@
 namespace efakit::rotation {
 namespace {
 
-/// With one group factor, every rotation has a bifactor criterion of 0.
+/// One group factor has no simple structure: every rotation has a bi-quartimin criterion of 0.
 const Traits& deciding_traits(RotationMethod method, Index n_factors) {
   const bool is_flat = traits_of(method).has_general_factor && n_factors == 2;
   return traits_of(is_flat ? RotationMethod::quartimax : method);
@@ -48,6 +48,11 @@ Problem::Problem(In loadings, const Vector& row_scale, const Rotation& rotation,
     weights_ = kaiser_weights(loadings_);
     loadings_.array().colwise() *= weights_;
   }
+}
+
+Oblique Problem::oblique() const {
+  if (!traits_.is_oblique || traits_.second_stage != nullptr) return Oblique::none;
+  return traits_.has_general_factor ? Oblique::all_but_first : Oblique::all;
 }
 
 MatrixXd Problem::standardized(In values) const {

@@ -18,10 +18,10 @@ class Problem {
 
   [[nodiscard]] const Rotation& rotation() const { return rotation_; }
   [[nodiscard]] const ConventionRules& rules() const { return rules_; }
-  /// Of the method that decides the solution, which for bifactor with two factors is quartimax.
+  /// Of the method that decides the solution, which for the bifactor family with two factors is quartimax.
   [[nodiscard]] const Traits& traits() const { return traits_; }
-  /// Whether the criterion is minimised over oblique rotations, which that of promax is not.
-  [[nodiscard]] bool is_oblique() const { return traits_.is_oblique && traits_.second_stage == nullptr; }
+  /// The rotations over which the criterion is minimised. For promax they are orthogonal.
+  [[nodiscard]] Oblique oblique() const;
 
   [[nodiscard]] const MatrixXd& loadings() const { return loadings_; }
   /// loadings() before Kaiser's normalisation.
@@ -34,7 +34,7 @@ class Problem {
   /// It views this problem.
   template <class Real = double>
   [[nodiscard]] ObjectiveOf<Real> objective() const {
-    return {loadings(), traits_.criterion(*this), is_oblique()};
+    return {loadings(), traits_.criterion(*this), oblique()};
   }
   /// A value of the criterion of loadings(), on the scale of the original loadings.
   [[nodiscard]] double unscaled(double value) const;

@@ -32,7 +32,7 @@ MatrixXd promax(const Problem& problem, const MatrixXd& varimax) {
   MatrixXd inverse_gram = cross(unrotated, unrotated);
   const bool is_regular = !std::isnan(invert_definite(inverse_gram));
   MatrixXd transformation = multiply(inverse_gram, cross(unrotated, target));
-  if (!is_regular || !Geometry(transformation.cols(), true).restore(block_of(transformation))) {
+  if (!is_regular || !Geometry(transformation.cols(), Oblique::all).restore(block_of(transformation))) {
     throw InputError(
         Kind::option,
         "Promax with power " + text(power) +

@@ -87,9 +87,9 @@ Unordered find_rotation(In loadings, const Request& request) {
 
 /// (T'T)^-1, exactly symmetric and with exact ones on the diagonal. The solver scaled T through T'T, which
 /// loses digits where the factors correlate highly, so this scales it once more.
-Matrix factor_correlations(MatrixXd& transformation, bool is_oblique) {
+Matrix factor_correlations(MatrixXd& transformation, RotationMethod method) {
   Matrix correlations(transformation.cols(), transformation.cols());
-  if (is_oblique) {
+  if (is_oblique(method)) {
     MatrixXd axes = inverse(transformation);
     for (Index j = 0; j < transformation.cols(); ++j) {
       const double length = axes.row(j).norm();
@@ -97,6 +97,7 @@ Matrix factor_correlations(MatrixXd& transformation, bool is_oblique) {
       axes.row(j) /= length;
     }
     outer_lower(axes, correlations);
+    if (has_general_factor(method)) map(correlations).col(0).setZero();
     mirror_lower(correlations);
   }
   map(correlations).diagonal().setOnes();
@@ -117,7 +118,7 @@ Rotated rotated_by(const Matrix& loadings, const Request& request) {
   rotation::Solution& solution = found.optimum.solution;
   Rotated rotated;
 
-  rotated.factor_correlations = factor_correlations(solution.transformation, is_oblique(method));
+  rotated.factor_correlations = factor_correlations(solution.transformation, method);
   rotated.rotation_matrix = to_matrix(solution.transformation);
   rotated.loadings = loadings;
   if (method != RotationMethod::none) multiply(loadings, solution.transformation, rotated.loadings);

@@ -25,6 +25,7 @@ auto geomin_of(const Problem& problem) {
       geomin_delta(problem.rotation(), problem.rules().convention, problem.loadings().cols());
   return geomin(std::clamp(delta / problem.unit() / problem.unit(), 1e-100, 1e100));
 }
+auto bigeomin_of(const Problem& problem) { return of_group_factors(geomin_of(problem)); }
 
 // The orthomax weights gamma (Crawford and Ferguson 1970).
 double varimax_weight(double /*p*/, double /*m*/) { return 1; }
@@ -93,6 +94,27 @@ constexpr std::array table{
            .parameter = "target",
            .if_clear = targeted,
            .if_unclear = targeted},
+    Traits{.method = RotationMethod::bifactor_oblique,
+           .criterion = bifactor_of,
+           .is_oblique = true,
+           .if_clear = wider,
+           .if_unclear = wider,
+           .has_general_factor = true},
+    Traits{.method = RotationMethod::bigeomin,
+           .criterion = bigeomin_of,
+           .degree = 2,
+           .is_oblique = true,
+           .parameter = "delta",
+           .if_clear = wider,
+           .if_unclear = wider,
+           .has_general_factor = true},
+    Traits{.method = RotationMethod::bigeomin_orthogonal,
+           .criterion = bigeomin_of,
+           .degree = 2,
+           .parameter = "delta",
+           .if_clear = wider,
+           .if_unclear = wider,
+           .has_general_factor = true},
 };
 static_assert(has_every_row(table, &Traits::method), "Each RotationMethod needs a name and a row, in order.");
 
@@ -103,6 +125,8 @@ const Traits& traits_of(RotationMethod method) { return table.at(static_cast<std
 }  // namespace rotation
 
 bool is_oblique(RotationMethod method) { return rotation::traits_of(method).is_oblique; }
+
+bool has_general_factor(RotationMethod method) { return rotation::traits_of(method).has_general_factor; }
 
 std::string_view parameter_of(RotationMethod method) { return rotation::traits_of(method).parameter; }
 

@@ -19,9 +19,10 @@ from .names import Names, labels_of, name_order
 class Rotation:
     """A rotation with its options. A bare name stands for `Rotation(name)`.
 
-    Orthogonal: varimax, quartimax, equamax, parsimax, geomin_orthogonal (delta=0.01), bifactor and
-    target_orthogonal (target). Oblique: promax (power=4), oblimin (gamma=0), geomin (delta=0.01),
-    crawford_ferguson (kappa=0) and target (target). A target is p x m, with NaN for the free loadings.
+    Orthogonal: varimax, quartimax, equamax, parsimax, geomin_orthogonal (delta=0.01), bifactor,
+    bigeomin_orthogonal (delta=0.01) and target_orthogonal (target). Oblique: promax (power=4), oblimin
+    (gamma=0), geomin (delta=0.01), crawford_ferguson (kappa=0), bifactor_oblique, bigeomin (delta=0.01)
+    and target (target). A target is p x m, with NaN for the free loadings.
     If it is a pandas frame, its index is matched with the variables' names.
 
     `normalize` is Kaiser's row normalisation. None turns it on for varimax, quartimax, equamax, parsimax
@@ -55,6 +56,11 @@ class Rotation:
     def is_oblique(self) -> bool:
         """Whether the factors may correlate."""
         return self._core.is_oblique
+
+    @property
+    def has_general_factor(self) -> bool:
+        """Whether it is a bifactor rotation: of three or more factors, the first is then the general one."""
+        return self._core.has_general_factor
 
     @property
     def normalize(self) -> bool | None:

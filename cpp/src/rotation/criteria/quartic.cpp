@@ -12,9 +12,9 @@ std::unique_ptr<Criterion> crawford_ferguson(double kappa) {
 /// Direct oblimin (Jennrich and Sampson 1966): 4 f = sum_(j != l) (sum_i q_ij q_il - gamma s_j s_l / p).
 std::unique_ptr<Criterion> oblimin(double gamma) { return criterion_of(Quartic{.by_others = -gamma}); }
 
-/// Bi-quartimin (Jennrich and Bentler 2011), without the first factor: f = sum_i sum_(j != l) q_ij q_il.
+/// Bi-quartimin (Jennrich and Bentler 2011), over the group factors: f = sum_i sum_(j != l) q_ij q_il.
 std::unique_ptr<Criterion> bifactor() {
-  return criterion_of(Quartic{.by_row = 4, .by_own = 4, .first_column = 1});
+  return of_group_factors(criterion_of(Quartic{.by_row = 4, .by_own = 4}));
 }
 
 }  // namespace efakit::rotation

@@ -12,33 +12,27 @@ struct Quartic {
   double by_own = 1;
   double by_column = 0;
   double by_others = 0;
-  /// The columns before this do not count.
-  Index first_column = 0;
 
   template <class Real>
   Real operator()(const Block<Real> loadings, const Derivatives<Real> out) const {
     using namespace lanewise;
     const Index p = loadings.rows;
     const Index m = loadings.cols;
-    out.gradient.left(first_column).fill(0);
-    out.curvature.left(first_column).fill(0);
-    if (first_column >= m) return 0;
     // The last column of the gradient is free until each of its rows is reached.
     const Block<Real> row_terms = out.gradient.col(m - 1);
     row_terms.fill(0);
-    for (Index j = first_column; j < m; ++j) {
+    for (Index j = 0; j < m; ++j) {
       for_each_row<Real>(p, [=](auto row) {
         const auto loading = row(loadings, j);
         row.set(row_terms, 0, mul_add(loading, loading, row(row_terms)));
       });
     }
     const bool has_column_terms = by_column != 0 || by_others != 0;
-    const Block<Real> counted{&loadings(0, first_column), p, m - first_column};
-    const Real all_columns = by_others != 0 ? dot(counted, counted) : Real(0);
+    const Real all_columns = by_others != 0 ? dot(loadings, loadings) : Real(0);
     const Real row_weight = by_row;
     const Real own_weight = -by_own;
     Real total = 0;
-    for (Index j = first_column; j < m; ++j) {
+    for (Index j = 0; j < m; ++j) {
       const Real sum = has_column_terms ? dot(loadings.col(j), loadings.col(j)) : Real(0);
       const Real shift = (by_column * sum) + (by_others / static_cast<double>(p) * (all_columns - sum));
       Totals<Real> column;
