@@ -34,8 +34,10 @@ def test_a_target_follows_its_index(rotated):
     expected = rotated(ek.Rotation("target", target=PATTERN)).loadings
     for target in (TARGET, pd.DataFrame(PATTERN)):
         assert_array_equal(rotated(ek.Rotation("target", target=target)).loadings, expected)
-    with pytest.raises(ek.InputError, match="'a' is absent and 'z' is unknown"):
+    with pytest.warns(ek.DataWarning, match="lack 'a', and have 'z'"):
         rotated(ek.Rotation("target", target=TARGET.rename({"a": "z"})))
+    with pytest.raises(ek.InputError, match="do not match"):
+        rotated(ek.Rotation("target", target=TARGET.rename(str.upper)))
 
 
 def test_congruence_matches_variables():
@@ -44,8 +46,8 @@ def test_congruence_matches_variables():
     assert_allclose(ek.congruence(FIT, ek.fit(FRAME[SHUFFLED], 2)), expected, atol=1e-5)
     assert_allclose(ek.congruence(frame.loc[SHUFFLED], FIT), expected)
     assert_allclose(ek.congruence(FIT, frame.rename(str.upper)), expected)
-    with pytest.raises(ek.InputError, match="'a' is absent"):
-        ek.congruence(FIT, frame.rename({"a": "z"}))
+    shared = FIT.loadings[1:]
+    assert_allclose(ek.congruence(FIT, frame.rename({"a": "z"})), ek.congruence(shared, shared))
 
 
 @pytest.mark.parametrize("model", [FIT, ek.pca(FRAME, 2)])
@@ -65,5 +67,5 @@ def test_a_start_follows_its_labels():
     expected = ek.fit(FRAME, 2, start=start.to_numpy(), **options).loadings
     assert_array_equal(ek.fit(FRAME, 2, start={"z": 1, **start[SHUFFLED]}, **options).loadings, expected)
     assert_array_equal(ek.fit_many([FRAME], 2, start=start[SHUFFLED], **options).loadings[0], expected)
-    with pytest.raises(ek.InputError, match="'a' is absent"):
+    with pytest.warns(ek.DataWarning, match="lack 'a'"):
         ek.fit(FRAME, 2, start=start.rename({"a": "z"}))

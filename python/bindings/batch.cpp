@@ -4,7 +4,7 @@
 #include <string>
 #include <variant>
 
-#include "findings.hpp"
+#include "batch.hpp"
 
 namespace efakit::bindings {
 namespace {
@@ -149,6 +149,7 @@ void register_fits(py::module_& module) {
 }  // namespace
 
 void register_batch(py::module_& module) {
+  register_alignment(module);
   register_fits(module);
   module.def(
       "fit_stack",

@@ -24,8 +24,10 @@ __all__: list[str] = [
     "ParallelAnalysis",
     "ParallelOptions",
     "Pca",
+    "Placement",
     "QMode",
     "Ranks",
+    "Reference",
     "Reliability",
     "Replicates",
     "Retention",
@@ -42,10 +44,12 @@ __all__: list[str] = [
     "ThreadLimit",
     "WeightSummary",
     "adequacy",
+    "alignment",
     "analyze",
     "bootstrap",
     "check_score_method",
     "communalities",
+    "completed_start",
     "composite",
     "congruence",
     "count_for_share",
@@ -71,6 +75,8 @@ __all__: list[str] = [
     "precision",
     "q_mode",
     "quick_parallel_analysis",
+    "rearrange",
+    "reference_of",
     "reliability",
     "reproduced",
     "require_memory",
@@ -89,6 +95,7 @@ __all__: list[str] = [
     "statistics",
     "sums_of_squares",
     "text_of",
+    "unmatched_labels",
     "usable_instruction_sets",
     "value_counts",
     "with_suitable_correlation",
@@ -506,6 +513,18 @@ class Scorer:
     def scores(self, data: numpy.typing.NDArray[numpy.floating]) -> numpy.typing.NDArray[numpy.float64]: ...
     def weights(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
+class Placement:
+    def __init__(self, factor: typing.SupportsInt | typing.SupportsIndex, is_flipped: bool) -> None: ...
+    @property
+    def factor(self) -> int: ...
+    @property
+    def match(self) -> int: ...
+
+class Reference:
+    def __init__(self, loadings: numpy.typing.NDArray[numpy.float64], is_standardized: bool) -> None: ...
+    @property
+    def loadings(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
 class Fits:
     @staticmethod
     def field_names() -> list[str]: ...
@@ -736,6 +755,7 @@ class Study:
     def why_no_adequacy(self) -> dict[str, typing.Any] | None: ...
 
 def adequacy(sample: Sample) -> Adequacy: ...
+def alignment(fit: Fit, reference: Reference) -> list[Placement]: ...
 def analyze(
     sample: Sample,
     n_factors: int | float | str,
@@ -751,6 +771,9 @@ def bootstrap(
 ) -> Bootstrap: ...
 def check_score_method(method: str) -> None: ...
 def communalities(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
+def completed_start(
+    uniquenesses: numpy.typing.NDArray[numpy.float64], standardize: bool
+) -> numpy.typing.NDArray[numpy.float64]: ...
 def composite(
     model: Fit | Pca, data: numpy.typing.NDArray[numpy.floating], options: CompositeOptions
 ) -> Composite: ...
@@ -834,6 +857,8 @@ def q_mode(
     n_threads: int | None,
 ) -> QMode: ...
 def quick_parallel_analysis(sample: Sample) -> ParallelAnalysis: ...
+def rearrange(fit: Fit, arrangement: collections.abc.Sequence[Placement]) -> Fit: ...
+def reference_of(fit: Fit) -> Reference: ...
 def reliability(
     sample: Sample, reversed: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
 ) -> Reliability: ...
@@ -889,6 +914,7 @@ def standard_errors(fit: Fit, n_threads: int | None = None) -> StandardErrors: .
 def statistics(fit: Fit) -> Statistics: ...
 def sums_of_squares(loadings: numpy.typing.NDArray[numpy.float64]) -> numpy.typing.NDArray[numpy.float64]: ...
 def text_of(finding: dict[str, typing.Any], language: str, names: collections.abc.Sequence[str]) -> str: ...
+def unmatched_labels(absent: str, unknown: str) -> dict[str, typing.Any]: ...
 def usable_instruction_sets() -> list[str]: ...
 def value_counts(sample: Sample) -> numpy.typing.NDArray[numpy.float64]: ...
 def with_suitable_correlation(sample: Sample, options: FitOptions, n_threads: int | None) -> Sample: ...

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "efakit/adequacy.hpp"
+#include "efakit/alignment.hpp"
 #include "efakit/batch.hpp"
 #include "efakit/choices.hpp"
 #include "efakit/composite.hpp"

@@ -1,12 +1,10 @@
 #include "rotation/arrange.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
-#include <vector>
 
 #include "linalg/dense.hpp"
-#include "rotation/assignment.hpp"
+#include "rotation/alignment.hpp"
 #include "rotation/problem.hpp"
 #include "rotation/rotate.hpp"
 #include "rotation/traits.hpp"
@@ -96,8 +94,7 @@ void rotation::arrange(Rotated& rotated, const Rotation& rotation, Vector ordere
   if (rotation.method != RotationMethod::none) {
     const Traits& traits = traits_of(rotation.method);
     const bool is_targeted = traits.has_target();
-    const bool has_general = traits.has_general_factor && m > 2;
-    if (!is_targeted) sort_from(has_general ? 1 : 0, rotated, ordered_by);
+    if (!is_targeted) sort_from(has_general_factor(rotation, m) ? 1 : 0, rotated, ordered_by);
     for (Index j = 0; j < m; ++j) {
       const bool is_fixed = is_targeted && (map(rotation.target).col(j).array().abs() > 0).any();
       if (!is_fixed && points_down(rotated.loadings, j)) flip(rotated, j);
@@ -107,21 +104,11 @@ void rotation::arrange(Rotated& rotated, const Rotation& rotation, Vector ordere
 }
 
 void rotation::align(Rotated& rotated, const Matrix& reference, const Vector& row_scale) {
-  const auto standardized = [&](const Matrix& loadings) {
-    return to_matrix(map(loadings).array().colwise() / map(row_scale).array());
+  if (row_scale.empty()) return rearrange(rotated, best_arrangement(rotated.loadings, reference));
+  const auto standardized = [&](const Matrix& loadings) -> MatrixXd {
+    return map(loadings).array().colwise() / map(row_scale).array();
   };
-  const Matrix cosines = row_scale.empty()
-                             ? congruence(reference, rotated.loadings)
-                             : congruence(standardized(reference), standardized(rotated.loadings));
-  std::vector<Index> source = best_assignment(map(cosines).cwiseAbs());
-  for (Index place = 0; const Index factor : source) {
-    if (cosines(place++, factor) < 0) flip(rotated, factor);
-  }
-  for (auto place = source.begin(); place != source.end(); ++place) {
-    const Index position = place - source.begin();
-    exchange(rotated, position, *place);
-    std::replace(place + 1, source.end(), position, *place);
-  }
+  rearrange(rotated, best_arrangement(standardized(rotated.loadings), standardized(reference)));
 }
 
 }  // namespace efakit

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -10,11 +11,12 @@ import numpy as np
 from .. import _core
 from .._findings import all_named
 from .._input.checks import finite_number
-from .._input.names import Names
+from .._input.names import Names, positions_of
 from .._input.rotation import Rotation, as_rotation
 from .._input.rows import like_rows, with_rows
 from .._types import Array, Data, Flags, Integers
 from . import fit_storage
+from .alignment import as_reference, matched_names, numbered_factors, renamed
 from .results import Model
 from .rotated import RotatedFactors
 from .scoring import groups_of, scores_of
@@ -55,11 +57,13 @@ class Fit(Model[_core.Fit], RotatedFactors):
     _stored_srmr: float | None = None
     # What a stored fit keeps of the robust results that its rows gave.
     _kept: fit_storage.Kept | None = None
+    # None while the factors are F1, F2, ...
+    _factor_names: Names | None = None
 
     @property
     def factor_names(self) -> Names:
-        """The names of the factors, and of the columns of their scores: F1, F2, ..."""
-        return tuple(f"F{k}" for k in range(1, self.n_factors + 1))
+        """The names of the factors, and of the columns of their scores: F1, F2, ... unless renamed."""
+        return self._factor_names or numbered_factors(self.n_factors)
 
     @property
     def n_factors(self) -> int:
@@ -236,16 +240,42 @@ class Fit(Model[_core.Fit], RotatedFactors):
     def rotate(self, rotation: Rotation | str | None) -> Fit:
         """The same extraction under another rotation."""
         chosen = as_rotation(rotation)._core_for(self.sample._names)
-        turned = Fit(_core.rotate_fit(self._core, chosen), self.sample)
-        kept = vars(self).keys() & {"eigenvalues", "_stored_srmr"}
-        vars(turned).update({name: vars(self)[name] for name in kept})
-        turned._kept = self._kept and self._kept._replace(errors=None)
-        return turned._warned()
+        return self._with_factors(_core.rotate_fit(self._core, chosen))._warned()
+
+    def align(self, reference: Data) -> Fit:
+        """The same solution, with its factors reordered and flipped to match a Fit or p x r loadings.
+
+        Variables are matched by name where the two share any, and otherwise by position; NaN leaves a
+        loading out. Matched factors take the reference's order, and its names unless they were renamed. Any
+        others follow. A bifactor's general factor stays first.
+        """
+        theirs, names = as_reference(reference, self.sample._names, self.sample.n_variables)
+        arrangement = _core.alignment(self._core, theirs)
+        if self._factor_names:
+            return self._rearranged(
+                arrangement, tuple(self.factor_names[each.factor] for each in arrangement)
+            )
+        matches = [each.match for each in arrangement]
+        return self._rearranged(arrangement, matched_names(matches, names, theirs.loadings.shape[1]))
+
+    def flip(self, factor: str | int | Iterable[str | int]) -> Fit:
+        """The same solution with a factor turned round, or several, given by name or by position from 0."""
+        flipped = positions_of(factor, self.factor_names, "factor")
+        arrangement = [_core.Placement(k, k in flipped) for k in range(self.n_factors)]
+        return self._rearranged(arrangement, self.factor_names)
+
+    def rename(self, names: Iterable[str] | Mapping[str | int, str]) -> Fit:
+        """The same fit with other names for its factors: one for each, or a mapping from old names to new."""
+        twin = self.__copy__()
+        twin._factor_names = renamed(self.factor_names, names)
+        return twin
 
     def to_dict(self) -> dict[str, Any]:
         """The fit as plain values that JSON can hold, with a format version and none of the rows."""
         stored = fit_storage.store(self._core, self.sample)
         stored["robust"] = fit_storage.store_robust(self)
+        if self._factor_names:
+            stored["factor_names"] = list(self._factor_names)
         if stored["sample"]["corr"] is None:
             stored["wide"] = {"eigenvalues": self.eigenvalues.tolist(), "srmr": self.statistics.srmr}
         return stored
@@ -258,7 +288,7 @@ class Fit(Model[_core.Fit], RotatedFactors):
         fit._kept = fit_storage.restore_robust(stored, core)
         if wide is not None:
             fit.eigenvalues, fit._stored_srmr = wide
-        return fit
+        return fit.rename(stored["factor_names"]) if "factor_names" in stored else fit
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Fit.from_dict, (self.to_dict(),)
@@ -266,6 +296,23 @@ class Fit(Model[_core.Fit], RotatedFactors):
     def __repr__(self) -> str:
         size = f"{self.n_factors} factors of {self.sample.n_variables} variables"
         return f"<Fit: {size}, {self.method}, rotation {self.rotation.name}, converged={self.converged}>"
+
+    def _with_factors(self, core: _core.Fit) -> Fit:
+        """For a `core` of the same extraction."""
+        other = Fit(core, self.sample)
+        kept = vars(self).keys() & {"eigenvalues", "_stored_srmr", "_statistics"}
+        vars(other).update({name: vars(self)[name] for name in kept})
+        other._kept = self._kept and self._kept._replace(errors=None)
+        return other
+
+    def _rearranged(self, arrangement: list[_core.Placement], names: Names) -> Fit:
+        other = self._with_factors(_core.rearrange(self._core, arrangement))
+        other._factor_names = None if names == numbered_factors(len(names)) else names
+        if self._kept and self._kept.errors:
+            old, order = self._kept.errors, [each.factor for each in arrangement]
+            moved = old.loadings[:, order], old.factor_correlations[np.ix_(order, order)], old.uniquenesses
+            other._kept = self._kept._replace(errors=_core.StandardErrors(other._core, *moved))
+        return other
 
     @property
     def _rotated(self) -> _core.Rotated:

@@ -7,7 +7,7 @@ from typing import Any
 from .. import _core
 from .._findings import all_named, warn
 from .._input.checks import seed_value
-from .._input.names import Names, is_counting, labels_of, name_order
+from .._input.reference import shared_rows, variables_of
 from .._input.rotation import Rotation, as_loadings, as_rotation
 from .._types import Array, Data
 
@@ -100,7 +100,7 @@ def rotate(
     chosen = as_rotation(rotation)
     matrix = as_loadings(loadings, "The loadings")
     style = "efakit" if convention is None else convention
-    names = None if chosen._target_labels is None else _variables_of(loadings)
+    names = None if chosen._target_labels is None else variables_of(loadings)
     settings = chosen._core if names is None else chosen._core_for(names)
     core = _core.rotate_loadings(matrix, settings, style, seed_value(seed))
     if not core.converged:
@@ -111,20 +111,14 @@ def rotate(
 def congruence(first: Data, second: Data) -> Array:
     """Tucker's congruence of each factor of `first` (rows) with each factor of `second` (columns).
 
-    Each is a matrix of loadings, or a result that has `.loadings`. Variables are matched by name, or by
-    position if the two share no names. The congruence is the cosine between two columns; from about 0.95
-    they count as one factor.
+    Each is a matrix of loadings, or a result that has `.loadings`. They are compared on the variables whose
+    names they share, or by position if they share none. The congruence is the cosine between two columns;
+    from about 0.95 they count as one factor.
     """
     left, right = (as_loadings(getattr(each, "loadings", each), "The loadings") for each in (first, second))
-    names, labels = _variables_of(first), _variables_of(second)
+    names, labels = variables_of(first), variables_of(second)
     if names and labels and not set(names).isdisjoint(labels):
-        right = right[name_order(labels, names, "the second loadings")]
+        shared = tuple(filter(set(labels).__contains__, names))
+        left = shared_rows(left, names, shared)
+        right = shared_rows(right, labels, shared)
     return _core.congruence(left, right)
-
-
-def _variables_of(source: Data) -> Names | None:
-    """The names that a result's sample was given, or a frame's index unless it only counts."""
-    if (labels := labels_of(source)) is not None:
-        return None if is_counting(labels) else labels
-    names: Names | None = getattr(getattr(getattr(source, "fit", source), "sample", None), "_names", None)
-    return names

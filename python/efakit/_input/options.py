@@ -10,9 +10,10 @@ import numpy as np
 
 from .. import _core
 from .._findings import InputError, listing, warn
-from .._types import Array, Data
+from .._types import Data
 from .checks import finite_number, flag, seed_value, start_count, whole_number
-from .names import Names, labels_of, numbers_by_name
+from .names import Names
+from .reference import starting_uniquenesses
 from .rotation import Rotation, as_rotation
 from .sample import Sample
 
@@ -61,7 +62,6 @@ _CHECKS: dict[str, Callable[[Any, Names | None], Any]] = {
     "rotation": lambda rotation, names: as_rotation(rotation)._core_for(names),
     "standardize": lambda value, _: flag(value, "standardize"),
     "n_starts": lambda value, _: start_count(value),
-    "start": lambda start, names: np.empty(0) if start is None else _uniquenesses(start, names),
     "min_uniqueness": lambda value, _: (
         None if value is None else finite_number(value, "min_uniqueness", "a share of the variance")
     ),
@@ -71,6 +71,7 @@ _CHECKS: dict[str, Callable[[Any, Names | None], Any]] = {
     "convention": lambda convention, _: "efakit" if convention is None else convention,
     "seed": lambda value, _: seed_value(value),
 }
+_OF_FIT = FitOptions.__annotations__.keys()
 _OF_SAMPLE = SampleOptions.__annotations__.keys()
 
 
@@ -90,6 +91,8 @@ def fit_options(names: Names | None, options: Mapping[str, Any]) -> _core.FitOpt
     for name, value in options.items():
         if name in _CHECKS:
             setattr(core, name, _CHECKS[name](value, names))
+    if (start := options.get("start")) is not None:
+        core.start = starting_uniquenesses(start, names, core.standardize)
     return core
 
 
@@ -125,7 +128,7 @@ def as_sample(
 
     For an analysis that counts factors, the core chooses a correlation that was left unsaid.
     """
-    is_plain = not options or (allowed is Options and options.keys() <= _CHECKS.keys())
+    is_plain = not options or (allowed is Options and options.keys() <= _OF_FIT)
     given = {} if is_plain else sample_options(function, options, allowed)
     if not isinstance(data, Sample):
         if allow_constant or (options and admits_constants(options)):
@@ -153,12 +156,3 @@ def factor_count(count: object, name: str = "n_factors") -> Count:
     if isinstance(count, str):
         return count
     return float(count) if isinstance(count, (float, np.floating)) else whole_number(count, name)
-
-
-def _uniquenesses(start: Data, names: Names | None) -> Array:
-    """Labelled ones may be those of more variables."""
-    labels = labels_of(start)
-    if labels is not None and names is not None and set(labels) > set(names):
-        wanted = set(names)
-        start = {name: value for name, value in start.items() if str(name) in wanted}
-    return numbers_by_name(start, names, "start")

@@ -13,7 +13,8 @@ from .._findings import InputError, all_named, warn
 from .._types import Array, Data
 from .arrays import floats_or_refuse
 from .checks import finite_number, flag, start_count
-from .names import Names, labels_of, name_order
+from .names import Names, is_counting, labels_of, name_order
+from .reference import is_fit, shared_rows, variables_of, warn_of_misspelling
 
 
 class Rotation:
@@ -23,13 +24,13 @@ class Rotation:
     bigeomin_orthogonal (delta=0.01) and target_orthogonal (target). Oblique: promax (power=4), oblimin
     (gamma=0), geomin (delta=0.01), crawford_ferguson (kappa=0), bifactor_oblique, bigeomin (delta=0.01)
     and target (target). A target is p x m, with NaN for the free loadings.
-    If it is a pandas frame, its index is matched with the variables' names.
+    It may be a Fit or a pandas frame, which is matched with the variables by name. Any that it lacks are free.
 
     `normalize` is Kaiser's row normalisation. None turns it on for varimax, quartimax, equamax, parsimax
     and promax. `n_starts="auto"` searches for the best optimum; a number makes exactly that many starts.
     """
 
-    __slots__ = ("_core", "_target_labels")
+    __slots__ = ("_core", "_is_of_fit", "_target_labels")
 
     def __init__(
         self,
@@ -40,7 +41,9 @@ class Rotation:
         **parameters: Any,
     ) -> None:
         normalize = None if normalize is None else flag(normalize, "normalize")
-        self._target_labels = labels_of(parameters["target"]) if "target" in parameters else None
+        target = parameters.get("target")
+        self._is_of_fit = is_fit(target)
+        self._target_labels = variables_of(target) if self._is_of_fit else labels_of(target)
         self._core = (
             _plain(str(name), normalize, start_count(n_starts))
             if not parameters
@@ -81,14 +84,21 @@ class Rotation:
     @classmethod
     def _wrap(cls, core: _core.Rotation) -> Rotation:
         rotation = cls.__new__(cls)
-        rotation._core, rotation._target_labels = core, None
+        rotation._core, rotation._target_labels, rotation._is_of_fit = core, None, False
         return rotation
 
     def _core_for(self, names: Names | None) -> _core.Rotation:
         """With the rows of a labelled target in the order of `names`."""
-        if self._target_labels is None:
+        if (labels := self._target_labels) is None:
             return self._core
-        return with_target_rows(self._core, name_order(self._target_labels, names, "the target"))
+        is_shared = names is not None and not set(labels).isdisjoint(names)
+        if self._is_of_fit and not is_shared:
+            return self._core
+        if not self._is_of_fit:
+            if names is None or not is_shared or is_counting(labels):
+                return with_target_rows(self._core, name_order(labels, names, "the target"))
+            warn_of_misspelling(labels, names)
+        return _with_target(self._core, shared_rows(self._core.target, labels, names or ()))
 
     def _to_dict(self) -> dict[str, Any]:
         stored = {
@@ -114,7 +124,8 @@ class Rotation:
         return cls(**stored)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Rotation._from_dict, (self._to_dict(),), (None, {"_target_labels": self._target_labels})
+        labels = {"_target_labels": self._target_labels, "_is_of_fit": self._is_of_fit}
+        return Rotation._from_dict, (self._to_dict(),), (None, labels)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Rotation):
@@ -156,9 +167,11 @@ def _with_parameters(
 
 
 def with_target_rows(rotation: _core.Rotation, rows: Any) -> _core.Rotation:
-    return _core.Rotation(
-        rotation.method, rotation.normalize, rotation.n_starts, target=rotation.target[rows]
-    )
+    return _with_target(rotation, rotation.target[rows])
+
+
+def _with_target(rotation: _core.Rotation, target: Array) -> _core.Rotation:
+    return _core.Rotation(rotation.method, rotation.normalize, rotation.n_starts, target=target)
 
 
 def as_rotation(rotation: Rotation | str | None) -> Rotation:
@@ -178,7 +191,9 @@ def _named(name: str | None) -> Rotation:
 
 
 def _parameter(key: str, value: Any) -> Any:
-    return as_loadings(value, "The target") if key == "target" else finite_number(value, key)
+    if key != "target":
+        return finite_number(value, key)
+    return as_loadings(value.loadings if is_fit(value) else value, "The target")
 
 
 def as_loadings(values: Data, what: str) -> Array:
