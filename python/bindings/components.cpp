@@ -42,15 +42,18 @@ void register_components(py::module_& module) {
       .def_readonly("rotated", &QMode::rotated)
       .def_readonly("scores", &QMode::scores)
       .def_readonly("groups", &QMode::groups)
-      .def_readonly("communalities", &QMode::communalities);
+      .def_readonly("communalities", &QMode::communalities)
+      .def_readonly("shares", &QMode::shares);
   module.def(
       "q_mode",
-      [](DataView data, Index n_factors, Similarity similarity, const Rotation& rotation, std::uint64_t seed,
-         const std::vector<Index>& row_numbers, Threads n_threads) {
-        return compute([&] { return q_mode(data, n_factors, {similarity, rotation, seed, row_numbers}); },
-                       n_threads);
+      [](DataView data, const FactorCount& n_factors, Similarity similarity, const Rotation& rotation,
+         std::uint64_t seed, const std::vector<Index>& row_numbers, bool standardize, Threads n_threads) {
+        return compute(
+            [&] { return q_mode(data, n_factors, {similarity, rotation, seed, row_numbers, standardize}); },
+            n_threads);
       },
-      "data"_a, "n_factors"_a, "similarity"_a, "rotation"_a, "seed"_a, "row_numbers"_a, "n_threads"_a);
+      "data"_a, "n_factors"_a, "similarity"_a, "rotation"_a, "seed"_a, "row_numbers"_a, "standardize"_a,
+      "n_threads"_a);
 }
 
 }  // namespace efakit::bindings

@@ -1,4 +1,6 @@
 #include "bindings.hpp"
+#include "efakit/composite.hpp"
+#include "efakit/conventions.hpp"
 #include "efakit/description.hpp"
 #include "efakit/likelihood.hpp"
 
@@ -14,6 +16,17 @@ void register_report(py::module_& module) {
       "initial_communalities",
       [](const Fit& fit) { return compute([&] { return initial_communalities(fit); }); }, "fit"_a);
   module.def("sums_of_squares", &sums_of_squares, "loadings"_a);
+  module.def("normal_interval", &normal_interval, "estimates"_a, "errors"_a, "level"_a);
+  module.def(
+      "factor_ranks",
+      [](const Matrix& scores, const Vector& score, const Vector& weights) {
+        return compute([&] { return factor_ranks(scores, {score, {}, weights}); });
+      },
+      "scores"_a, "score"_a, "weights"_a);
+  py::class_<ConventionRules>(module, "ConventionRules", py::module_local())
+      .def(py::init([](Convention convention) { return rules_of(convention); }), "convention"_a)
+      .def_readonly("has_spss_defaults", &ConventionRules::has_spss_defaults)
+      .def_readonly("percent_decimals", &ConventionRules::percent_decimals);
   module.def(
       "log_likelihoods",
       [](const Fit& fit, DataView data, Threads n_threads) {

@@ -43,4 +43,8 @@ struct Composite {
 [[nodiscard]] Composite composite(const Fit& fit, DataView data, const CompositeOptions& options = {});
 [[nodiscard]] Composite composite(const Pca& pca, DataView data, const CompositeOptions& options = {});
 
+/// Each row's rank on each factor, from the factors' `scores` of the rows that `composite` ranks. Rank 1 is
+/// the highest score, or the lowest on a factor of negative weight.
+[[nodiscard]] Matrix factor_ranks(const Matrix& scores, const Composite& composite);
+
 }  // namespace efakit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "efakit/fit.hpp"
 
@@ -16,5 +17,9 @@ namespace efakit {
 
 /// Of each column.
 [[nodiscard]] Vector sums_of_squares(const Matrix& loadings);
+
+/// The lower and upper limits, under a normal distribution, of estimates with these standard errors.
+[[nodiscard]] std::pair<Matrix, Matrix> normal_interval(const Matrix& estimates, const Matrix& errors,
+                                                        double level);
 
 }  // namespace efakit

@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "efakit/choices.hpp"
+#include "efakit/count.hpp"
 #include "efakit/rotation.hpp"
+#include "efakit/solution.hpp"
 
 namespace efakit {
 
@@ -22,6 +24,8 @@ struct QModeOptions {
   std::uint64_t seed = 0;
   /// What messages call each row, if the data are a selection from a larger table. Empty: its position.
   std::vector<Index> row_numbers;
+  /// Whether each column first gets mean 0 and variance 1, so that its unit does not matter.
+  bool standardize = false;
 };
 
 /// With W the rows scaled to unit length (and centred first, for correlations), W W' is the similarity
@@ -39,9 +43,12 @@ struct QMode {
   /// For each observation, the factor k with its largest absolute loading, or m + k if that loading is
   /// negative: observations at the two poles of a factor are opposites.
   std::vector<Index> groups;
+  /// Each rotated factor's share of the n observations' total variance, and the running sum.
+  Shares shares;
 };
 
 /// Factors the observations (Imbrie 1963), through the smaller of the n x n and p x p problems.
-[[nodiscard]] QMode q_mode(DataView data, Index n_factors, const QModeOptions& options = {});
+/// The count is a number, a share of the variance, Kaiser's rule or parallel analysis, and is at least 1.
+[[nodiscard]] QMode q_mode(DataView data, const FactorCount& count, const QModeOptions& options = {});
 
 }  // namespace efakit

@@ -1,10 +1,14 @@
-// Confidence limits from bootstrap replicates.
+// Confidence limits from bootstrap replicates, or from standard errors.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
+#include "correlation/ordinal/normal.hpp"
+#include "efakit/description.hpp"
 #include "efakit/uncertainty.hpp"
 #include "inference/distributions.hpp"
+#include "linalg/dense.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {
@@ -56,6 +60,14 @@ Interval symmetric_interval(DataView replicates, const Matrix& correlations, dou
     const double reach = quantile(values, level);
     return std::pair{std::max(estimate - reach, -1.0), std::min(estimate + reach, 1.0)};
   });
+}
+
+std::pair<Matrix, Matrix> normal_interval(const Matrix& estimates, const Matrix& errors, double level) {
+  check_level(level);
+  if (estimates.rows() != errors.rows() || estimates.cols() != errors.cols())
+    throw InputError(Kind::mismatch, "Each estimate needs one standard error.");
+  const MatrixXd reach = normal_quantile((1 + level) / 2) * map(errors);
+  return {to_matrix(map(estimates) - reach), to_matrix(map(estimates) + reach)};
 }
 
 }  // namespace efakit

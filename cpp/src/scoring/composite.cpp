@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "data/rows.hpp"
+#include "efakit/conventions.hpp"
 #include "linalg/products.hpp"
 #include "model/fit.hpp"
 #include "rotation/rotate.hpp"
@@ -136,8 +137,9 @@ Composite composite(const Fit& fit, DataView data, const CompositeOptions& optio
                        ? rotate(fit, {.method = RotationMethod::none, .normalize = {}, .target = {}})
                        : fit;
   // Where units do not affect the factors, they must not decide which way a factor counts either.
-  const Matrix loadings =
-      is_scale_free(used.options.method) ? to_matrix(standardized(used, used.loadings())) : used.loadings();
+  const bool ignores_units =
+      is_scale_free(used.options.method) || rules_of(used.options.convention).arranges_standardized_loadings;
+  const Matrix loadings = ignores_units ? to_matrix(standardized(used, used.loadings())) : used.loadings();
   const VectorXd weights = factor_weights(loadings, used.rotated.variance, options);
   return combine(Scorer(used, options.method), fit.sample, data, weights);
 }
@@ -145,6 +147,18 @@ Composite composite(const Fit& fit, DataView data, const CompositeOptions& optio
 Composite composite(const Pca& pca, DataView data, const CompositeOptions& options) {
   const VectorXd weights = factor_weights(pca.eigenvectors, pca.eigenvalues, options);
   return combine(Scorer(pca), pca.sample, data, weights);
+}
+
+Matrix factor_ranks(const Matrix& scores, const Composite& composite) {
+  if (scores.rows() != std::ssize(composite.score) || scores.cols() != std::ssize(composite.weights))
+    throw InputError(Kind::mismatch, "The scores are not those of the composite's rows and factors.");
+  Matrix result(scores.rows(), scores.cols());
+  for (Index k = 0; k < scores.cols(); ++k) {
+    const VectorXd directed = (composite.weights[k] < 0 ? -1.0 : 1.0) * map(scores).col(k);
+    const Vector rank = ranks(to_vector(map(composite.score).array().isNaN().select(not_a_number, directed)));
+    map(result).col(k) = map(rank);
+  }
+  return result;
 }
 
 }  // namespace efakit
