@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import cache
+from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from .._optional import require
 from .grid import one_line
-from .text import width
+from .layout import width, wrapped
 from .words import Words
 
 if TYPE_CHECKING:
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
 BLUE, VERMILION, GREY = "#0072B2", "#D55E00", "#777777"
 COLOURS = (BLUE, VERMILION, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = "os^Dv"
+DOTS_PER_INCH = 200
 
-_LONGEST_LABEL = 32
 _CJK_FONTS = (
     "Noto Sans CJK SC",
     "Noto Sans SC",
@@ -63,18 +64,33 @@ def drawable(say: Words) -> Words:
     return english
 
 
-def short(label: str) -> str:
-    """A long label loses its middle, since items often share a stem or an ending."""
-    label = one_line(label)
-    if width(label) <= _LONGEST_LABEL:
-        return label
-    kept = _LONGEST_LABEL * len(label) // width(label) // 2
-    return f"{label[:kept]}…{label[1 - kept :]}"
+def folded(label: str, limit: int) -> str:
+    """On lines of at most `limit` columns. Nothing is cut, since items often differ in one word."""
+    return one_line(label) if width(label) <= limit else "\n".join(wrapped(label, limit))
 
 
 def label_inches(labels: Sequence[str], points: float) -> float:
-    """About the width of the widest."""
-    return 0.6 * points / 72 * max(map(width, labels))
+    """About the width of the widest line."""
+    return 0.6 * points / 72 * max(width(line) for label in labels for line in label.split("\n"))
+
+
+def png_of(draw: Callable[[Axes], object] | None) -> bytes | None:
+    """The plot beside a report's table. None without matplotlib: the table has the same numbers."""
+    if draw is None:
+        return None
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        return None
+    figure = Figure(figsize=(5.2, 3.2))
+    draw(figure.add_axes((0.13, 0.16, 0.85, 0.81)))
+    return png(figure)
+
+
+def png(figure: Any) -> bytes:
+    image = BytesIO()
+    figure.savefig(image, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
+    return image.getvalue()
 
 
 def finish(ax: Axes, x_label: str, y_label: str) -> None:

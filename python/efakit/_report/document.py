@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from . import text
 from .page import File, Page
@@ -38,6 +39,12 @@ class Exportable:
         from . import excel
 
         excel.write(self._page(), path)
+
+    def to_docx(self, path: File | BinaryIO, *, figures: Iterable[Any] = ()) -> None:
+        """A Word document with three-line tables. `figures` are matplotlib Axes or figures to add at its end."""
+        from . import word
+
+        word.write(self._page(), path, figures)
 
     def __repr__(self) -> str:
         return self.to_text()

@@ -8,9 +8,9 @@ from itertools import chain
 from typing import Any, BinaryIO
 
 from .._optional import require
-from .grid import FORMATS, Cell, Grid, grid_of, one_line
+from .grid import Cell, Grid, grid_of, one_line
+from .layout import width
 from .page import File, Page
-from .text import width
 
 # Excel's own limits. The rows of a longer table run on in further sheets.
 _ROWS_IN_A_SHEET = 1_048_576
@@ -24,7 +24,7 @@ def write(content: Page, path: File | BinaryIO) -> None:
         sheet = _Sheet(book, content.title)
         sheet.fill([[sheet.text(line)] for line in [*content.overview, *content.problems]])
     for table in content.tables:
-        grid = grid_of(table, sys.maxsize)
+        grid = grid_of(table, sys.maxsize, sys.maxsize)
         # Above the rows are the title, a gap and two rows of headings; below, a gap and the notes.
         room = _ROWS_IN_A_SHEET - 5 - len(grid.notes)
         for part, first in enumerate(range(0, max(len(grid.rows), 1), room), 1):
@@ -66,7 +66,7 @@ class _Sheet:
         if cell.value is None:
             return self.text(cell.text) if cell.text else None
         number = self._new_cell(self._sheet, cell.value)
-        number.number_format = FORMATS[cell.kind][1]
+        number.number_format = cell.pattern
         if cell.bold:
             number.font = self._bold
         return number
@@ -75,7 +75,7 @@ class _Sheet:
         """Their rows. Widths and panes are set here too, since they must precede the first row."""
         styles, letter = self._styles, require("openpyxl.utils", "excel").get_column_letter
         groups: list[Any] = []
-        for group, span in grid.groups:
+        for group, span in grid.spans:
             if group:
                 self._sheet.merged_cells.add(f"{letter(len(groups) + 1)}3:{letter(len(groups) + span)}3")
             cell = self.text(group, font=self._bold, alignment=styles.Alignment("center")) if group else None

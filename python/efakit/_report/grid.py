@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import groupby
+from math import isnan
 from typing import Any, NamedTuple
 from unicodedata import category
 
@@ -12,41 +13,41 @@ import numpy as np
 from .._types import Integers
 
 MOST_COLUMNS = 12
-
-
-def _fixed(digits: int) -> Callable[[float], str]:
-    # Adding zero turns -0.0 into 0.0.
-    return lambda value: f"{round(value, digits) + 0.0:.{digits}f}"
-
-
-_ratio = _fixed(3)
-
-# By the kind of number: its text, and its number format in Excel.
-FORMATS: dict[str, tuple[Callable[[float], str], str]] = {
-    "ratio": (_ratio, "0.000"),
-    "percent": (_fixed(2), "0.00"),
-    "count": (lambda value: f"{value:.10g}", "General"),
-    "p": (lambda value: "< 0.001" if value < 0.001 else _ratio(value), "0.000"),
-    "measure": (lambda value: _ratio(value) if 1e-3 <= abs(value) < 1e8 else f"{value:.3g}", "General"),
-}
+# Where the columns repeat the rows' labels, longer ones are numbered.
+_LONGEST_REPEATED = 10
+# A number's text, and its format in Excel.
+_Format = tuple[Callable[[float], str], str]
 
 
 class Cell(NamedTuple):
     text: str
     # None unless the cell shows a number.
     value: float | None = None
-    kind: str = "count"
+    # The number's format in Excel.
+    pattern: str = "General"
     bold: bool = False
 
 
 class Grid(NamedTuple):
     title: str
-    # Headings that span columns, with their widths. Empty if there are none.
-    groups: list[tuple[str, int]]
+    # For each column, the heading over it and its neighbours, or "".
+    groups: list[str]
     headings: list[str]
     # Each begins with its label.
     rows: list[list[Cell]]
     notes: list[str]
+
+    @property
+    def spans(self) -> list[tuple[str, int]]:
+        """The groups, each with its number of columns. Empty if there are none."""
+        spans = [(group, len(list(members))) for group, members in groupby(self.groups)]
+        return spans if any(self.groups) else []
+
+    def part(self, columns: list[int]) -> Grid:
+        groups, headings, *rows = (
+            [cells[j] for j in columns] for cells in (self.groups, self.headings, *self.rows)
+        )
+        return Grid(self.title, groups, headings, rows, self.notes)  # type: ignore[arg-type]
 
 
 def one_line(text: str) -> str:
@@ -56,16 +57,20 @@ def one_line(text: str) -> str:
     return "".join(" " if _is_control(char) else char for char in text)
 
 
-def grid_of(table: Any, least_limit: int = 0) -> Grid:
-    """`least_limit` is how many rows and columns the format has room for, whatever the table's own limit."""
+def grid_of(table: Any, least_rows: int = 0, least_columns: int = MOST_COLUMNS) -> Grid:
+    """The format has room for so many rows and columns, whatever the table's own limit."""
     style, (n_rows, n_columns) = table._style, table.values.shape
     rows, columns = np.arange(n_rows), table._columns
     if style.max_rows is not None:
-        rows = _kept_rows(table, max(style.max_rows, least_limit))
-        columns = columns[: max(MOST_COLUMNS, least_limit)]
-    cells = [_row(table, i, len(columns)) for i in rows.tolist()]
-    headings = [table._corner, *(column.heading for column in columns)]
-    groups = ["", *(column.group for column in columns)]
+        rows = _kept_rows(table, max(style.max_rows, least_rows))
+        columns = columns[:least_columns]
+    formats = _formats(style.decimals, style.percent_decimals)
+    cells = [_row(table, i, len(columns), formats) for i in rows.tolist()]
+    headings = [one_line(text) for text in (table._corner, *(column.heading for column in columns))]
+    groups = ["", *(one_line(column.group) for column in columns)]
+    if table.index == table.columns and max(map(len, table.index), default=0) > _LONGEST_REPEATED:
+        headings[1:] = map(str, range(1, len(headings)))
+        cells = [[Cell(f"{i + 1}. {row[0].text}"), *row[1:]] for i, row in zip(rows, cells, strict=True)]
     notes = list(table.notes)
     if table._loading_units is not None and style.blank:
         notes.append(style.words("blanked", limit=style.blank))
@@ -78,8 +83,25 @@ def grid_of(table: Any, least_limit: int = 0) -> Grid:
         notes.append(style.words("rows_left_out", shown=len(rows), total=n_rows))
     if len(columns) < n_columns:
         notes.append(style.words("columns_left_out", shown=len(columns), total=n_columns))
-    spans = [(group, len(list(members))) for group, members in groupby(groups)] if any(groups) else []
-    return Grid(table.title, spans, headings, cells, notes)
+    return Grid(one_line(table.title), groups, headings, cells, notes)
+
+
+def _fixed(digits: int) -> _Format:
+    # Adding zero turns -0.0 into 0.0.
+    return lambda value: f"{round(value, digits) + 0.0:.{digits}f}", f"{0:.{digits}f}"
+
+
+def _formats(decimals: int, percent_decimals: int) -> dict[str, _Format]:
+    """By the kind of number."""
+    ratio, p = _fixed(decimals)[0], _fixed(3)[0]
+    least = 10.0**-decimals
+    return {
+        "ratio": _fixed(decimals),
+        "percent": _fixed(percent_decimals),
+        "count": (lambda value: f"{value:.10g}", "General"),
+        "p": (lambda value: "< 0.001" if value < 0.001 else p(value), "0.000"),
+        "measure": (lambda value: ratio(value) if least <= abs(value) < 1e8 else f"{value:.3g}", "General"),
+    }
 
 
 def _is_control(char: str) -> bool:
@@ -97,16 +119,19 @@ def _kept_rows(table: Any, limit: int) -> Integers:
     return np.sort(np.lexsort((priority, ~table.heywood))[: (limit + 1) // 2])
 
 
-def _row(table: Any, i: int, n_columns: int) -> list[Cell]:
-    values = table.values[i].tolist()
-    units = table._loading_units
-    least = 0.0 if units is None else table._style.blank * units[i]
-    largest = max(map(abs, values)) if units is not None and len(values) > 1 else None
-    cells = [Cell(table.index[i])]
-    for value, column in zip(values[:n_columns], table._columns, strict=False):
-        kind = column.kind if isinstance(column.kind, str) else column.kind[i]
-        size = abs(value)
-        cells.append(
-            Cell(FORMATS[kind][0](value), value, kind, size == largest) if size >= least else Cell("")
-        )
+def _row(table: Any, i: int, n_columns: int, formats: dict[str, _Format]) -> list[Cell]:
+    values, columns = table.values[i].tolist(), table._columns
+    unit = np.nan if table._loading_units is None else float(table._loading_units[i])
+    pairs = () if isnan(unit) else zip(values, columns, strict=True)
+    sizes = [abs(value) for value, column in pairs if not column.role]
+    largest = max(sizes) if len(sizes) > 1 else None
+    cells, is_blank = [Cell(table.index[i])], False
+    for value, column in zip(values[:n_columns], columns, strict=False):
+        if column.role != "attached":
+            is_blank = not column.role and abs(value) < table._style.blank * unit
+        if is_blank or isnan(value):
+            cells.append(Cell(""))
+            continue
+        text, pattern = formats[column.kind if isinstance(column.kind, str) else column.kind[i]]
+        cells.append(Cell(text(value), value, pattern, not column.role and abs(value) == largest))
     return cells

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from base64 import b64encode
-from collections.abc import Callable
 from html import escape
-from io import BytesIO
-from typing import Any
 
+from .canvas import png_of
 from .grid import Cell, Grid, grid_of, one_line
 from .page import Page
 
@@ -28,7 +26,8 @@ _STYLE = """<style>
 .efakit th:first-child{text-align:left}
 .efakit th[colspan]{text-align:center}
 .efakit thead{border-bottom:1px solid}
-.efakit tbody th{font-weight:normal;white-space:normal}
+.efakit th{white-space:normal;vertical-align:bottom}
+.efakit tbody th{font-weight:normal;vertical-align:middle}
 .efakit tbody tr:nth-child(even){background:#8881}
 </style>"""
 
@@ -55,10 +54,12 @@ def fragment(content: Page) -> str:
         items = "".join(f"<li>{_inert(problem)}</li>" for problem in content.problems)
         parts += [f"<h2>{content.words('problems')}</h2>", f'<ul class="problems">{items}</ul>']
     for table in content.tables:
-        grid, draw = grid_of(table), (content.plots or {}).get(table.title)
+        grid, image = grid_of(table), png_of((content.plots or {}).get(table.title))
         parts.append(f"<h2>{_inert(grid.title)}</h2>")
         if grid.rows:
-            parts.append(f'<div class="body">{_table(grid)}{_image(draw, grid.title) if draw else ""}</div>')
+            parts.append(
+                f'<div class="body">{_table(grid)}{_image(image, grid.title) if image else ""}</div>'
+            )
         parts += [f'<p class="note">{_inert(note)}</p>' for note in grid.notes]
     return "\n".join([*parts, "</div>"])
 
@@ -68,7 +69,7 @@ def _inert(text: str) -> str:
 
 
 def _table(grid: Grid) -> str:
-    head = ["".join(f'<th colspan="{span}">{_inert(group)}</th>' for group, span in grid.groups)]
+    head = ["".join(f'<th colspan="{span}">{_inert(group)}</th>' for group, span in grid.spans)]
     head.append("".join(f'<th scope="col">{_inert(heading)}</th>' for heading in grid.headings))
     body = [
         f'<th scope="row">{_inert(label.text)}</th>{"".join(map(_cell, row))}' for label, *row in grid.rows
@@ -84,15 +85,5 @@ def _cell(cell: Cell) -> str:
     return f"<td><b>{cell.text}</b></td>" if cell.bold else f"<td>{_inert(cell.text)}</td>"
 
 
-def _image(draw: Callable[[Any], object], title: str) -> str:
-    """Empty without matplotlib: the table beside it has the same numbers."""
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        return ""
-    figure = Figure(figsize=(5.2, 3.2))
-    draw(figure.add_axes((0.13, 0.16, 0.85, 0.81)))
-    image = BytesIO()
-    figure.savefig(image, format="png", dpi=200, metadata={"Software": None})
-    source = f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"
-    return f'<img alt="{_inert(title)}" width="520" src="{source}">'
+def _image(png: bytes, title: str) -> str:
+    return f'<img alt="{_inert(title)}" width="520" src="data:image/png;base64,{b64encode(png).decode()}">'

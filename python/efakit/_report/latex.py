@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 from unicodedata import normalize
 
 from . import latex_fonts
 from .grid import Cell, Grid, grid_of, one_line
+from .layout import LONGEST_HEADING, WIDE, panels, points, wrapped
 from .page import Page
-from .text import width
 
 _ESCAPES = str.maketrans(
     {char: "\\" + char for char in "&%$#_{}"}
@@ -47,10 +46,8 @@ _PREAMBLE = r"""\documentclass{article}
 # table for another document must fit, with LaTeX's own space between columns.
 _OWN_LINE, _OWN_GAP = 500, 8
 _USUAL_LINE, _USUAL_GAP = 345, 12
-# In Computer Modern at 9 points: an r, a bold digit, a W, and what "[U+1F642]" adds to a letter.
-_NARROW, _USUAL, _WIDE, _CODE = 3.7, 5.4, 9.5, 42
-# The share of the line that labels keep, however many columns there are.
-_LABEL_SHARE = 0.3
+# What "[U+1F642]" adds to a letter.
+_CODE = 42
 _LINES_ON_A_PAGE = 35
 
 
@@ -82,11 +79,7 @@ def _inert(text: str) -> str:
 
 
 def _points(text: str) -> float:
-    """A generous guess at the width: a label that wraps needlessly does no harm."""
-    narrow = sum(char in " .,:;()fijlrt" for char in text)
-    wide = sum(char.isupper() or char in "mwжмфшщыю%@+-<=>—…" for char in text)
-    rare = 0 if text.isascii() else len(latex_fonts.RARE.findall(text))
-    return _USUAL * (width(text) - narrow - wide) + _NARROW * narrow + _WIDE * wide + _CODE * rare
+    return points(text) + (0 if text.isascii() else _CODE * len(latex_fonts.RARE.findall(text)))
 
 
 def _wrappable(text: str, room: float) -> str:
@@ -126,48 +119,45 @@ class _Panel(NamedTuple):
 
 
 def _table(grid: Grid, line: float, gap: float, captioned: bool) -> str:
-    panels = list(_panels(grid, line, gap))
+    parts = list(_panels(grid, line, gap))
     caption = rf"\caption{{{_inert(grid.title)}}}" if captioned else ""
-    if sum(panel.n_lines for panel in panels) > _LINES_ON_A_PAGE:
-        return "\n\n".join(panel.longtable("" if k else caption) for k, panel in enumerate(panels))
-    tabulars = "\n\n\\medskip\n".join(panel.tabular() for panel in panels)
+    if sum(panel.n_lines for panel in parts) > _LINES_ON_A_PAGE:
+        return "\n\n".join(panel.longtable("" if k else caption) for k, panel in enumerate(parts))
+    tabulars = "\n\n\\medskip\n".join(panel.tabular() for panel in parts)
     return (
         f"\\begin{{table}}[ht]\n\\centering\n{caption}\n{tabulars}\n\\end{{table}}" if caption else tabulars
     )
 
 
 def _panels(grid: Grid, line: float, gap: float) -> Iterator[_Panel]:
-    groups = [group for group, span in grid.groups for _ in range(span)] or [""] * len(grid.headings)
-    widest = [max(cells, key=lambda c: (_points(c.text), c.bold)) for cells in zip(*grid.rows, strict=True)]
     # Columns share the width of a heading over them.
     widths = [
-        gap + max(_points(cell.text), _points(heading), _points(group) / groups.count(group))
-        for cell, heading, group in zip(widest, grid.headings, groups, strict=True)
+        gap
+        + max(_points(cell.text), _heading_points(heading), _heading_points(group) / grid.groups.count(group))
+        for cell, heading, group in zip(_widest(grid), grid.headings, grid.groups, strict=True)
     ]
-    for columns in _runs(groups, widths, line - min(widths[0], _LABEL_SHARE * line)):
-        room = line - sum(widths[j] for j in columns)
-        wrap = max(room, _LABEL_SHARE * line) - gap if widths[0] > room else None
-        alignment = (rf"p{{{wrap / line:.3f}\linewidth}}" if wrap else "l") + "r" * len(columns)
-        headings = [_label(grid.headings[0], wrap), *(_inert(grid.headings[j]) for j in columns)]
-        spans = _group_headings([groups[j] for j in [0, *columns]])
-        head = [r"\toprule", *spans, " & ".join(headings) + r" \\", r"\midrule"]
-        body = [text for row in grid.rows for text in _row(row[0].text, [row[j] for j in columns], wrap)]
-        sizes = " & ".join(["" if wrap else _cell(widest[0]), *(_cell(widest[j]) for j in columns)])
-        n_lines = sum(1 + int(_points(row[0].text) / (wrap or line)) for row in grid.rows)
-        yield _Panel(alignment, head, body, sizes, len(head) + n_lines)
+    for part, (room, *own) in panels(grid, widths, line):
+        wrap = room - gap if room < widths[0] else None
+        alignment = (rf"p{{{wrap / line:.3f}\linewidth}}" if wrap else "l") + "r" * len(own)
+        headings = [_label(part.headings[0], wrap), *(_heading(text, "r") for text in part.headings[1:])]
+        head = [r"\toprule", *_group_headings(part.spans), " & ".join(headings) + r" \\", r"\midrule"]
+        body = [text for label, *cells in part.rows for text in _row(label.text, cells, wrap)]
+        label, *sizes = map(_cell, _widest(part))
+        n_lines = sum(1 + int(_points(row[0].text) / (wrap or line)) for row in part.rows)
+        yield _Panel(alignment, head, body, " & ".join(["" if wrap else label, *sizes]), len(head) + n_lines)
 
 
-def _runs(groups: list[str], widths: list[float], room: float) -> list[list[int]]:
-    """The columns after the labels, in runs that fit `room`. A group stays together if it can."""
-    runs: list[list[int]] = [[]]
-    for group, members in groupby(range(1, len(widths)), groups.__getitem__):
-        columns = list(members)
-        stays_together = group and sum(widths[j] for j in columns) <= room
-        for added in [columns] if stays_together else [[j] for j in columns]:
-            if runs[-1] and sum(widths[j] for j in runs[-1] + added) > room:
-                runs.append([])
-            runs[-1] += added
-    return runs
+def _widest(grid: Grid) -> list[Cell]:
+    return [max(cells, key=lambda c: (_points(c.text), c.bold)) for cells in zip(*grid.rows, strict=True)]
+
+
+def _heading_points(text: str) -> float:
+    return max(map(_points, wrapped(text, LONGEST_HEADING)))
+
+
+def _heading(text: str, side: str) -> str:
+    lines = list(map(_inert, wrapped(text, LONGEST_HEADING)))
+    return lines[0] if len(lines) == 1 else rf"\shortstack[{side}]{{" + r"\\".join(lines) + "}"
 
 
 def _label(text: str, wrap: float | None) -> str:
@@ -176,7 +166,7 @@ def _label(text: str, wrap: float | None) -> str:
 
 def _row(label: str, cells: list[Cell], wrap: float | None) -> list[str]:
     """A page cannot break within a row, so a label that could fill one runs on in rows of its own."""
-    parts = textwrap.wrap(label, int(_LINES_ON_A_PAGE * wrap / _WIDE / 2)) if wrap else []
+    parts = textwrap.wrap(label, int(_LINES_ON_A_PAGE * wrap / WIDE / 2)) if wrap else []
     first, *rest = parts if len(parts) > 1 else [label]
     lines = [
         " & ".join([_label(first, wrap), *map(_cell, cells)]),
@@ -185,11 +175,10 @@ def _row(label: str, cells: list[Cell], wrap: float | None) -> list[str]:
     return [text + r" \\" for text in lines]
 
 
-def _group_headings(groups: list[str]) -> list[str]:
+def _group_headings(spans: list[tuple[str, int]]) -> list[str]:
     cells, rules, first = [], "", 1
-    for group, members in groupby(groups):
-        span = len(list(members))
-        cells.append(rf"\multicolumn{{{span}}}{{c}}{{{_inert(group)}}}")
+    for group, span in spans:
+        cells.append(rf"\multicolumn{{{span}}}{{c}}{{{_heading(group, 'c')}}}")
         rules += rf"\cmidrule(lr){{{first}-{first + span - 1}}}" if group else ""
         first += span
-    return [" & ".join(cells) + r" \\", rules] if any(groups) else []
+    return [" & ".join(cells) + r" \\", rules] if spans else []

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from .grid import Cell, Grid, grid_of, one_line
+from .layout import width
 from .page import Page
-from .text import width
 
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # Markup, mathematics, and what would turn into a link.
@@ -35,8 +35,9 @@ def _cell(cell: Cell) -> str:
 
 
 def _table(grid: Grid) -> str:
-    groups = [group for group, span in grid.groups for _ in range(span)] or [""] * len(grid.headings)
-    headings = [f"{g}: {heading}" if g else heading for g, heading in zip(groups, grid.headings, strict=True)]
+    headings = [
+        f"{g}: {heading}" if g else heading for g, heading in zip(grid.groups, grid.headings, strict=True)
+    ]
     rows = [list(map(_inert, headings)), *(list(map(_cell, row)) for row in grid.rows)]
     widths = [max(4, *map(width, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, [":" + "-" * (widths[0] - 1), *("-" * (room - 1) + ":" for room in widths[1:])])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,10 +18,12 @@ class Column(NamedTuple):
     heading: str
     # NaN is an empty cell, as are the rows past the end.
     values: Array | Sequence[float]
-    # A key of grid.FORMATS, or one for each row.
+    # "ratio", "percent", "count", "p" or "measure", or one of them for each row.
     kind: str | Sequence[str] = "ratio"
     # A heading over this column and its neighbours.
     group: str = ""
+    # Among loadings, an "attached" column is blanked with the one before it, and one that is "apart" never.
+    role: str = ""
 
 
 class Style(NamedTuple):
@@ -31,6 +33,8 @@ class Style(NamedTuple):
     sort: bool = False
     blank: float = 0.0
     max_rows: int | None = 60
+    decimals: int = 3
+    percent_decimals: int = 2
 
 
 class Table(Exportable):
@@ -60,7 +64,8 @@ class Table(Exportable):
     ) -> None:
         """`order` sorts the rows. An abbreviated table keeps the rows of least `priority`, or the first.
 
-        A table of loadings has `loading_units`: in each row, the size of a standardised loading of 1.
+        A table of loadings has `loading_units`: in each row, the size of a standardised loading of 1, or NaN
+        in a row of something else.
         """
         values = np.full((len(index), len(columns)), np.nan)
         for j, column in enumerate(columns):
@@ -68,7 +73,7 @@ class Table(Exportable):
         rows = slice(None) if order is None else order
         self.title = title
         self.index = tuple(index) if order is None else tuple(map(index.__getitem__, order.tolist()))
-        self.columns = tuple(f"{c.group}: {c.heading}" if c.group else c.heading for c in columns)
+        self.columns = _distinct(f"{c.group}: {c.heading}" if c.group else c.heading for c in columns)
         self.values: Array = values[rows]
         self.heywood: Flags = np.zeros(len(index), bool) if heywood is None else heywood[rows]
         self.values.flags.writeable = self.heywood.flags.writeable = False
@@ -101,11 +106,9 @@ class Table(Exportable):
         An empty cell is None. If a variable is a Heywood case, a last column says which.
         """
         cells = np.where(np.isnan(self.values), np.array(None), self.values).T.tolist()
-        return {
-            self._corner: list(self.index),
-            **dict(zip(self.columns, cells, strict=True)),
-            **self._flags(),
-        }
+        flags = self._flags()
+        columns = dict(zip(_distinct([*self.columns, *flags]), [*cells, *flags.values()], strict=True))
+        return {_distinct([*columns, self._corner])[-1]: list(self.index), **columns}
 
     def to_pandas(self) -> Any:
         """A DataFrame. If a variable is a Heywood case, a last column says which."""
@@ -118,6 +121,16 @@ class Table(Exportable):
 
     def _page(self) -> Page:
         return Page(self._style.words, "", (), (), [self])
+
+
+def _distinct(labels: Iterable[str]) -> tuple[str, ...]:
+    """A user may have named a factor as another column is called."""
+    found: dict[str, None] = {}
+    for label in labels:
+        while label in found:
+            label += "_"
+        found[label] = None
+    return tuple(found)
 
 
 def _position(label: str, labels: tuple[str, ...]) -> int:

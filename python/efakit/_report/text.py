@@ -2,48 +2,64 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from unicodedata import category, east_asian_width
+from collections.abc import Sequence
 
-from .grid import Cell, Grid, grid_of, one_line
+from .grid import MOST_COLUMNS, Cell, Grid, grid_of, one_line
+from .layout import LONGEST_HEADING, panels, width, wrapped
 from .page import Page
 
 _LINE = 100
 _LONGEST_LABEL = 50
 _GAP = "  "
-# A line may break after a space, or after a Chinese character that no punctuation follows.
-_PIECE = re.compile(r"[\u3400-\u9fff][，。；：、）]*|[^ \u3400-\u9fff]+ *| +")
 
 
 def page(content: Page) -> str:
     blocks = []
     if content.title:
-        overview = [line for sentence in content.overview for line in _wrapped(sentence)]
+        overview = [line for sentence in content.overview for line in wrapped(sentence, _LINE)]
         blocks.append([content.title, "=" * width(content.title), *overview])
     if content.problems:
-        items = [line for problem in content.problems for line in _wrapped(problem, "! ")]
-        blocks.append([content.words("problems"), *items])
+        items = [wrapped(problem, _LINE - 2) for problem in content.problems]
+        lines = [("  " if k else "! ") + line for item in items for k, line in enumerate(item)]
+        blocks.append([content.words("problems"), *lines])
     blocks += [_table(grid_of(table)) for table in content.tables]
     return "\n\n".join("\n".join(line.rstrip() for line in block) for block in blocks)
 
 
-def width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(1 + (east_asian_width(c) in "WF") for c in text if category(c) not in ("Mn", "Me", "Cf"))
-
-
 def _table(grid: Grid) -> list[str]:
-    notes = [line for note in grid.notes for line in _wrapped(note)]
+    notes = [line for note in grid.notes for line in wrapped(note, _LINE)]
     if not grid.rows:
         return [grid.title, *notes]
-    rows = [grid.headings, *(line for row in grid.rows for line in _lines_of(row))]
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    groups = [_GAP.join(_group_headings(grid, widths))] if grid.groups else []
-    heading, *body = (_aligned(row, widths) for row in rows)
-    rule = "-" * width(heading)
-    return [grid.title, rule, *groups, heading, rule, *body, rule, *notes]
+    parts = [grid]
+    # Beside the numbers are the labels and the marks of Heywood cases.
+    if len(grid.headings) > MOST_COLUMNS + 2:
+        widths = [len(_GAP) + room for room in _widths(_rows(grid))]
+        parts = [part for part, _ in panels(grid, widths, _LINE)]
+    return [grid.title, *(line for part in parts for line in _panel(part)), *notes]
+
+
+def _panel(grid: Grid) -> list[str]:
+    rows = _rows(grid)
+    widths, n_headings = _widths(rows), len(_stacked(grid.headings))
+    groups = _group_headings(grid, widths)
+    lines = [_aligned(row, widths) for row in rows]
+    rule = "-" * width(lines[0])
+    return [rule, *groups, *lines[:n_headings], rule, *lines[n_headings:], rule]
+
+
+def _rows(grid: Grid) -> list[list[str]]:
+    return [*_stacked(grid.headings), *(line for row in grid.rows for line in _lines_of(row))]
+
+
+def _widths(rows: list[list[str]]) -> list[int]:
+    return [max(map(width, column)) for column in zip(*rows, strict=True)]
+
+
+def _stacked(headings: Sequence[str]) -> list[list[str]]:
+    """The lines of a row of headings. Long ones wrap, and all end on the last line."""
+    stacks = [wrapped(heading, LONGEST_HEADING) for heading in headings]
+    height = max(map(len, stacks), default=0)
+    return [list(line) for line in zip(*([""] * (height - len(s)) + s for s in stacks), strict=True)]
 
 
 def _lines_of(row: list[Cell]) -> list[list[str]]:
@@ -51,32 +67,24 @@ def _lines_of(row: list[Cell]) -> list[list[str]]:
     label, *cells = (one_line(cell.text) for cell in row)
     if width(label) <= _LONGEST_LABEL:
         return [[label, *cells]]
-    first, *rest = (line.rstrip() for line in _wrapped(label, limit=_LONGEST_LABEL))
+    first, *rest = wrapped(label, _LONGEST_LABEL)
     return [[first, *cells], *([_GAP + line, *[""] * len(cells)] for line in rest)]
 
 
-def _group_headings(grid: Grid, widths: list[int]) -> Iterator[str]:
+def _group_headings(grid: Grid, widths: list[int]) -> list[str]:
     """Widens the first column of a group that is narrower than its heading."""
-    first = 0
-    for heading, span in grid.groups:
-        spare = sum(widths[first : first + span]) + len(_GAP) * (span - 1) - width(heading)
-        widths[first] += max(-spare, 0)
-        yield " " * (spare // 2) + heading + " " * (spare - spare // 2)
+    lines, first = _stacked([group for group, _ in grid.spans]), 0
+    for k, (_, span) in enumerate(grid.spans):
+        own = sum(widths[first : first + span]) + len(_GAP) * (span - 1)
+        room = max(own, *(width(line[k]) for line in lines))
+        widths[first] += room - own
+        for line in lines:
+            spare = room - width(line[k])
+            line[k] = " " * (spare // 2) + line[k] + " " * (spare - spare // 2)
         first += span
+    return [_GAP.join(line) for line in lines]
 
 
 def _aligned(row: list[str], widths: list[int]) -> str:
     pads = [" " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)]
     return _GAP.join([row[0] + pads[0], *(pad + cell for pad, cell in zip(pads[1:], row[1:], strict=True))])
-
-
-def _wrapped(sentence: str, bullet: str = "", limit: int = _LINE) -> list[str]:
-    lines, used = [bullet], len(bullet)
-    for piece in _PIECE.findall(one_line(sentence)):
-        size = width(piece)
-        if used + size > limit and used > len(bullet):
-            lines.append(" " * len(bullet))
-            used = len(bullet)
-        lines[-1] += piece
-        used += size
-    return lines

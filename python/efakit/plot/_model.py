@@ -12,7 +12,7 @@ from .._analyses.pca import Pca
 from .._findings import InputError
 from .._input.checks import whole_number
 from .._input.names import positions_of
-from .._report.canvas import drawable, short
+from .._report.canvas import drawable, folded
 from .._report.ordering import by_main_factor, markers_first
 from .._report.report import Report
 from .._report.words import Words
@@ -58,7 +58,9 @@ def longest_rows(points: Array, max_variables: int | None) -> Integers:
 
 def variable_labels(model: Fit | Pca, rows: Integers) -> list[str]:
     flags = model.heywood if isinstance(model, Fit) else None
-    return [short(model.names[j]) + (" (Heywood)" if flags is not None and flags[j] else "") for j in rows]
+    return [
+        folded(model.names[j], 32) + (" (Heywood)" if flags is not None and flags[j] else "") for j in rows
+    ]
 
 
 def left_out(model: Fit | Pca, rows: Integers, say: Words) -> str:

@@ -12,7 +12,7 @@ from .._analyses.pca import Pca
 from .._analyses.scoring import groups_of
 from .._findings import InputError
 from .._input.rows import row_labels
-from .._report.canvas import BLUE, COLOURS, GREY, MARKERS, VERMILION, axes, finish, plain, short
+from .._report.canvas import BLUE, COLOURS, GREY, MARKERS, VERMILION, axes, finish, folded, plain
 from .._types import Array, Data, Integers
 from ._labels import label_points
 from ._model import Model, left_out, longest_rows, model_of, two_factors, variable_labels, words_for
@@ -109,7 +109,7 @@ def biplot(
     ax.set_title(left_out(solution, rows, say), **plain(fontsize=9))
     shafts = (np.linspace(0, 1, 40)[:, None, None] * tips).reshape(-1, 2)
     named = _named_rows(scores) if names else np.arange(0)
-    texts = [*variable_labels(solution, rows), *(short(names[i]) for i in named)]
+    texts = [*variable_labels(solution, rows), *(folded(names[i], 32) for i in named)]
     styles = [{"fontsize": 9.5, "color": VERMILION}] * len(rows) + [
         {"fontsize": 7, "color": "#444444"}
     ] * len(named)
