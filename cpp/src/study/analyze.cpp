@@ -113,7 +113,7 @@ Study analyze(const Sample& sample, const StudyOptions& options) {
   const RowsInUse in_use(sample);
   Counter counter(sample, options.fit.seed, options.n_replications);
   Study study{.sample = sample, .adequacy = verdict_of([&] { return adequacy(sample); })};
-  study.retention_notes = counter.survey(options.n_factors);
+  study.retention_notes = counter.survey(under(options.fit.convention, options.n_factors));
   Minimizer minimizer;
   Decision decision = decide(sample, options.n_factors, options.fit, counter, minimizer);
   study.fit = std::move(decision.fit);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "correlation/ordinal/coded_sample.hpp"
+#include "efakit/conventions.hpp"
 #include "efakit/study.hpp"
 #include "retention/null_scores.hpp"
 #include "runtime/message.hpp"
@@ -62,9 +63,9 @@ Correlation needed_by(const Sample& sample) {
 /// SPSS has only Pearson correlations. Wide data have too few rows for all their polychoric ones.
 bool allows_another_correlation(const Sample& sample, const FitOptions& options) {
   const SampleSummary& summary = sample.summary();
-  return options.standardize && options.method != Method::pc && options.convention != Convention::spss &&
-         summary.missing != Missing::mean && summary.missing != Missing::fiml && !sample.is_wide() &&
-         max_factors(sample.n_variables()) > 0;
+  return options.standardize && options.method != Method::pc &&
+         !rules_of(options.convention).has_spss_defaults && summary.missing != Missing::mean &&
+         summary.missing != Missing::fiml && !sample.is_wide() && max_factors(sample.n_variables()) > 0;
 }
 
 }  // namespace

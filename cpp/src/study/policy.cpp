@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "efakit/conventions.hpp"
 #include "efakit/pca.hpp"
 #include "extraction/methods.hpp"
 #include "model/fit.hpp"
@@ -42,6 +43,7 @@ constexpr Message components_instead{"method_replaced", Kind::fallback,
 Method first_choice(const FactorCount& count, const FitOptions& options, Index n_variables,
                     Findings& choices) {
   if (options.method != Method::automatic) return options.method;
+  if (rules_of(options.convention).has_spss_defaults) return Method::pc;
   const Index identified = max_factors(n_variables);
   if (identified == 0) {
     choices.push_back(too_few_for_a_factor());
@@ -68,6 +70,11 @@ Findings replacements_for(const Findings& reasons) {
 }
 
 }  // namespace
+
+FactorCount under(Convention convention, const FactorCount& count) {
+  const bool is_unsaid = count.rule() != nullptr && *count.rule() == RetentionRule::automatic;
+  return is_unsaid && rules_of(convention).has_spss_defaults ? FactorCount(RetentionRule::kaiser) : count;
+}
 
 FitOptions first_settled(const FactorCount& count, const FitOptions& options, Index n_variables) {
   Findings unused;
@@ -96,7 +103,7 @@ Decision decide(const Sample& sample, const FactorCount& count, const FitOptions
   }
   for (;;) {
     Findings choices = replacements;
-    const Index n_factors = counter.choose(count, settled, choices);
+    const Index n_factors = counter.choose(under(options.convention, count), settled, choices);
     if (n_factors == 0) return {.fit = {}, .method = settled.method, .choices = std::move(choices)};
     try {
       Fit fit = estimate(sample, n_factors, settled, minimizer, prepared);

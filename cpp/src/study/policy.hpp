@@ -12,6 +12,9 @@ namespace efakit {
 /// Throws InputError for a count or options that would suit no sample of so many variables.
 void validate_request(const FactorCount& count, const FitOptions& options, Index n_variables);
 
+/// `count`, or the convention's own rule in place of the automatic one.
+[[nodiscard]] FactorCount under(Convention convention, const FactorCount& count);
+
 /// The options with the method that a valid request tries first.
 [[nodiscard]] FitOptions first_settled(const FactorCount& count, const FitOptions& options,
                                        Index n_variables);

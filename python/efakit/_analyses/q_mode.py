@@ -71,7 +71,7 @@ def q_mode(
     count = whole_number(n_factors, "n_factors")
     rows, numbers = (values, []) if used.all() else (values[used], np.flatnonzero(used).tolist())
     try:
-        core = _core.q_mode(rows, count, similarity, chosen, seed_value(seed), numbers, n_threads)
+        core = _core.q_mode(rows, count, similarity, chosen, seed_value(seed), numbers, False, n_threads)
     except InputError as error:
         raise error.named(names) from None
     rotated = core.rotated

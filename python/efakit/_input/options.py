@@ -73,6 +73,7 @@ _CHECKS: dict[str, Callable[[Any, Names | None], Any]] = {
 }
 _OF_FIT = FitOptions.__annotations__.keys()
 _OF_SAMPLE = SampleOptions.__annotations__.keys()
+_NOT_OF_SAMPLE = _OF_FIT - {"convention"}
 
 
 def listing_options(function: _Function) -> _Function:
@@ -105,14 +106,18 @@ def sample_options(
         hint = " Pass Sample.from_matrix(matrix, n_obs)." if "n_obs" in unknown else ""
         message = f"{function.__name__} has no option {listing(unknown)}.{hint} Its options are {valid}."
         raise InputError(message, kind="option")
-    return {
+    unsaid = {"missing": "listwise"} if _has_spss_defaults(options) else {}
+    return unsaid | {
         "method" if name == "correlation" else name: options[name] for name in options if name in _OF_SAMPLE
     }
 
 
 def admits_constants(options: Mapping[str, Any]) -> bool:
     """Whether they ask for components of the covariance matrix, which scale no column."""
-    return options.get("method") == "pc" and options.get("standardize", True) is False
+    if options.get("standardize", True) is not False:
+        return False
+    method = options.get("method")
+    return method == "pc" or (method in (None, "auto") and _has_spss_defaults(options))
 
 
 def as_sample(
@@ -128,7 +133,7 @@ def as_sample(
 
     For an analysis that counts factors, the core chooses a correlation that was left unsaid.
     """
-    is_plain = not options or (allowed is Options and options.keys() <= _OF_FIT)
+    is_plain = not options or (allowed is Options and options.keys() <= _NOT_OF_SAMPLE)
     given = {} if is_plain else sample_options(function, options, allowed)
     if not isinstance(data, Sample):
         if allow_constant or (options and admits_constants(options)):
@@ -142,10 +147,9 @@ def as_sample(
             warn(each for each in sample.findings if each not in known)
         sample._is_fresh = True
         return sample
-    if given:
-        late = listing([name for name in options if name in _OF_SAMPLE])
+    if late := given and [name for name in options if name in _OF_SAMPLE]:
         raise InputError(
-            f"This is a Sample already, so it is too late for {late}. Give that to "
+            f"This is a Sample already, so it is too late for {listing(late)}. Give that to "
             "Sample(data, ...), or pass the bare data here.",
             kind="option",
         )
@@ -156,3 +160,8 @@ def factor_count(count: object, name: str = "n_factors") -> Count:
     if isinstance(count, str):
         return count
     return float(count) if isinstance(count, (float, np.floating)) else whole_number(count, name)
+
+
+def _has_spss_defaults(options: Mapping[str, Any]) -> bool:
+    convention = options.get("convention")
+    return convention is not None and _core.ConventionRules(convention).has_spss_defaults
