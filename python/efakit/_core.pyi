@@ -15,6 +15,7 @@ __all__: list[str] = [
     "Categories",
     "Composite",
     "CompositeOptions",
+    "ConventionRules",
     "Extraction",
     "Fit",
     "FitOptions",
@@ -57,6 +58,7 @@ __all__: list[str] = [
     "eigenvalues",
     "errors_are_cheap",
     "factor_correlation_interval",
+    "factor_ranks",
     "fit",
     "fit_items",
     "fit_matrices",
@@ -69,6 +71,7 @@ __all__: list[str] = [
     "merge_moments",
     "minimum_average_partial",
     "moments_of",
+    "normal_interval",
     "parallel_analysis",
     "parameter_of",
     "pca",
@@ -486,6 +489,8 @@ class QMode:
     @property
     def scores(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
+    def shares(self) -> Shares: ...
+    @property
     def unrotated_loadings(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
 class CompositeOptions:
@@ -732,6 +737,13 @@ class Bootstrap:
     @property
     def standard_errors(self) -> StandardErrors: ...
 
+class ConventionRules:
+    def __init__(self, convention: str) -> None: ...
+    @property
+    def has_spss_defaults(self) -> bool: ...
+    @property
+    def percent_decimals(self) -> int: ...
+
 class Study:
     @property
     def adequacy(self) -> Adequacy | None: ...
@@ -791,6 +803,11 @@ def errors_are_cheap(fit: Fit) -> bool: ...
 def factor_correlation_interval(
     fit: Fit, level: typing.SupportsFloat | typing.SupportsIndex
 ) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
+def factor_ranks(
+    scores: numpy.typing.NDArray[numpy.float64],
+    score: numpy.typing.NDArray[numpy.float64],
+    weights: numpy.typing.NDArray[numpy.float64],
+) -> numpy.typing.NDArray[numpy.float64]: ...
 def fit(sample: Sample, n_factors: int | float | str, options: FitOptions, n_threads: int | None) -> Fit: ...
 def fit_items(
     items: collections.abc.Sequence[
@@ -836,6 +853,11 @@ def minimum_average_partial(sample: Sample, n_threads: int | None) -> MinimumAve
 def moments_of(
     block: numpy.typing.NDArray[numpy.floating], options: SampleOptions, n_threads: int | None
 ) -> Moments: ...
+def normal_interval(
+    estimates: numpy.typing.NDArray[numpy.float64],
+    errors: numpy.typing.NDArray[numpy.float64],
+    level: typing.SupportsFloat | typing.SupportsIndex,
+) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
 def parallel_analysis(
     sample: Sample,
     options: ParallelOptions,
@@ -849,11 +871,12 @@ def pca(
 def precision(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
 def q_mode(
     data: numpy.typing.NDArray[numpy.floating],
-    n_factors: typing.SupportsInt | typing.SupportsIndex,
+    n_factors: int | float | str,
     similarity: str,
     rotation: Rotation,
     seed: typing.SupportsInt | typing.SupportsIndex,
     row_numbers: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+    standardize: bool,
     n_threads: int | None,
 ) -> QMode: ...
 def quick_parallel_analysis(sample: Sample) -> ParallelAnalysis: ...

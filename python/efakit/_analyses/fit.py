@@ -39,8 +39,8 @@ def fit(sample: Data, n_factors: Count, *, n_threads: int | None = None, **optio
         max_iter: The most steps from one start.
         inference: "robust", the default, takes the test and the standard errors from the rows themselves.
             "normal" gives those of normal theory, as a sample without rows does.
-        convention: "spss" follows SPSS's stopping rules, normalisation, promax, factor order and test. What is
-            left unsaid is then SPSS's too: components, eigenvalues above 1 and listwise deletion.
+        convention: "spss" follows SPSS's stopping rules, normalisation, promax, factor order and test. What
+            is left unsaid is then SPSS's too: components, eigenvalues above 1 and listwise deletion.
             "mplus" gives WLSMV's and ULSMV's errors and test, and Mplus's delta for geomin.
         seed: Picks the random starts. The same input and seed give the same output.
         n_threads: None uses the cores that the process may use. It never changes the result.

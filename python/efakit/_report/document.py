@@ -41,7 +41,7 @@ class Exportable:
         excel.write(self._page(), path)
 
     def to_docx(self, path: File | BinaryIO, *, figures: Iterable[Any] = ()) -> None:
-        """A Word document with three-line tables. `figures` are matplotlib Axes or figures to add at its end."""
+        """A Word document with three-line tables. `figures`, matplotlib Axes or figures, go at its end."""
         from . import word
 
         word.write(self._page(), path, figures)

@@ -44,10 +44,10 @@ class Grid(NamedTuple):
         return spans if any(self.groups) else []
 
     def part(self, columns: list[int]) -> Grid:
-        groups, headings, *rows = (
-            [cells[j] for j in columns] for cells in (self.groups, self.headings, *self.rows)
+        groups, headings = ([texts[j] for j in columns] for texts in (self.groups, self.headings))
+        return self._replace(
+            groups=groups, headings=headings, rows=[[row[j] for j in columns] for row in self.rows]
         )
-        return Grid(self.title, groups, headings, rows, self.notes)  # type: ignore[arg-type]
 
 
 def one_line(text: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from .grid import Grid, one_line
+from .grid import Cell, Grid, one_line
 from .layout import panels, points, wrapped
 
 # In points: between two columns, and the thick and the thin rules.
@@ -51,10 +51,7 @@ def _table(grid: Grid, widths: list[float], contents: Sequence[float]) -> str:
         keeps = len(grid.rows) < _ROWS_ON_A_PAGE or i < 2 or i >= len(grid.rows) - 2
         keep = "<w:keepNext/>" * keeps
         parts = zip(cells, widths, sides, strict=True)
-        texts = (
-            (c.text if c.value is None else c.text.replace("-", "−"), c.bold, *rest) for c, *rest in parts
-        )
-        rows.append(_row([_cell(text, room, keep + side, bold=bold) for text, bold, room, side in texts]))
+        rows.append(_row([_cell(_text(c), room, keep + side, bold=c.bold) for c, room, side in parts]))
     margins = "".join(f'<w:{side} w:w="{_twips(_GAP / 2)}" w:type="dxa"/>' for side in ("left", "right"))
     columns = "".join(f'<w:gridCol w:w="{_twips(room)}"/>' for room in widths)
     return (
@@ -83,6 +80,10 @@ def _head(grid: Grid, widths: list[float]) -> list[str]:
         for j, (heading, room) in enumerate(zip(grid.headings, widths, strict=True))
     ]
     return [_row(cells, "<w:tblHeader/>") for cells in (groups, headings) if cells]
+
+
+def _text(cell: Cell) -> str:
+    return cell.text if cell.value is None else cell.text.replace("-", "−")
 
 
 def _row(cells: list[str], kind: str = "") -> str:
