@@ -1,6 +1,7 @@
 """pandas, polars and Arrow frames, going in and coming back."""
 
 import io
+import pickle
 from decimal import Decimal
 
 import numpy as np
@@ -82,7 +83,7 @@ def test_numbered_categories_keep_their_values_unless_reordered(levels, expected
 
 def test_new_rows_are_coded_as_the_fitted_ones_were():
     frame = pd.DataFrame(columns(answer=pd.Categorical(LEVELS * 10, LEVELS, ordered=True)))
-    sample = ek.Sample._from_dict(ek.Sample(frame)._to_dict())
+    sample = pickle.loads(pickle.dumps(ek.Sample.from_chunks([frame])))
     new = frame.iloc[2:4]
     for answers in (["often", "always"], pd.Categorical(["often", "always"], ordered=True)):
         assert read_back(new.assign(answer=answers), sample)["answer"].tolist() == [3, 4]

@@ -147,7 +147,7 @@ class TestBothKinds:
     def test_a_fit_of_format_1_scores_the_raw_values(self, method):
         fit = ek.fit(ek.Sample(self.ITEMS, method=method), 2, method="ml")
         old = fit.to_dict() | {"format_version": 1}
-        old["sample"]["fractional_weights"] = False
+        old["sample"].update(fractional_weights=False, categories=None)
         expected = stats.zscore(self.ITEMS, ddof=1) @ np.linalg.solve(fit.sample.corr, fit.structure)
         assert_allclose(ek.Fit.from_dict(old).scores(self.ITEMS), expected, atol=1e-9)
 

@@ -37,8 +37,7 @@ def test_a_stored_fit_opens_whole_and_scores_identically(restore, data, options)
     assert restored.sample.data is None
     assert restored.statistics == fit.statistics
     rotated = fit.rotate("varimax").to_dict()
-    if rotated["robust"]:  # the errors of another rotation need the rows
-        rotated["robust"]["errors"] = None
+    rotated["standard_errors"] = None  # those of another rotation need the rows
     assert restored.rotate("varimax").to_dict() == rotated
     assert restored.summary() == fit.summary()
     np.testing.assert_array_equal(restored.eigenvalues, fit.eigenvalues)

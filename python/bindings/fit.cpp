@@ -1,10 +1,6 @@
 #include "efakit/fit.hpp"
 
-#include <optional>
-#include <tuple>
-#include <vector>
 #include "efakit/conventions.hpp"
-
 #include "efakit/solution.hpp"
 #include "efakit/statistics.hpp"
 #include "efakit/study.hpp"
@@ -35,30 +31,8 @@ void register_options(py::module_& module) {
       });
 }
 
-/// A stored fit's statistics: those that follow from its matrix, with the robust ones that it kept.
-using Number = std::optional<double>;
-Statistics with_robust_statistics(const Fit& fit, Number chi2, Number p_value, Number rmsea, Number tli,
-                                  Number cfi, Number aic, Number bic, Number scaling,
-                                  const std::vector<double>& interval, const Findings& notes) {
-  if (!interval.empty() && interval.size() != 2) {
-    throw InputError(Kind::damaged, "The stored data are damaged: 'rmsea_interval' needs two limits.");
-  }
-  Statistics result = statistics(fit);
-  std::tie(result.chi2, result.p_value, result.rmsea, result.tli, result.cfi, result.aic, result.bic,
-           result.scaling) = std::tie(chi2, p_value, rmsea, tli, cfi, aic, bic, scaling);
-  result.rmsea_interval.reset();
-  if (!interval.empty()) result.rmsea_interval = {interval[0], interval[1]};
-  result.inference = Inference::robust;
-  result.notes = notes;
-  result.note = text_of(notes);
-  return result;
-}
-
 void register_results(py::module_& module) {
   py::class_<Extraction>(module, "Extraction", py::module_local())
-      .def(py::init<Matrix, Vector, double, bool, int, double, std::vector<Index>, int>(), "loadings"_a,
-           "uniquenesses"_a, "objective"_a, "converged"_a, "n_iterations"_a, "gradient_norm"_a, "heywood"_a,
-           "n_optima"_a)
       .def_readonly("loadings", &Extraction::loadings)
       .def_readonly("uniquenesses", &Extraction::uniquenesses)
       .def_readonly("objective", &Extraction::objective)
@@ -69,13 +43,6 @@ void register_results(py::module_& module) {
       .def_readonly("n_optima", &Extraction::n_optima);
 
   py::class_<Fit>(module, "Fit", py::module_local())
-      .def(py::init([](const Sample& sample, const FitOptions& options, const Extraction& extraction,
-                       const Rotated& rotated, const Findings& choices) {
-             Fit fit{sample, options, extraction, rotated, choices};
-             validate(fit);
-             return fit;
-           }),
-           "sample"_a, "options"_a, "extraction"_a, "rotated"_a, "choices"_a)
       .def_readonly("options", &Fit::options)
       .def_readonly("extraction", &Fit::extraction)
       .def_readonly("rotated", &Fit::rotated)
@@ -94,8 +61,6 @@ void register_results(py::module_& module) {
       .def("own_findings", [](const Fit& fit) { return own_findings(fit); });
 
   py::class_<Statistics>(module, "Statistics", py::module_local())
-      .def(py::init(&with_robust_statistics), "fit"_a, "chi2"_a, "p_value"_a, "rmsea"_a, "tli"_a, "cfi"_a,
-           "aic"_a, "bic"_a, "scaling"_a, "rmsea_interval"_a, "notes"_a)
       .def_readonly("chi2", &Statistics::chi2)
       .def_readonly("df", &Statistics::df)
       .def_readonly("p_value", &Statistics::p_value)
@@ -148,6 +113,7 @@ void register_fit(py::module_& module) {
   module.def("statistics", [](const Fit& fit) { return compute([&] { return statistics(fit); }); }, "fit"_a);
   module.def("reproduced", [](const Fit& fit) { return compute([&] { return reproduced(fit); }); }, "fit"_a);
   module.def("residuals", [](const Fit& fit) { return compute([&] { return residuals(fit); }); }, "fit"_a);
+  module.def("fit_eigenvalues", [](const Fit& fit) { return compute([&] { return eigenvalues(fit); }); }, "fit"_a);
   module.def("communalities", &communalities, "fit"_a);
   module.def("shares", &shares, "variance"_a, "sample"_a, "standardize"_a);
   module.def("groups", &groups, "loadings"_a);

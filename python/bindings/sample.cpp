@@ -28,12 +28,10 @@ void register_sample_options(py::module_& module) {
       .def_readwrite("allow_constant", &SampleOptions::allow_constant);
 
   py::class_<Categories>(module, "Categories", py::module_local())
-      .def(py::init<Vector, Vector>(), "values"_a, "thresholds"_a)
       .def_readonly("values", &Categories::values)
       .def_readonly("thresholds", &Categories::thresholds);
 
   py::class_<Ranks>(module, "Ranks", py::module_local())
-      .def(py::init<Vector, Vector>(), "values"_a, "scores"_a)
       .def_readonly("values", &Ranks::values)
       .def_readonly("scores", &Ranks::scores);
 
@@ -98,30 +96,6 @@ void register_constructors(py::module_& module) {
       },
       "matrix"_a, "n_obs"_a, "smooth"_a);
   module.def("sample_from_moments", &Sample::from_moments, "moments"_a, "missing"_a);
-  module.def(
-      "sample_from_summary",
-      [](Vector mean, Vector std_dev, std::optional<double> n_obs, std::optional<double> n_rows,
-         Correlation method, Missing missing, bool incomplete, bool smoothed, double count,
-         double mean_weight, bool sampling_weights, std::vector<Categories> categories,
-         std::vector<Ranks> ranks, std::optional<double> design_effect, Matrix corr) {
-        return Sample::from_summary(
-            {std::move(mean),
-             std::move(std_dev),
-             n_obs,
-             n_rows,
-             method,
-             missing,
-             incomplete,
-             smoothed,
-             {.is_sampling = sampling_weights, .count = count, .weighted_mean = mean_weight},
-             std::move(categories),
-             std::move(ranks),
-             design_effect},
-            std::move(corr));
-      },
-      "mean"_a, "std_dev"_a, "n_obs"_a, "n_rows"_a, "method"_a, "missing"_a, "incomplete"_a, "smoothed"_a,
-      "count"_a, "mean_weight"_a, "sampling_weights"_a, "categories"_a, "ranks"_a, "design_effect"_a,
-      "corr"_a);
 }
 
 }  // namespace
@@ -136,7 +110,6 @@ void register_sample(py::module_& module) {
       .def_property_readonly("mean", &Sample::mean)
       .def_property_readonly("std_dev",
                              [](const Sample& sample) -> const Vector& { return sample.summary().std_dev; })
-      .def_property_readonly("divisors", &Sample::std_dev)
       .def_property_readonly("method", [](const Sample& sample) { return sample.summary().method; })
       .def_property_readonly("missing", [](const Sample& sample) { return sample.summary().missing; })
       .def_property_readonly("incomplete", [](const Sample& sample) { return sample.summary().incomplete; })
@@ -161,8 +134,6 @@ void register_sample(py::module_& module) {
             return call_python(function, arguments);
           },
           "are_known_unchanged"_a, "function"_a, "arguments"_a)
-      .def("eigenvalue_design_effect",
-           [](const Sample& sample) { return compute([&] { return sample.eigenvalue_design_effect(); }); })
       .def("row_weights", &Sample::row_weights)
       .def("findings", &Sample::findings)
       .def("with_findings", &Sample::with_findings, "findings"_a)

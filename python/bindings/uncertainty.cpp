@@ -11,17 +11,6 @@ void register_uncertainty(py::module_& module) {
   using py::literals::operator""_a;
 
   py::class_<StandardErrors>(module, "StandardErrors", py::module_local())
-      .def(py::init([](const Fit& fit, Matrix loadings, Matrix correlations, Vector uniquenesses) {
-             const Index p = fit.sample.n_variables();
-             const Index m = fit.n_factors();
-             if (loadings.rows() != p || loadings.cols() != m || correlations.rows() != m ||
-                 correlations.cols() != m || std::ssize(uniquenesses) != p) {
-               throw InputError(Kind::damaged,
-                                "The stored data are damaged: the standard errors have the wrong shape.");
-             }
-             return StandardErrors{std::move(loadings), std::move(correlations), std::move(uniquenesses)};
-           }),
-           "fit"_a, "loadings"_a, "factor_correlations"_a, "uniquenesses"_a)
       .def_readonly("loadings", &StandardErrors::loadings)
       .def_readonly("factor_correlations", &StandardErrors::factor_correlations)
       .def_readonly("uniquenesses", &StandardErrors::uniquenesses);
@@ -49,7 +38,6 @@ void register_uncertainty(py::module_& module) {
         return compute([&] { return factor_correlation_interval(fit, level); });
       },
       "fit"_a, "level"_a);
-  module.def("errors_are_cheap", &errors_are_cheap, "fit"_a);
   module.def(
       "bootstrap",
       [](const Fit& fit, Index n_replications, std::uint64_t seed, Threads n_threads,

@@ -20,6 +20,7 @@ __all__: list[str] = [
     "Fit",
     "FitOptions",
     "Fits",
+    "Labels",
     "MinimumAveragePartial",
     "Moments",
     "ParallelAnalysis",
@@ -54,12 +55,13 @@ __all__: list[str] = [
     "composite",
     "congruence",
     "count_for_share",
+    "detach",
     "determinacy",
     "eigenvalues",
-    "errors_are_cheap",
     "factor_correlation_interval",
     "factor_ranks",
     "fit",
+    "fit_eigenvalues",
     "fit_items",
     "fit_matrices",
     "fit_stack",
@@ -67,6 +69,9 @@ __all__: list[str] = [
     "initial_communalities",
     "instruction_set",
     "interval",
+    "load_fit",
+    "load_options",
+    "load_sample",
     "log_likelihoods",
     "merge_moments",
     "minimum_average_partial",
@@ -90,7 +95,9 @@ __all__: list[str] = [
     "sample_from_data",
     "sample_from_matrix",
     "sample_from_moments",
-    "sample_from_summary",
+    "save_fit",
+    "save_options",
+    "save_sample",
     "schmid_leiman",
     "scoring_findings",
     "shares",
@@ -134,18 +141,12 @@ class SampleOptions:
     def strata(self, arg0: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]) -> None: ...
 
 class Categories:
-    def __init__(
-        self, values: numpy.typing.NDArray[numpy.float64], thresholds: numpy.typing.NDArray[numpy.float64]
-    ) -> None: ...
     @property
     def thresholds(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
     def values(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
 class Ranks:
-    def __init__(
-        self, values: numpy.typing.NDArray[numpy.float64], scores: numpy.typing.NDArray[numpy.float64]
-    ) -> None: ...
     @property
     def scores(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
@@ -179,15 +180,12 @@ class Sample:
     def check_rows(self) -> None: ...
     def corr(self, n_threads: int | None = None) -> numpy.typing.NDArray[numpy.float64]: ...
     def cov(self) -> numpy.typing.NDArray[numpy.float64]: ...
-    def eigenvalue_design_effect(self) -> float: ...
     def findings(self) -> list[dict[str, typing.Any]]: ...
     def row_weights(self) -> numpy.typing.NDArray[numpy.float64]: ...
     def smallest_eigenvalue(self) -> float: ...
     def with_findings(self, findings: collections.abc.Sequence[dict[str, typing.Any]]) -> Sample: ...
     @property
     def categories(self) -> list[Categories]: ...
-    @property
-    def divisors(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
     def incomplete(self) -> bool: ...
     @property
@@ -341,17 +339,6 @@ class FitOptions:
     def tol(self, arg0: typing.SupportsFloat | typing.SupportsIndex) -> None: ...
 
 class Extraction:
-    def __init__(
-        self,
-        loadings: numpy.typing.NDArray[numpy.float64],
-        uniquenesses: numpy.typing.NDArray[numpy.float64],
-        objective: typing.SupportsFloat | typing.SupportsIndex,
-        converged: bool,
-        n_iterations: typing.SupportsInt | typing.SupportsIndex,
-        gradient_norm: typing.SupportsFloat | typing.SupportsIndex,
-        heywood: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
-        n_optima: typing.SupportsInt | typing.SupportsIndex,
-    ) -> None: ...
     @property
     def converged(self) -> bool: ...
     @property
@@ -370,14 +357,6 @@ class Extraction:
     def uniquenesses(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
 class Fit:
-    def __init__(
-        self,
-        sample: Sample,
-        options: FitOptions,
-        extraction: Extraction,
-        rotated: Rotated,
-        choices: collections.abc.Sequence[dict[str, typing.Any]],
-    ) -> None: ...
     def findings(self) -> list[dict[str, typing.Any]]: ...
     def own_findings(self) -> list[dict[str, typing.Any]]: ...
     def with_sample(self, sample: Sample) -> Fit: ...
@@ -397,20 +376,6 @@ class Fit:
     def rotated(self) -> Rotated: ...
 
 class Statistics:
-    def __init__(
-        self,
-        fit: Fit,
-        chi2: typing.SupportsFloat | typing.SupportsIndex | None,
-        p_value: typing.SupportsFloat | typing.SupportsIndex | None,
-        rmsea: typing.SupportsFloat | typing.SupportsIndex | None,
-        tli: typing.SupportsFloat | typing.SupportsIndex | None,
-        cfi: typing.SupportsFloat | typing.SupportsIndex | None,
-        aic: typing.SupportsFloat | typing.SupportsIndex | None,
-        bic: typing.SupportsFloat | typing.SupportsIndex | None,
-        scaling: typing.SupportsFloat | typing.SupportsIndex | None,
-        rmsea_interval: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
-        notes: collections.abc.Sequence[dict[str, typing.Any]],
-    ) -> None: ...
     @property
     def aic(self) -> float | None: ...
     @property
@@ -701,13 +666,6 @@ class SchmidLeiman:
     def uniquenesses(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
 class StandardErrors:
-    def __init__(
-        self,
-        fit: Fit,
-        loadings: numpy.typing.NDArray[numpy.float64],
-        factor_correlations: numpy.typing.NDArray[numpy.float64],
-        uniquenesses: numpy.typing.NDArray[numpy.float64],
-    ) -> None: ...
     @property
     def factor_correlations(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
@@ -766,6 +724,26 @@ class Study:
     @property
     def why_no_adequacy(self) -> dict[str, typing.Any] | None: ...
 
+class Labels:
+    def __init__(
+        self,
+        variables: collections.abc.Sequence[str],
+        factors: collections.abc.Sequence[str],
+        headings: collections.abc.Sequence[str],
+        categories: collections.abc.Sequence[collections.abc.Sequence[str]],
+        missing_codes: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex | str] | None,
+    ) -> None: ...
+    @property
+    def categories(self) -> list[list[str]]: ...
+    @property
+    def factors(self) -> list[str]: ...
+    @property
+    def headings(self) -> list[str]: ...
+    @property
+    def missing_codes(self) -> list[float | str] | None: ...
+    @property
+    def variables(self) -> list[str]: ...
+
 def adequacy(sample: Sample) -> Adequacy: ...
 def alignment(fit: Fit, reference: Reference) -> list[Placement]: ...
 def analyze(
@@ -795,11 +773,17 @@ def congruence(
 def count_for_share(
     eigenvalues: numpy.typing.NDArray[numpy.float64], share: typing.SupportsFloat | typing.SupportsIndex
 ) -> int: ...
+def detach(
+    fit: Fit,
+    corr: bool,
+    statistics: Statistics | None,
+    standard_errors: StandardErrors | None,
+    eigenvalues: numpy.typing.NDArray[numpy.float64] | None,
+) -> Fit: ...
 def determinacy(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
 def eigenvalues(
     sample: Sample, standardize: bool, n_threads: int | None = None
 ) -> numpy.typing.NDArray[numpy.float64]: ...
-def errors_are_cheap(fit: Fit) -> bool: ...
 def factor_correlation_interval(
     fit: Fit, level: typing.SupportsFloat | typing.SupportsIndex
 ) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
@@ -809,6 +793,7 @@ def factor_ranks(
     weights: numpy.typing.NDArray[numpy.float64],
 ) -> numpy.typing.NDArray[numpy.float64]: ...
 def fit(sample: Sample, n_factors: int | float | str, options: FitOptions, n_threads: int | None) -> Fit: ...
+def fit_eigenvalues(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
 def fit_items(
     items: collections.abc.Sequence[
         Sample | tuple[numpy.typing.NDArray[numpy.floating], SampleOptions] | dict[str, typing.Any]
@@ -845,6 +830,9 @@ def interval(
     correlations: numpy.typing.NDArray[numpy.float64] | None,
     level: typing.SupportsFloat | typing.SupportsIndex,
 ) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
+def load_fit(stored: bytes, encoding: str) -> tuple[Sample, Labels, Fit]: ...
+def load_options(stored: bytes, encoding: str) -> FitOptions: ...
+def load_sample(stored: bytes, encoding: str) -> tuple[Sample, Labels]: ...
 def log_likelihoods(
     fit: Fit, data: numpy.typing.NDArray[numpy.floating], n_threads: int | None
 ) -> numpy.typing.NDArray[numpy.float64]: ...
@@ -911,23 +899,9 @@ def sample_from_matrix(
     smooth: bool,
 ) -> Sample: ...
 def sample_from_moments(moments: Moments, missing: str) -> Sample: ...
-def sample_from_summary(
-    mean: numpy.typing.NDArray[numpy.float64],
-    std_dev: numpy.typing.NDArray[numpy.float64],
-    n_obs: typing.SupportsFloat | typing.SupportsIndex | None,
-    n_rows: typing.SupportsFloat | typing.SupportsIndex | None,
-    method: str,
-    missing: str,
-    incomplete: bool,
-    smoothed: bool,
-    count: typing.SupportsFloat | typing.SupportsIndex,
-    mean_weight: typing.SupportsFloat | typing.SupportsIndex,
-    sampling_weights: bool,
-    categories: collections.abc.Sequence[Categories],
-    ranks: collections.abc.Sequence[Ranks],
-    design_effect: typing.SupportsFloat | typing.SupportsIndex | None,
-    corr: numpy.typing.NDArray[numpy.float64],
-) -> Sample: ...
+def save_fit(fit: Fit, labels: Labels, encoding: str) -> bytes: ...
+def save_options(options: FitOptions) -> bytes: ...
+def save_sample(sample: Sample, labels: Labels, encoding: str) -> bytes: ...
 def schmid_leiman(
     fit: Fit, reversed: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
 ) -> SchmidLeiman: ...

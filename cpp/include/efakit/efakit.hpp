@@ -27,5 +27,6 @@
 #include "efakit/scores.hpp"
 #include "efakit/solution.hpp"
 #include "efakit/statistics.hpp"
+#include "efakit/storage.hpp"
 #include "efakit/study.hpp"
 #include "efakit/uncertainty.hpp"

@@ -18,6 +18,9 @@ struct Shares {
 
 [[nodiscard]] Shares shares(const Vector& variance, const Sample& sample, bool standardize);
 
+/// eigenvalues(fit.sample) in the fit's units. A stored fit keeps them even where it has no matrix.
+[[nodiscard]] Vector eigenvalues(const Fit& fit);
+
 /// Sigma = L Phi L' + Psi
 [[nodiscard]] Matrix reproduced(const Fit& fit);
 /// The analysed matrix less Sigma.

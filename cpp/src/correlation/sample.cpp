@@ -20,9 +20,10 @@ namespace {
 
 constexpr Message lacks_rows{
     "needs_rows", Kind::needs_rows,
-    "This needs the data or their correlation matrix, and a stored sample of wide data keeps neither. "
-    "Analyse the data again.",
-    "此计算需要原始数据或其相关矩阵，而已存储的宽数据样本两者都没有。请重新分析数据。"};
+    "This needs the data or their correlation matrix, and a stored sample of wide data or of very many "
+    "variables keeps neither. Analyse the data again. Unless they are wide, corr=True stores the matrix.",
+    "此计算需要原始数据或其相关矩阵，而已存储的宽数据样本或变量极多的样本两者都没有。请重新分析数据。"
+    "若不是宽数据，可用 corr=True 存储该矩阵。"};
 
 void check_n_obs(std::optional<double> n_obs) {
   if (n_obs && (*n_obs < 3 || !std::isfinite(*n_obs))) {

@@ -19,6 +19,7 @@
 #include "inference/sampling_noise.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/products.hpp"
+#include "model/kept.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/crew.hpp"
@@ -59,6 +60,11 @@ void check_normal_theory(const Fit& fit) {
 
 /// Throws InputError where the estimates have no normal distribution that can be worked out.
 std::unique_ptr<SamplingNoise> noise_of(const Fit& fit) {
+  if (fit.kept && fit.kept->statistics && fit.kept->statistics->inference == Inference::robust) {
+    throw InputError(Kind::needs_rows,
+                     "This needs the rows, which a stored fit does not hold. It keeps only the standard "
+                     "errors that it had when it was stored, for the rotation that it had. Fit the data again.");
+  }
   if (!has_sandwich(fit.options)) {
     refuse(is_one_step(fit.options) ? "for a single step of principal axis"
                                     : "for the method '" + std::string(name_of(fit.options.method)) + "'");
@@ -182,6 +188,7 @@ MatrixXd draws_from(const SamplingNoise& noise, Index p, Index m, std::uint64_t 
 }  // namespace
 
 StandardErrors standard_errors(const Fit& fit) {
+  if (fit.kept && fit.kept->errors) return *fit.kept->errors;
   const Crew crew;
   const std::unique_ptr<SamplingNoise> noise = noise_of(fit);
   return errors_from(*noise, Outcomes(fit, moved(fit, noise->source(0), 0)));

@@ -17,6 +17,7 @@
 #include "inference/robust/indices.hpp"
 #include "linalg/cholesky.hpp"
 #include "model/fit.hpp"
+#include "model/kept.hpp"
 #include "runtime/crew.hpp"
 #include "runtime/message.hpp"
 
@@ -116,6 +117,7 @@ std::optional<double> squared_residuals(const Sample& sample, const Parameters& 
 }
 
 std::optional<double> srmr(const Fit& fit) {
+  if (const KeptOfMatrix* kept = kept_of_matrix(fit)) return kept->srmr;
   Parameters point;
   point.resize(fit.sample.n_variables(), fit.n_factors());
   point.values << standardized(fit, fit.extraction.loadings), standardized_uniquenesses(fit);
@@ -183,6 +185,7 @@ std::optional<double> classical_chi_square(const Fit& fit) {
 }
 
 Statistics statistics(const Fit& fit) {
+  if (fit.kept && fit.kept->statistics) return *fit.kept->statistics;
   const Crew crew;
   const RowsInUse rows(fit.sample);
   Statistics result{.inference = is_robust(fit) ? Inference::robust : Inference::normal};

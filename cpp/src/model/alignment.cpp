@@ -1,10 +1,12 @@
 #include "model/alignment.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "efakit/errors.hpp"
+#include "model/kept.hpp"
 #include "rotation/alignment.hpp"
 #include "runtime/message.hpp"
 
@@ -88,6 +90,10 @@ Fit rearrange(const Fit& fit, const Arrangement& arrangement) {
   // So the solution stays an optimum of its rotation, as standard errors and the bootstrap need.
   if (Matrix& target = result.options.rotation.target; !target.empty())
     rotation::rearrange_columns(target, arrangement);
+  if (const Kept* kept = fit.kept.get(); kept != nullptr && kept->errors) {
+    result.kept = std::make_shared<const Kept>(
+        Kept{kept->statistics, rearrange(*kept->errors, arrangement), kept->of_matrix});
+  }
   return result;
 }
 

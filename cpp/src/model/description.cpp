@@ -3,7 +3,9 @@
 #include "correlation/dimensions.hpp"
 #include "correlation/inverse.hpp"
 #include "data/blocks.hpp"
+#include "efakit/solution.hpp"
 #include "extraction/traits.hpp"
+#include "model/kept.hpp"
 #include "runtime/parallel.hpp"
 
 namespace efakit {
@@ -27,9 +29,20 @@ Vector value_counts(const Sample& sample) {
 std::optional<Vector> initial_communalities(const Fit& fit) {
   const ArrayXd variances = units_of(fit.sample, fit.options.standardize).array().square();
   if (traits_of(fit.options.method).is_components) return to_vector(variances);
-  const std::optional<CorrelationInverse> inverse = try_invert(fit.sample);
-  if (!inverse) return {};
-  return to_vector(variances * (1 - inverse->diagonal.array().inverse()));
+  VectorXd diagonal;
+  if (const ScoreBasis* kept = kept_score_basis(fit)) {
+    diagonal = map(kept->inverse_diagonal);
+  } else if (const std::optional<CorrelationInverse> inverse = try_invert(fit.sample)) {
+    diagonal = inverse->diagonal;
+  }
+  if (diagonal.size() == 0) return {};
+  return to_vector(variances * (1 - diagonal.array().inverse()));
+}
+
+Vector eigenvalues(const Fit& fit) {
+  const KeptOfMatrix* kept = kept_of_matrix(fit);
+  if (kept != nullptr && !kept->eigenvalues.empty()) return kept->eigenvalues;
+  return eigenvalues(fit.sample, fit.options.standardize);
 }
 
 Vector sums_of_squares(const Matrix& loadings) {

@@ -2,6 +2,7 @@
 
 #include "extraction/methods.hpp"
 #include "extraction/together.hpp"
+#include "model/kept.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/crew.hpp"
 
@@ -64,7 +65,9 @@ Fit rotate(const Fit& fit, const Rotation& rotation) {
   FitOptions options = fit.options;
   options.rotation = rotation;
   Rotated turned = rotated(fit.sample, fit.extraction.loadings, options);
-  return {fit.sample, std::move(options), fit.extraction, std::move(turned), fit.choices, fit.kept};
+  std::shared_ptr<const Kept> kept = fit.kept;
+  if (kept && kept->errors) kept = std::make_shared<const Kept>(Kept{kept->statistics, {}, kept->of_matrix});
+  return {fit.sample, std::move(options), fit.extraction, std::move(turned), fit.choices, std::move(kept)};
 }
 
 MatrixXd standardized(const Fit& fit, const Matrix& loadings) {

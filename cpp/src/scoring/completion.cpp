@@ -10,13 +10,9 @@
 namespace efakit {
 
 Completion::Completion(const ScoringModel& model, bool unbiased) : unbiased_(unbiased) {
-  // With under two rows a variable, a regression on the other answers predicts mostly noise.
-  const Sample& sample = model.sample();
-  const bool has_enough_rows =
-      sample.summary().n_rows.value_or(infinity) >= 2 * static_cast<double>(sample.n_variables());
   if (!unbiased && model.items() != nullptr) {
     precision_ = model.items()->precision;
-  } else if (!unbiased && has_enough_rows) {
+  } else if (!unbiased && model.has_rows_to_fill_gaps()) {
     if (const std::optional<CorrelationInverse>& inverse = model.inverse()) precision_ = inverse->matrix();
   }
   if (precision_.size() > 0) return;

@@ -47,17 +47,31 @@ ScoringModel::ScoringModel(Sample sample, MatrixXd loadings, VectorXd uniqueness
 }
 
 ScoringModel::ScoringModel(const Fit& fit)
-    : ScoringModel(fit.sample, standardized(fit, fit.extraction.loadings), positive_uniquenesses(fit)) {}
+    : ScoringModel(fit.sample, standardized(fit, fit.extraction.loadings), positive_uniquenesses(fit)) {
+  if (const ScoreBasis* kept = kept_score_basis(fit)) {
+    has_inverted_ = true;
+    has_lost_inverse_ = !kept->inverse_diagonal.empty() && !sample_.summary().smoothed;
+  }
+}
 
 ScoringModel::ScoringModel(const Pca& pca)
     : ScoringModel(pca.sample, map(pca.correlations),
                    (1 - map(pca.correlations).rowwise().squaredNorm().array()).max(least_uniqueness)) {}
 
 const std::optional<CorrelationInverse>& ScoringModel::inverse() const {
+  if (has_lost_inverse_) {
+    throw InputError(Kind::needs_rows,
+                     "A row has missing values. Scoring it needs the correlation matrix, which was not stored "
+                     "with so many variables. Store the fit with corr=True, or use Bartlett's scores of factors.");
+  }
   // Smoothing leaves eigenvalues on an arbitrary floor, which would rule the inverse.
   if (!has_inverted_ && !items_ && !sample_.summary().smoothed) inverse_ = try_invert(sample_);
   has_inverted_ = true;
   return inverse_;
+}
+
+bool ScoringModel::has_rows_to_fill_gaps() const {
+  return sample_.summary().n_rows.value_or(infinity) >= 2 * static_cast<double>(sample_.n_variables());
 }
 
 MatrixXd ScoringModel::attenuated(MatrixXd block) const {

@@ -7,6 +7,7 @@
 #include "correlation/inverse.hpp"
 #include "correlation/item_values.hpp"
 #include "efakit/scores.hpp"
+#include "model/kept.hpp"
 
 namespace efakit {
 
@@ -40,7 +41,11 @@ class ScoringModel {
   /// Psi^-1 A
   [[nodiscard]] const MatrixXd& weighted_loadings() const { return weighted_; }
   /// Empty if R is singular, indefinite, smoothed or latent. Inverts on first use, which is not thread-safe.
+  /// Throws InputError if there was an inverse, and the fit was stored without R.
   [[nodiscard]] const std::optional<CorrelationInverse>& inverse() const;
+  /// Whether gaps are filled from inverse(), if there is one. With under two rows a variable, a regression on
+  /// the other answers predicts mostly noise.
+  [[nodiscard]] bool has_rows_to_fill_gaps() const;
 
   /// The block's rows times the items' slopes: from loadings of the latent variables to those of the values.
   [[nodiscard]] MatrixXd attenuated(MatrixXd block) const;
@@ -55,6 +60,7 @@ class ScoringModel {
   MatrixXd loadings_;
   VectorXd uniquenesses_;
   MatrixXd weighted_;
+  bool has_lost_inverse_ = false;
   mutable bool has_inverted_ = false;
   mutable std::optional<CorrelationInverse> inverse_;
 };

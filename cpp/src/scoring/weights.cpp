@@ -6,6 +6,7 @@
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "model/fit.hpp"
+#include "scoring/basis.hpp"
 #include "scoring/model.hpp"
 
 namespace efakit {
@@ -14,13 +15,23 @@ namespace {
 // Sound scores vary less than their factors. At twice as much, they err more than a guess of 0 does.
 constexpr double largest_score_variance = 2;
 
+/// B'R B
+MatrixXd covariance_of(const MatrixXd& weights, const ScoringModel& model) {
+  return cross(weights, model.times(weights));
+}
+
 /// B (B'R B)^-1/2: the nearest weights whose scores are uncorrelated, with unit variance.
+MatrixXd whitened(const MatrixXd& weights, const MatrixXd& covariance) {
+  return multiply(weights, symmetric_power(covariance, -0.5));
+}
+
 MatrixXd whitened(const MatrixXd& weights, const ScoringModel& model) {
-  return multiply(weights, symmetric_power(cross(weights, model.times(weights)), -0.5));
+  return whitened(weights, covariance_of(weights, model));
 }
 
 /// R^-1 A, unless R is so nearly singular that it blows up the misfit of A. Then Sigma^-1 A.
 MatrixXd regression_weights(const Fit& fit, const ScoringModel& model) {
+  if (const ScoreBasis* kept = kept_score_basis(fit)) return map(kept->regression);
   if (const std::optional<CorrelationInverse>& inverse = model.inverse()) {
     MatrixXd weights = cross(inverse->factor, multiply(inverse->factor, model.loadings()));
     const bool is_blown_up =
@@ -74,17 +85,43 @@ MatrixXd component_weights(const Fit& fit, const ScoringModel& model, ScoreMetho
 MatrixXd standardized_weights(const Fit& fit, const ScoringModel& model, ScoreMethod method) {
   if (traits_of(fit.options.method).is_components) return component_weights(fit, model, method);
   const MatrixXd& weighted = model.weighted_loadings();
+  const ScoreBasis* kept = kept_score_basis(fit);
   switch (method) {
     case ScoreMethod::regression:  // R^-1 S
       return for_rotated(regression_weights(fit, model), fit);
     case ScoreMethod::bartlett:  // Psi^-1 L (L'Psi^-1 L)^-1
       return for_rotated(multiply(weighted, symmetric_power(cross(model.loadings(), weighted), -1)), fit);
-    case ScoreMethod::anderson_rubin:  // Psi^-1 L, whitened
-      return whitened(multiply(weighted, fit.rotated.rotation_matrix), model);
-    case ScoreMethod::ten_berge:  // R^-1 A, whitened and turned, so that the scores correlate as Phi
-      return for_rotated(whitened(regression_weights(fit, model), model), fit);
+    case ScoreMethod::anderson_rubin: {  // Psi^-1 L, whitened
+      const Matrix& turn = fit.rotated.rotation_matrix;
+      const MatrixXd covariance =
+          kept != nullptr ? MatrixXd(map(kept->weighted_covariance)) : covariance_of(weighted, model);
+      return whitened(multiply(weighted, turn), cross(turn, multiply(covariance, turn)));
+    }
+    case ScoreMethod::ten_berge: {  // R^-1 A, whitened and turned, so that the scores correlate as Phi
+      const MatrixXd weights = regression_weights(fit, model);
+      return for_rotated(kept != nullptr ? whitened(weights, MatrixXd(map(kept->regression_covariance)))
+                                         : whitened(weights, model),
+                         fit);
+    }
   }
   throw InputError(Kind::option, "Unknown score method.");
+}
+
+std::optional<ScoreBasis> score_basis(const Fit& fit) {
+  const Sample& sample = fit.sample;
+  if (has_thresholds(sample)) return {};
+  const ScoringModel model(fit);
+  if (sample.summary().missing != Missing::raise && model.has_rows_to_fill_gaps() && model.inverse()) return {};
+  ScoreBasis basis;
+  const std::optional<CorrelationInverse> of_smoothed = sample.summary().smoothed ? try_invert(sample) : std::nullopt;
+  if (const auto& inverse = of_smoothed ? of_smoothed : model.inverse())
+    basis.inverse_diagonal = to_vector(inverse->diagonal);
+  if (traits_of(fit.options.method).is_components) return basis;
+  const MatrixXd weights = regression_weights(fit, model);
+  basis.regression = to_matrix(weights);
+  basis.regression_covariance = to_matrix(covariance_of(weights, model));
+  basis.weighted_covariance = to_matrix(covariance_of(model.weighted_loadings(), model));
+  return basis;
 }
 
 MatrixXd standardized_weights(const Pca& pca, const ScoringModel& model) {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -10,12 +11,13 @@ import numpy as np
 
 from .. import _core
 from .._findings import all_named
-from .._input.checks import finite_number
+from .._input.checks import finite_number, flag
 from .._input.names import Names, positions_of
 from .._input.rotation import Rotation, as_rotation
 from .._input.rows import like_rows, with_rows
+from .._input.sample import Sample
+from .._input.stored import as_document, from_utf8
 from .._types import Array, Data, Flags, Integers
-from . import fit_storage
 from .alignment import as_reference, matched_names, numbered_factors, renamed
 from .results import Model
 from .rotated import RotatedFactors
@@ -53,10 +55,8 @@ class Fit(Model[_core.Fit], RotatedFactors):
     A T = L, L Phi L' = A A' and structure = L Phi.
     """
 
-    # A stored wide fit has no data to compute this from.
-    _stored_srmr: float | None = None
-    # What a stored fit keeps of the robust results that its rows gave.
-    _kept: fit_storage.Kept | None = None
+    # The core without its rows, which costs more than writing it down, after what it was made with.
+    _detached: tuple[tuple[bool, bool], _core.Fit] | None = None
     # None while the factors are F1, F2, ...
     _factor_names: Names | None = None
 
@@ -109,7 +109,7 @@ class Fit(Model[_core.Fit], RotatedFactors):
     @cached_property
     def eigenvalues(self) -> Array:
         """All p eigenvalues of the correlation matrix, or with standardize=False the covariance matrix."""
-        return self.sample._call(_core.eigenvalues, self.standardize)
+        return self.sample._call(lambda _: _core.fit_eigenvalues(self._core))
 
     @property
     def objective(self) -> float:
@@ -185,8 +185,7 @@ class Fit(Model[_core.Fit], RotatedFactors):
     def statistics(self) -> Statistics:
         """The chi-square test and the fit indices."""
         found = Statistics(*(getattr(self._statistics, name) for name in Statistics._fields))
-        found = found._replace(note=" ".join(map(str, all_named(self._statistics.notes, self.names))))
-        return found._replace(srmr=self._stored_srmr) if found.srmr is None else found
+        return found._replace(note=" ".join(map(str, all_named(self._statistics.notes, self.names))))
 
     @cached_property
     def groups(self) -> Integers:
@@ -228,8 +227,6 @@ class Fit(Model[_core.Fit], RotatedFactors):
 
     def factor_correlation_interval(self, level: float = 0.95) -> tuple[Array, Array]:
         """Lower and upper limits of the factor correlations, m x m. They allow for the rotation's bias."""
-        if self._kept:
-            raise fit_storage.rows_are_gone()
         chosen = finite_number(level, "level")
         return self.sample._call(lambda _: _core.factor_correlation_interval(self._core, chosen))
 
@@ -270,28 +267,37 @@ class Fit(Model[_core.Fit], RotatedFactors):
         twin._factor_names = renamed(self.factor_names, names)
         return twin
 
-    def to_dict(self) -> dict[str, Any]:
-        """The fit as plain values that JSON can hold, with a format version and none of the rows."""
-        stored = fit_storage.store(self._core, self.sample)
-        stored["robust"] = fit_storage.store_robust(self)
-        if self._factor_names:
-            stored["factor_names"] = list(self._factor_names)
-        if stored["sample"]["corr"] is None:
-            stored["wide"] = {"eigenvalues": self.eigenvalues.tolist(), "srmr": self.statistics.srmr}
+    def to_dict(self, *, corr: bool = False) -> dict[str, Any]:
+        """The fit as plain values that JSON can hold, with a format version and none of the rows.
+
+        Of over 600 variables it keeps what scores and statistics need, and not the correlation matrix, unless
+        `corr` asks for that too. As JSON, it is what `efakit::load` and `efakit_load` read in C++ and C.
+        """
+        stored: dict[str, Any] = json.loads(self._saved("json", flag(corr, "corr")))
         return stored
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Fit:
-        """The fit that `to_dict` stored. Raises InputError if it is damaged."""
-        core, sample, wide = fit_storage.restore(stored)
-        fit = cls(core, sample)
-        fit._kept = fit_storage.restore_robust(stored, core)
-        if wide is not None:
-            fit.eigenvalues, fit._stored_srmr = wide
-        return fit.rename(stored["factor_names"]) if "factor_names" in stored else fit
+        """The fit that `to_dict` stored, or C++ or C saved as JSON. Raises InputError if it is damaged."""
+        return cls._load(*as_document(stored))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Fit.from_dict, (self.to_dict(),)
+        return Fit._load, (self._saved("msgpack"), "msgpack")
+
+    def _saved(self, encoding: str, corr: bool = False) -> bytes:
+        known = vars(self)
+        key = corr, "_errors" in known
+        if self._detached is None or self._detached[0] != key:
+            results = (known.get(name) for name in ("_statistics", "_errors", "eigenvalues"))
+            self._detached = key, _core.detach(self._core, corr, *results)
+        return _core.save_fit(self._detached[1], self.sample._labels(self._factor_names), encoding)
+
+    @classmethod
+    def _load(cls, stored: bytes, encoding: str) -> Fit:
+        sample, labels, core = _core.load_fit(stored, encoding)
+        fit = cls(core, Sample._labelled(sample, labels))
+        fit._factor_names = from_utf8(labels.factors) or None
+        return fit
 
     def __repr__(self) -> str:
         size = f"{self.n_factors} factors of {self.sample.n_variables} variables"
@@ -300,18 +306,13 @@ class Fit(Model[_core.Fit], RotatedFactors):
     def _with_factors(self, core: _core.Fit) -> Fit:
         """For a `core` of the same extraction."""
         other = Fit(core, self.sample)
-        kept = vars(self).keys() & {"eigenvalues", "_stored_srmr", "_statistics"}
+        kept = vars(self).keys() & {"eigenvalues", "_statistics"}
         vars(other).update({name: vars(self)[name] for name in kept})
-        other._kept = self._kept and self._kept._replace(errors=None)
         return other
 
     def _rearranged(self, arrangement: list[_core.Placement], names: Names) -> Fit:
         other = self._with_factors(_core.rearrange(self._core, arrangement))
         other._factor_names = None if names == numbered_factors(len(names)) else names
-        if self._kept and self._kept.errors:
-            old, order = self._kept.errors, [each.factor for each in arrangement]
-            moved = old.loadings[:, order], old.factor_correlations[np.ix_(order, order)], old.uniquenesses
-            other._kept = self._kept._replace(errors=_core.StandardErrors(other._core, *moved))
         return other
 
     @property
@@ -324,14 +325,10 @@ class Fit(Model[_core.Fit], RotatedFactors):
 
     @cached_property
     def _statistics(self) -> _core.Statistics:
-        return self._kept.statistics if self._kept else _core.statistics(self._core)
+        return _core.statistics(self._core)
 
     @cached_property
     def _errors(self) -> _core.StandardErrors:
-        if self._kept:
-            if self._kept.errors is None:
-                raise fit_storage.rows_are_gone()
-            return self._kept.errors
         return self.sample._call(lambda _: _core.standard_errors(self._core))
 
     def _repr_html_(self) -> str:

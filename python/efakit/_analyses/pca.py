@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from .. import _core
+from .._input import sample_storage
 from .._input.checks import finite_number, flag
 from .._input.names import Names
 from .._input.options import Count, SampleOptions, as_sample, factor_count, listing_options
@@ -73,18 +74,17 @@ class Pca(Model[_core.Pca]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Like a fit, it is kept without the rows."""
-        stored = self.sample._to_dict()
-        known = {"all_eigenvalues": self.all_eigenvalues} if stored["corr"] is None else None
+        known = {"all_eigenvalues": self.all_eigenvalues} if self.sample._core.is_matrix_free else None
         arrays = self.eigenvalues, self.eigenvectors, self.loadings, self.correlations
-        return Pca._restore, (stored, self.standardize, *arrays, self._core.choices), known
+        return Pca._restore, (self.sample._saved(), self.standardize, *arrays, self._core.choices), known
 
     def __repr__(self) -> str:
         size = f"{self.n_components} components of {self.sample.n_variables} variables"
         return f"<Pca: {size}, {self.cumulative[-1]:.1%} of the variance>"
 
     @classmethod
-    def _restore(cls, stored: dict[str, Any], *members: Any) -> Pca:
-        sample = Sample._from_dict(stored)
+    def _restore(cls, stored: bytes | dict[str, Any], *members: Any) -> Pca:
+        sample = Sample._labelled(*sample_storage.load(stored))
         return cls(_core.Pca(sample._core, *members), sample)
 
     @property

@@ -21,7 +21,7 @@ from .names import Names, default_names
 from .tables import Table, read_table
 
 if TYPE_CHECKING:
-    from .._core import Sample as CoreSample
+    from .._core import Labels, Sample as CoreSample
 
 _DEFAULTS = _core.SampleOptions()
 
@@ -291,7 +291,7 @@ class Sample:
     def __getstate__(self) -> dict[str, Any]:
         """A sample that holds rows keeps them, and is measured again when it is loaded."""
         if self._values is None:
-            return vars(self) | {"_core": self._to_dict()}
+            return vars(self) | {"_core": self._saved()}
         self._core.check_rows()
         options = {name: getattr(self._core.options, name) for name in sample_storage.OPTIONS}
         return vars(self) | {"_core": (options, self._core.findings())}
@@ -299,7 +299,7 @@ class Sample:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if self._values is None:
-            self._core = sample_storage.restore(state["_core"])[0]
+            self._core = sample_storage.load(state["_core"])[0]
         else:
             self._core = sample_storage.measured_again(self._values, state["_core"])
             if len(state["_core"]) > 2:  # Release 0.1.0 called frequencies weights too.
@@ -311,17 +311,21 @@ class Sample:
         sample._measure(table, options, None)
         return sample
 
-    def _to_dict(self) -> dict[str, Any]:
-        """JSON-safe, and without the rows. Wide data leave out the correlation matrix too."""
-        return sample_storage.store(
-            self._core, self._names, self._categories, self._headings, self.missing_codes
+    def _labels(self, factors: Names | None = None) -> Labels:
+        return sample_storage.as_labels(
+            self._names, self._categories, self._headings, self.missing_codes, factors
         )
 
+    def _saved(self) -> bytes:
+        """Without the rows. Wide data leave out the correlation matrix too."""
+        return _core.save_sample(self._core, self._labels(), "msgpack")
+
     @classmethod
-    def _from_dict(cls, stored: Any) -> Sample:
+    def _labelled(cls, core: CoreSample, labels: Labels) -> Sample:
         sample = cls.__new__(cls)
-        sample._core, sample._names, sample._categories, sample._headings, sample.missing_codes = (
-            sample_storage.restore(stored)
+        sample._core = core
+        sample._names, sample._categories, sample._headings, sample.missing_codes = (
+            sample_storage.from_labels(labels)
         )
         return sample
 

@@ -1,10 +1,10 @@
 // Refuses a stored fit whose members contradict one another, or its sample.
-#include "model/fit.hpp"
-
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "correlation/dimensions.hpp"
 #include "correlation/inverse.hpp"
@@ -12,13 +12,18 @@
 #include "extraction/bounds.hpp"
 #include "extraction/refactoring.hpp"
 #include "extraction/traits.hpp"
+#include "model/fit.hpp"
+#include "model/kept.hpp"
 #include "rotation/rotate.hpp"
+#include "runtime/message.hpp"
 
 namespace efakit {
 namespace {
 
 /// For identities that hold to rounding. It passes numbers that went through single precision.
 constexpr double rounding = 1e-6;
+/// Any finite one.
+constexpr double largest_srmr = std::numeric_limits<double>::max();
 
 [[noreturn]] void refuse(const char* what) {
   throw InputError(Kind::damaged, std::string("The fit is damaged: ") + what + ".");
@@ -155,15 +160,67 @@ void check_against_sample(const Fit& fit, const MatrixXd& loadings) {
           "the loadings do not belong to its correlation matrix");
 }
 
+bool has_each_or_none(const Vector& values, Index count) {
+  return values.empty() || (std::ssize(values) == count && map(values).allFinite());
+}
+
+void check_statistics(const Statistics& found, const Fit& fit) {
+  const auto within = [](std::optional<double> value, double most) {
+    return value.value_or(0) >= 0 && value.value_or(0) <= most;
+  };
+  const auto [lower, upper] = found.rmsea_interval.value_or(std::pair(0.0, 0.0));
+  require(within(found.chi2, infinity) && within(found.classical_chi2, infinity) &&
+              within(found.p_value, 1) && within(found.classical_p_value, 1) &&
+              within(found.rmsea, infinity) && within(found.cfi, 1) && within(found.srmr, largest_srmr) &&
+              !(lower < 0) && !(upper < 0),
+          "a statistic is out of range");
+  require(found.srmr || !fit.sample.has_correlations() || fit.sample.summary().is_sparse,
+          "it lacks its SRMR");
+  check_variables(found.notes, fit.sample.n_variables());
+}
+
+void check_score_basis(const ScoreBasis& basis, const Fit& fit) {
+  const Index p = fit.sample.n_variables();
+  const Index m = fit.n_factors();
+  require(has_each_or_none(basis.inverse_diagonal, p) && (map(basis.inverse_diagonal).array() > 0).all(),
+          "the diagonal of the inverse must be positive, with a value for each variable");
+  require(traits_of(fit.options.method).is_components ||
+              (is_finite(basis.regression, p, m) && is_finite(basis.regression_covariance, m, m) &&
+               is_finite(basis.weighted_covariance, m, m)),
+          "the score weights must be finite, with a column for each factor");
+}
+
+void check_kept(const Kept& kept, const Fit& fit) {
+  const Index p = fit.sample.n_variables();
+  const Index m = fit.n_factors();
+  if (kept.statistics) check_statistics(*kept.statistics, fit);
+  if (const auto& errors = kept.errors) {
+    require(errors->loadings.rows() == p && errors->loadings.cols() == m &&
+                errors->factor_correlations.rows() == m && errors->factor_correlations.cols() == m &&
+                std::ssize(errors->uniquenesses) == p,
+            "the standard errors have the wrong shape");
+  }
+  if (has_matrix(fit.sample)) return;
+  require(kept.of_matrix && (kept.of_matrix->scores || fit.sample.is_matrix_free()) &&
+              fit.sample.summary().categories.empty(),
+          "it has neither its correlation matrix nor what takes the matrix's place");
+  check_statistics({.srmr = kept.of_matrix->srmr}, fit);
+  require(has_each_or_none(kept.of_matrix->eigenvalues, p), "it needs a finite eigenvalue for each variable");
+  if (kept.of_matrix->scores) check_score_basis(*kept.of_matrix->scores, fit);
+}
+
 }  // namespace
 
 void validate(const Fit& fit) {
+  require(fit.options.method != Method::automatic, "it must name the method that was used");
   validate_all(fit.options, fit.sample.n_variables(), fit.n_factors());
   check_ranges(fit);
   const MatrixXd loadings = standardized(fit, fit.extraction.loadings);
   check_rotation(fit, loadings);
   check_variances(fit, loadings);
-  if (!fit.sample.is_matrix_free()) check_against_sample(fit, loadings);
+  if (has_matrix(fit.sample)) check_against_sample(fit, loadings);
+  check_variables(fit.choices, fit.sample.n_variables());
+  if (fit.kept) check_kept(*fit.kept, fit);
 }
 
 }  // namespace efakit

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "model/kept.hpp"
+
+namespace efakit {
+
+/// Empty if scores need more of R: those of ordinal items, and those of rows with gaps where the sample's
+/// policy expects some and R^-1 fills them.
+[[nodiscard]] std::optional<ScoreBasis> score_basis(const Fit& fit);
+
+}  // namespace efakit
