@@ -25,13 +25,18 @@ def said(report):
     return " ".join(text.split())
 
 
-def test_tables_come_in_the_order_of_spss():
+def test_a_report_opens_with_what_was_found():
     report = ek.analyze(SAMPLE, rotation="oblimin", composite=True)
-    expected = (
-        "descriptives adequacy retention communalities variance scree unrotated_loadings loadings structure "
-        "factor_correlations fit score_coefficients composite"
-    )
-    assert list(report.tables()) == expected.split()
+    assert list(report.tables())[:5] == ["loadings", "factor_correlations", "composite", "variance", "fit"]
+    opening, found = said(report).partition("Pattern matrix")[0], report.fit.statistics
+    for fact in (
+        "Kept: 3. Rule: Parallel",
+        f"{found.chi2:.3f} on 12 df",
+        f"RMSEA {found.rmsea:.3f}",
+        "KMO is 0.752",
+    ):
+        assert fact in opening
+    assert_array_equal(report["correlation_matrix"], SAMPLE.corr)
     assert all(table.notes for table in report.tables().values())
     assert_array_equal(report.fit.loadings, ek.fit(SAMPLE, 3, rotation="oblimin").loadings)
     assert report.problems == ()
@@ -123,7 +128,7 @@ def test_the_ranking_is_its_own_formula(composite):
     table = report["composite"]
     assert_array_equal(table["Rank"], [*range(1, 51), np.nan])
     assert table.index[0] == report.composite.score.idxmax()
-    assert_allclose(table.values[:, 2:] @ report.composite.weights, table["Composite"])
+    assert_allclose(table.values[:, 2::2] @ report.composite.weights, table["Composite"])
 
 
 def test_a_long_ranking_shows_both_ends():
@@ -140,7 +145,7 @@ def test_a_long_ranking_shows_both_ends():
         ({"method": "minrez"}, "uls"),
         ({"blank": -1}, "such as 0.3"),
         ({"rotate": "promax"}, "no option 'rotate'.*rotation"),
-        ({"n_factors": 2, "composite": True, "labels": "ab"}, "2 labels for 300 rows"),
+        ({"n_factors": 2, "composite": True, "labels": ["a", "b"]}, "2 labels for 300 rows"),
     ],
 )
 def test_bad_options_are_refused_even_without_factors(options, message):

@@ -28,7 +28,7 @@ HUGE = np.broadcast_to(np.int8(1), (10**7, 10**6))
         (lambda: ek.schmid_leiman(DATA, 2, rotate=None), "no option 'rotate'.*rotation"),
         (lambda: ek.fit_many([DATA], 2, progress="no"), "progress must be"),
         (lambda: ek.plot.loadings(FIT, blank="a"), "blank must be"),
-        (lambda: ek.plot.diagram(FIT, blank=None), "blank must be"),
+        (lambda: ek.plot.diagram(FIT, blank=-1), "blank must be"),
         (lambda: ek.Sample(HUGE), "memory"),
         (lambda: ek.Sample(np.broadcast_to(np.array(1, object), HUGE.shape)), "memory"),
         (lambda: ek.fit_many(HUGE[None], 2), "memory"),

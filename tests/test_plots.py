@@ -90,9 +90,58 @@ def test_biplot_arrows_are_read_off_the_other_axes():
 
 
 def test_diagram_writes_the_salient_numbers():
-    numbers = np.r_[FIT.loadings.ravel(), FIT.factor_correlations[np.triu_indices(3, 1)]]
+    numbers = np.r_[FIT.loadings[FIT.loadings >= 0.3], FIT.factor_correlations[np.triu_indices(3, 1)]]
     written = [text.get_text() for text in ek.plot.diagram(FIT).texts if text.get_text().startswith("0.")]
-    assert sorted(written) == sorted(f"{value:.2f}" for value in numbers[numbers >= 0.3])
+    assert sorted(written) == sorted(f"{value:.2f}" for value in numbers)
+
+
+def test_diagram_says_which_correlations_it_leaves_out():
+    fit = ek.fit(ek.datasets.harman74(), 7, method="pc", rotation="oblimin")
+    ax, sizes = ek.plot.diagram(fit), np.sort(np.abs(fit.factor_correlations[np.triu_indices(7, 1)]))
+    assert len(ax.lines) == 10
+    assert f"11 of 21 factor correlations, at most {sizes[10]:.2f}" in " ".join(" ".join(texts(ax)).split())
+
+
+@pytest.mark.parametrize("model", [ek.fit(SAMPLE, 3, rotation="bifactor"), ek.schmid_leiman(SAMPLE)])
+def test_a_general_factor_stands_on_the_other_side(model):
+    ax = ek.plot.diagram(model)
+    across = {text.get_text(): text.get_position()[0] for text in ax.texts}
+    general = "g" if "g" in across else "F1"
+    assert across["F2"] < across["cubes"] < across[general]
+    beyond = [
+        text.get_text() for text in ax.texts if across["cubes"] < text.get_position()[0] < across[general]
+    ]
+    assert sorted(filter(None, beyond)) == sorted(f"{value:.2f}" for value in model.loadings[:, 0])
+
+
+@pytest.mark.parametrize("plot", OF_VARIABLES)
+@pytest.mark.parametrize("n_long", [1, 9])
+def test_long_names_wrap_and_lose_nothing(plot, n_long):
+    names = [
+        f"How often in the last two weeks has problem {j} kept you from your work?" for j in range(n_long)
+    ]
+    factors = ["$\\bad{$", "_hidden", "Speed of perception and of simple arithmetic"]
+    ax = plot(ek.fit(SAMPLE.data, 3, names=[*names, *SAMPLE.names[n_long:]]).rename(factors))
+    ax.figure.draw_without_rendering()
+    drawn = [text for text in ax.figure.findobj(plt.Text) if text.get_text() and text.get_visible()]
+    words = " ".join(" ".join(text.get_text() for text in drawn).split())
+    assert all(name in words for name in [*names, *factors[: 2 if plot is ek.plot.biplot else 3]])
+    for text in (text for text in drawn if "problem" in text.get_text()):
+        assert ax.figure.bbox.count_contains(text.get_window_extent().corners()) == 4
+
+
+def test_chinese_wraps_between_characters_and_before_no_comma():
+    from efakit._report.canvas import folded
+
+    assert folded(["在过去的两个星期里，您有多少时候"], 18) == ["在过去的两个星期\n里，您有多少时候"]
+
+
+def test_q_mode():
+    result = ek.q_mode(SAMPLE.data[:20], 2, standardize=True, labels=list("abcdefghijklmnopqrst"))
+    lines = ek.plot.profiles(result).lines
+    assert_array_equal(np.transpose([line.get_xdata() for line in lines[:2]]), result.scores)
+    for plot in ek.plot.loadings, ek.plot.factor_plane, ek.plot.diagram:
+        assert set(result.labels) <= set(texts(plot(result)))
 
 
 def test_refusals():

@@ -124,6 +124,10 @@ MatrixXd smaller_problem(const Profiles& profiles) {
   return gram;
 }
 
+double spread_of(const MatrixXd& rows) {
+  return (rows.rowwise() - Eigen::RowVectorXd(rows.colwise().mean())).squaredNorm();
+}
+
 /// Of rows that keep their mean profile and each variable's spread, but fall into no types.
 VectorXd shuffled_eigenvalues(MatrixXd rows, Similarity similarity, Random random) {
   for (Index j = 0; j < rows.cols(); ++j) {
@@ -131,13 +135,16 @@ VectorXd shuffled_eigenvalues(MatrixXd rows, Similarity similarity, Random rando
     shuffle(random, static_cast<std::uint64_t>(rows.rows()),
             [column](std::uint64_t a, std::uint64_t b) { std::swap(column[a], column[b]); });
   }
+  const double spread = spread_of(rows);
   if (similarity == Similarity::correlation) rows.colwise() -= VectorXd(rows.rowwise().mean());
   const ArrayXd lengths = rows.rowwise().norm();
   rows.array().colwise() /= ArrayXd((lengths > 0).select(lengths, 1));
   const Index order = std::min(rows.rows(), rows.cols());
   MatrixXd gram = MatrixXd::Zero(order, order);
   rows.rows() > order ? cross_lower(rows, gram, Into::add) : outer_lower(rows, gram, Into::add);
-  return eigenvalues_of(gram);
+  // Centring and scaling the rows again took about 1 / p each of their spread, which the data have kept.
+  const double left = spread_of(rows);
+  return eigenvalues_of(gram) * (left > 0 ? spread / left : 1);
 }
 
 /// Parallel analysis with the columns of W shuffled. That leaves the profile which all rows share, so the
@@ -146,7 +153,7 @@ Index count_by_shuffling(const Profiles& profiles, const Vector& observed, const
   const auto size = static_cast<double>(profiles.n_rows()) * static_cast<double>(profiles.n_variables());
   const double cost = size * (static_cast<double>(profiles.order()) + 40);
   // About 1e9 multiplications, but at least the fewest replications that have a 95% quantile.
-  const auto count = static_cast<Index>(std::clamp(1e9 / cost, 19.0, 999.0));
+  const auto count = static_cast<Index>(std::clamp(1e9 / cost, 19.0, 199.0));
   const int n_workers = worker_count(count, cost * static_cast<double>(count));
   require_memory((1 + (2 * n_workers)) * size, "parallel analysis");
   MatrixXd rows(profiles.n_rows(), profiles.n_variables());

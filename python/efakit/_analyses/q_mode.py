@@ -7,75 +7,168 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .. import _core
-from .._findings import InputError, all_named, warn
-from .._input.checks import seed_value, whole_number
+from .._findings import Finding, InputError, all_named, warn
+from .._input.checks import flag, seed_value
+from .._input.labels import Labels, labels_for, without_labels
 from .._input.names import Names, default_names
-from .._input.options import SampleOptions, as_sample, listing_options
+from .._input.options import Count, SampleOptions, as_sample, factor_count, listing_options
 from .._input.rotation import Rotation, as_rotation, with_target_rows
-from .._input.rows import like_rows, row_labels
+from .._input.rows import like_rows
 from .._input.sample import Sample
 from .._input.tables import read_table
-from .._types import Array, Data, Flags
+from .._types import Array, Data, Flags, Integers
+from .alignment import numbered_factors
+from .results import reports
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    from .. import Summary, Table
+
+
+class QSetup(NamedTuple):
+    """What a summary tells of how the result was made."""
+
+    similarity: str
+    standardize: bool
+    rotation: Rotation
+    proportion: Array
+    cumulative: Array
+    findings: tuple[Finding, ...]
 
 
 class QMode(NamedTuple):
     """The result of `efakit.q_mode`. The rows, scaled to unit length, are about loadings @ scores.T."""
 
-    # n x m, with NaN for the rows that were left out.
     loadings: Array
-    # Each observation's main factor k, from 0; m + k at its negative pole; -1 if left out. An array, or the
-    # caller's kind of series.
+    """n x m, with NaN for the rows that were left out."""
     groups: Data
-    # p x m: each factor's profile over the variables.
+    """Each row's main factor k, from 0; m + k at its negative pole; -1 if left out. An array or a series."""
     scores: Array
+    """p x m: each factor's profile over the variables."""
     unrotated_loadings: Array
+    """The loadings before rotation."""
     factor_correlations: Array
-    # The share of each observation that the factors reproduce.
+    """m x m: the identity after an orthogonal rotation."""
     communalities: Array
-    # The first m of the similarity matrix. All n of them sum to n.
+    """The share of each row that the factors reproduce."""
     eigenvalues: Array
+    """The first m of the similarity matrix. All n of them sum to n."""
     variance: Array
+    """Of each rotated factor."""
     converged: bool
+    """Whether the rotation converged."""
     names: Names
+    """The variables' names."""
+    labels: Names | None = None
+    """The rows' names, if they have any."""
+    setup: QSetup | None = None
+    """The options and findings, for `summary`. None in a result that release 0.1.0 stored."""
+
+    @property
+    def n_factors(self) -> int:
+        """The number of factors, m, as it was given or as the rule chose it."""
+        return len(self.variance)
+
+    @property
+    def factor_names(self) -> Names:
+        """F1, F2, ..."""
+        return numbered_factors(self.n_factors)
+
+    @property
+    def proportion(self) -> Array:
+        """Each rotated factor's share of the rows' total variance."""
+        return self._known_setup().proportion
+
+    @property
+    def cumulative(self) -> Array:
+        """The running sum of `proportion`."""
+        return self._known_setup().cumulative
+
+    def summary(
+        self,
+        *,
+        language: str = "en",
+        sort: bool = True,
+        blank: float = 0.0,
+        max_rows: int | None = 60,
+        decimals: int | None = None,
+    ) -> Summary:
+        """The tables, as a str that also renders in Jupyter and exports. The options are `analyze`'s."""
+        summary: Summary = reports().summary_of(self, language, sort, blank, max_rows, decimals)
+        return summary
+
+    def tables(
+        self,
+        *,
+        language: str = "en",
+        sort: bool = True,
+        blank: float = 0.0,
+        max_rows: int | None = 60,
+        decimals: int | None = None,
+    ) -> dict[str, Table]:
+        """By key: "variance", "groups", "profiles", "loadings" and, if oblique, "factor_correlations"."""
+        tables: dict[str, Table] = reports().tables_of(self, language, sort, blank, max_rows, decimals)
+        return tables
 
     def __repr__(self) -> str:
         n, m = self.loadings.shape
         return f"<QMode: {m} factors of {n} observations on {len(self.names)} variables>"
 
+    def _known_setup(self) -> QSetup:
+        if self.setup is None:
+            raise InputError(
+                "Release 0.1.0 did not store what this needs. Run q_mode again.", kind="undefined"
+            )
+        return self.setup
+
+    def _rows_used(self) -> tuple[list[str], Integers]:
+        """Their names and their positions."""
+        used = np.flatnonzero(~np.isnan(self.communalities))
+        return [self.labels[i] if self.labels else str(i + 1) for i in used.tolist()], used
+
 
 @listing_options
 def q_mode(
     data: Data,
-    n_factors: int,
+    n_factors: Count,
     *,
     similarity: str = "cosine",
+    standardize: bool = False,
     rotation: Rotation | str | None = "varimax",
+    labels: Labels = None,
     seed: int = 0,
     n_threads: int | None = None,
     **options: Unpack[SampleOptions],
 ) -> QMode:
-    """Factor the similarity between the rows of `data`: their "cosine", or their "correlation".
+    """Factor the similarity between the rows of `data`, to find types of rows.
 
-    The columns are used as they are, so put them on one scale first if their units differ. Wholly empty
-    rows are left out, as are those that a `Sample` does not use, but the results keep every row. Bare
-    data take the sample's `options`.
+    Args:
+        data, options: A `Sample`, or bare data with the sample's options. Wholly empty rows are left out, as
+            are those that a `Sample` does not use, but the results keep every row.
+        n_factors: A number, a share of the variance, "parallel" (which "auto" means too) or "kaiser".
+        similarity: The rows' "cosine", or their "correlation".
+        standardize: True gives each column mean 0 and variance 1 first. Use it if their units differ.
+        labels: The rows' names, or the name of the frame's column that holds them. By default its index.
+        rotation, seed, n_threads: As in `fit`.
     """
+    data, labels = without_labels(data, labels)
     if options:
         data = as_sample(q_mode, data, options, n_threads)
     values, names, used = _sample_rows(data) if isinstance(data, Sample) else _bare_rows(data)
     names = names or default_names(values.shape[1])
-    chosen = _rotation_of_rows(as_rotation(rotation), data, used)
-    count = whole_number(n_factors, "n_factors")
+    row_names = labels_for(data, labels, len(values))
+    turn, standardize = as_rotation(rotation), flag(standardize, "standardize")
+    chosen, count = _rotation_of_rows(turn, row_names, used), factor_count(n_factors)
     rows, numbers = (values, []) if used.all() else (values[used], np.flatnonzero(used).tolist())
     try:
-        core = _core.q_mode(rows, count, similarity, chosen, seed_value(seed), numbers, False, n_threads)
+        core = _core.q_mode(
+            rows, count, similarity, chosen, seed_value(seed), numbers, standardize, n_threads
+        )
     except InputError as error:
         raise error.named(names) from None
-    rotated = core.rotated
-    warn(all_named(rotated.findings(chosen), ()))
+    rotated, shares = core.rotated, core.shares
+    warn(findings := all_named(rotated.findings(chosen), ()))
     groups = np.array(core.groups, dtype=np.int64)
     groups.flags.writeable = False
     return QMode(
@@ -89,6 +182,8 @@ def q_mode(
         rotated.variance,
         rotated.converged,
         names,
+        row_names,
+        QSetup(similarity, standardize, turn, shares.proportion, shares.cumulative, findings),
     )
 
 
@@ -125,10 +220,10 @@ def _sample_rows(sample: Sample) -> tuple[Array, Names | None, Flags]:
     return values, sample._names, used
 
 
-def _rotation_of_rows(rotation: Rotation, data: Data, used: Flags) -> _core.Rotation:
+def _rotation_of_rows(rotation: Rotation, labels: Names | None, used: Flags) -> _core.Rotation:
     """A target has a row for each row of the input."""
-    index = None if rotation._target_labels is None else row_labels(data)
-    core = rotation._core if index is None else rotation._core_for(tuple(map(str, index)))
+    is_matched = labels is not None and rotation._target_labels is not None
+    core = rotation._core_for(labels) if is_matched else rotation._core
     return with_target_rows(core, used) if not used.all() and len(core.target) == len(used) else core
 
 

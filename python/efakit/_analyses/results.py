@@ -81,17 +81,29 @@ class Model(Generic[_Core]):
         return composite_of(self._core, data, self.sample, self.factor_names, weights, less_is_better, method)
 
     def summary(
-        self, *, language: str = "en", sort: bool = False, blank: float = 0.0, max_rows: int | None = 60
+        self,
+        *,
+        language: str = "en",
+        sort: bool = False,
+        blank: float = 0.0,
+        max_rows: int | None = 60,
+        decimals: int | None = None,
     ) -> Summary:
         """The main tables, as a str that also renders in Jupyter and exports. The options are `analyze`'s."""
-        summary: Summary = _reports().summary_of(self, language, sort, blank, max_rows)
+        summary: Summary = reports().summary_of(self, language, sort, blank, max_rows, decimals)
         return summary
 
     def tables(
-        self, *, language: str = "en", sort: bool = False, blank: float = 0.0, max_rows: int | None = 60
+        self,
+        *,
+        language: str = "en",
+        sort: bool = False,
+        blank: float = 0.0,
+        max_rows: int | None = 60,
+        decimals: int | None = None,
     ) -> dict[str, Table]:
         """Every table by key, such as "loadings" and "variance". `to_pandas()` converts one."""
-        tables: dict[str, Table] = _reports().tables_of(self, language, sort, blank, max_rows)
+        tables: dict[str, Table] = reports().tables_of(self, language, sort, blank, max_rows, decimals)
         return tables
 
     @property
@@ -134,6 +146,6 @@ class Model(Generic[_Core]):
         return self
 
 
-def _reports() -> Any:
+def reports(module: str = "summaries") -> Any:
     """The one call from results up to reports."""
-    return import_module("efakit._report.summaries")
+    return import_module(f"efakit._report.{module}")

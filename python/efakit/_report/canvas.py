@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from functools import cache
 from io import BytesIO
@@ -64,14 +64,37 @@ def drawable(say: Words) -> Words:
     return english
 
 
-def folded(label: str, limit: int) -> str:
-    """On lines of at most `limit` columns. Nothing is cut, since items often differ in one word."""
-    return one_line(label) if width(label) <= limit else "\n".join(wrapped(label, limit))
+def folded(labels: Iterable[str], limit: int = 0) -> list[str]:
+    """On lines of at most `limit` columns. Nothing is cut, since items often differ in a single word.
+
+    By default the lines are just so long that the longest label takes about two, within reason.
+    """
+    texts = list(map(one_line, labels))
+    limit = limit or min(max(32, max(map(width, texts), default=0) // 2 + 8), 64)
+    return [text if width(text) <= limit else "\n".join(wrapped(text, limit)) for text in texts]
 
 
-def label_inches(labels: Sequence[str], points: float) -> float:
-    """About the width of the widest line."""
-    return 0.6 * points / 72 * max(width(line) for label in labels for line in label.split("\n"))
+def n_lines(label: str) -> int:
+    return 1 + label.count("\n")
+
+
+def label_inches(labels: Iterable[str], points: float) -> float:
+    """The width of the widest line."""
+    font = require("matplotlib.font_manager", "plot").FontProperties(
+        family=plain()["fontfamily"], size=points
+    )
+    ruler = require("matplotlib.backends.backend_agg", "plot").RendererAgg(1, 1, 100)
+    lines = {line for label in labels for line in label.split("\n")}
+    sizes = (ruler.get_text_width_height_descent(line, font, False)[0] for line in lines)
+    return float(max(sizes, default=0)) / 100
+
+
+def legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], **options: Any) -> None:
+    """Its labels are set afterwards, because matplotlib drops any that begins with an underscore."""
+    box = ax.legend(handles, ["-"] * len(handles), frameon=False, **options)
+    box.get_title().set(**plain())
+    for text, label in zip(box.get_texts(), labels, strict=True):
+        text.set(text=label, **plain())
 
 
 def png_of(draw: Callable[[Axes], object] | None) -> bytes | None:

@@ -13,9 +13,8 @@ from .grid import Grid, one_line
 _PIECE = re.compile(r"[\u3400-\u9fff][，。；：、）？！]*|[^ \u3400-\u9fff]+ *| +")
 # In Computer Modern at 9 points, or Times at 10: an r, a bold digit and a W.
 _NARROW, _USUAL, WIDE = 3.7, 5.4, 9.5
-# The share of the line that labels keep, however many columns there are.
-LABEL_SHARE = 0.3
-LONGEST_HEADING = 20
+# In columns of text: where a heading wraps, and the longest word that is never broken.
+LONGEST_HEADING, _LONGEST_WORD = 20, 24
 
 
 def width(text: str) -> int:
@@ -33,9 +32,9 @@ def points(text: str) -> float:
 
 
 def wrapped(text: str, limit: int) -> list[str]:
-    """Lines of at most `limit` columns."""
+    """Lines of at most `limit` columns, or of one word."""
     lines, used = [""], 0
-    for piece in _pieces(one_line(text), limit):
+    for piece in _pieces(one_line(text), max(limit, _LONGEST_WORD)):
         size = width(piece)
         if used + size > limit and used:
             lines.append("")
@@ -45,12 +44,17 @@ def wrapped(text: str, limit: int) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
+def least_room(labels: float, line: float) -> float:
+    """What labels of this width keep, however many columns there are: 30% of the line, up to 160 points."""
+    return min(labels, 0.3 * line, 160)
+
+
 def panels(grid: Grid, widths: Sequence[float], line: float) -> Iterator[tuple[Grid, list[float]]]:
     """The labels, each time with as many columns as fit beside them, and the widths of both.
 
     A group stays together if it can. Labels that get less than their width have to wrap.
     """
-    least = min(widths[0], LABEL_SHARE * line)
+    least = least_room(widths[0], line)
     runs: list[list[int]] = [[]]
     for group, members in groupby(range(1, len(widths)), grid.groups.__getitem__):
         columns = list(members)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from .. import _core
+from .._analyses.alignment import numbered_factors
 from .._analyses.fit_result import Fit
 from .._analyses.pca import Pca
 from .._findings import all_named
-from .._types import Array, Flags
-from .ordering import by_main_factor, markers_first
+from .._types import Array
+from .ordering import by_main_factor, has_general_factor, markers_first
 from .table import Column, Style, Table
 from .variance import fit_variance, is_oblique, is_rotated, pca_variance
 
@@ -19,15 +21,17 @@ from .variance import fit_variance, is_oblique, is_rotated, pca_variance
 def fit_tables(fit: Fit, style: Style, score_method: str = "regression") -> dict[str, Table]:
     """In the order in which SPSS prints them."""
     tables = {"communalities": communalities(fit, style), "variance": fit_variance(fit, style)}
-    tables["unrotated_loadings"] = _loadings(
-        fit, "unrotated", "read unrotated", fit.unrotated_loadings, style
+    # Names, flips and a new order apply to the final factors alone.
+    extracted = numbered_factors(fit.n_factors)
+    tables["unrotated_loadings"] = _by_variable(
+        fit, "unrotated", style.words("read unrotated"), fit.unrotated_loadings, style, extracted=extracted
     )
     tables["loadings"] = final_loadings(fit, style)
     if is_oblique(fit):
         tables["structure"] = _loadings(fit, "structure", "read structure", fit.structure, style)
         tables["factor_correlations"] = factor_correlations(fit, style)
     elif is_rotated(fit):
-        tables["rotation_matrix"] = _by_factor(fit, "transformation", fit.rotation_matrix, style)
+        tables["rotation_matrix"] = _by_factor(fit, "transformation", extracted, fit.rotation_matrix, style)
     tables["fit"] = goodness_of_fit(fit, style)
     tables["score_coefficients"] = _score_coefficients(fit, score_method, style)
     return tables
@@ -37,7 +41,7 @@ def pca_tables(pca: Pca, style: Style) -> dict[str, Table]:
     return {
         "variance": pca_variance(pca, style),
         "eigenvectors": _by_variable(
-            pca, "eigenvectors", style.words("read eigenvectors"), pca.eigenvectors, style
+            pca, "eigenvectors", style.words("read eigenvectors"), pca.eigenvectors, style, are_loadings=False
         ),
         "loadings": _loadings(pca, "unrotated", "read unrotated", pca.loadings, style),
         "correlations": _loadings(pca, "correlations", "read correlations", pca.correlations, style),
@@ -51,7 +55,7 @@ def final_loadings(fit: Fit, style: Style) -> Table:
 
 def communalities(fit: Fit, style: Style, *, brief: bool = False) -> Table:
     """`brief` leaves out the initial values, which can cost more than the fit."""
-    say, kind = style.words, _kind(fit)
+    say, kind = style.words, kind_of(fit)
     initial = None if brief else _core.initial_communalities(fit._core)
     columns = [] if initial is None else [Column(say("initial"), initial, kind)]
     columns.append(Column(say("communality" if brief else "extracted"), fit.communalities, kind))
@@ -63,7 +67,7 @@ def communalities(fit: Fit, style: Style, *, brief: bool = False) -> Table:
 
 
 def factor_correlations(fit: Fit, style: Style) -> Table:
-    return _by_factor(fit, "factor_correlations", fit.factor_correlations, style)
+    return _by_factor(fit, "factor_correlations", fit.factor_names, fit.factor_correlations, style)
 
 
 def goodness_of_fit(fit: Fit, style: Style) -> Table:
@@ -106,40 +110,58 @@ def loading_units(model: Fit | Pca) -> Array:
     return np.ones(model.sample.n_variables) if model.standardize else model.sample.std
 
 
-def _kind(model: Fit | Pca) -> str:
+def kind_of(model: Fit | Pca) -> str:
     return "ratio" if model.standardize else "measure"
 
 
-def _columns(model: Fit | Pca, matrix: Array, kind: str) -> list[Column]:
-    return [Column(name, values, kind) for name, values in zip(model.factor_names, matrix.T, strict=True)]
+def columns_of(names: Sequence[str], matrix: Array, kind: str = "ratio") -> list[Column]:
+    return [Column(name, values, kind) for name, values in zip(names, matrix.T, strict=True)]
+
+
+def row_order(loadings: Array, style: Style, sorts: bool = True) -> dict[str, Any]:
+    """A table's `order` and `priority`."""
+    is_long = style.max_rows is not None and len(loadings) > style.max_rows
+    return {
+        "order": by_main_factor(loadings) if sorts and style.sort else None,
+        "priority": markers_first(loadings) if is_long else None,
+    }
 
 
 def _loadings(model: Fit | Pca, title: str, guide: str, matrix: Array, style: Style) -> Table:
-    return _by_variable(model, title, style.words(guide), matrix, style, loading_units(model))
+    return _by_variable(model, title, style.words(guide), matrix, style)
 
 
 def _by_variable(
-    model: Fit | Pca, title: str, note: str, matrix: Array, style: Style, units: Array | None = None
+    model: Fit | Pca,
+    title: str,
+    note: str,
+    matrix: Array,
+    style: Style,
+    *,
+    are_loadings: bool = True,
+    extracted: Sequence[str] = (),
 ) -> Table:
-    heywood: Flags | None = getattr(model, "heywood", None)
-    is_long = style.max_rows is not None and len(matrix) > style.max_rows
+    """`extracted` names the columns if they are the factors before rotation."""
+    columns = columns_of(extracted or model.factor_names, matrix, kind_of(model))
+    is_general = are_loadings and not extracted and has_general_factor(model)
+    if is_general:
+        columns[0] = columns[0]._replace(role="apart")
     return Table(
         style.words(title),
         style.words("variable"),
         model.names,
-        _columns(model, matrix, _kind(model)),
+        columns,
         style,
         notes=[note],
-        heywood=heywood,
-        order=by_main_factor(matrix) if units is not None and style.sort else None,
-        priority=markers_first(matrix) if is_long else None,
-        loading_units=units,
+        heywood=getattr(model, "heywood", None),
+        loading_units=loading_units(model) if are_loadings else None,
+        **row_order(matrix[:, int(is_general) :], style, are_loadings),
     )
 
 
-def _by_factor(fit: Fit, title: str, matrix: Array, style: Style) -> Table:
-    say, columns = style.words, _columns(fit, matrix, "ratio")
-    return Table(say(title), say("factor"), fit.factor_names, columns, style, notes=[say(f"read {title}")])
+def _by_factor(fit: Fit, title: str, rows: Sequence[str], matrix: Array, style: Style) -> Table:
+    say, columns = style.words, columns_of(fit.factor_names, matrix)
+    return Table(say(title), say("factor"), rows, columns, style, notes=[say(f"read {title}")])
 
 
 def _score_coefficients(fit: Fit, method: str, style: Style) -> Table:
@@ -148,4 +170,4 @@ def _score_coefficients(fit: Fit, method: str, style: Style) -> Table:
     note, core = say(guide, method=say(f"scores {method}")), fit.sample._core
     if core.ranks or core.categories:
         note += " " + say("read rank_coefficients" if core.ranks else "read item_coefficients")
-    return _by_variable(fit, "score_coefficients", note, weights, style)
+    return _by_variable(fit, "score_coefficients", note, weights, style, are_loadings=False)

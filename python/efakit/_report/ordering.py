@@ -4,8 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
+from .._analyses.fit_result import Fit
 from .._analyses.scoring import groups_of
 from .._types import Array, Integers
+
+
+def has_general_factor(model: object) -> bool:
+    """It is then the first. All variables load on it, so only the other factors group them."""
+    return isinstance(model, Fit) and model.n_factors > 2 and model.rotation.has_general_factor
 
 
 def by_main_factor(loadings: Array) -> Integers:

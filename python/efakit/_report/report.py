@@ -7,6 +7,7 @@ from .._analyses.fit_result import Fit
 from .._analyses.retention import ParallelAnalysis
 from .._analyses.scoring import Composite
 from .._findings import Finding
+from .._input.names import Names
 from .._input.sample import Sample
 from .document import Exportable
 from .page import Page
@@ -22,12 +23,14 @@ class Report(Exportable):
         parallel_analysis: None if it could not run, or was left out for a large sample.
         fit: The model, or None if no factors were found.
         composite: The scores and ranks, in the order of the rows, if they were asked for.
+        labels: The rows' names in the ranking and in a biplot, if they have any.
         findings: What is wrong with the sample and the fit, and the fallbacks that were taken.
         problems: Their texts, in the report's language.
     """
 
     # A report of release 0.1.0 has only the texts.
     findings: tuple[Finding, ...] = ()
+    labels: Names | None = None
 
     def __init__(
         self,
@@ -39,6 +42,7 @@ class Report(Exportable):
         fit: Fit | None,
         composite: Composite | None,
         findings: tuple[Finding, ...],
+        labels: Names | None,
     ) -> None:
         self._content = page
         self._tables = tables
@@ -48,6 +52,7 @@ class Report(Exportable):
         self.fit = fit
         self.composite = composite
         self.findings = findings
+        self.labels = labels
         self.problems = tuple(page.problems)
 
     @property

@@ -1,26 +1,21 @@
-"""The tables about a sample and its rows."""
+"""The tables about a sample."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-import numpy as np
-
 from .. import _core
 from .._analyses.adequacy import Adequacy
-from .._analyses.fit_result import Fit
 from .._analyses.retention import RULES, ParallelAnalysis
-from .._analyses.scoring import Composite
-from .._findings import all_named, listing
+from .._findings import InputError, all_named
 from .._input.names import Names
 from .._input.options import Count
 from .._input.sample import Sample
 from .._types import Array, Flags
-from .model_tables import statistics_table
+from .model_tables import columns_of, statistics_table
 from .table import Column, Style, Table
 from .variance import numbered
 
-_MOST_TERMS = 12
+# The matrix of more variables is left to `sample.corr`: nobody would read it.
+_MOST_CORRELATED = 100
 
 
 def descriptives(
@@ -43,6 +38,21 @@ def descriptives(
     return Table(
         say("descriptives"), say("variable"), sample.names, columns, style, notes=notes, heywood=heywood
     )
+
+
+def correlation_matrix(sample: Sample, style: Style) -> Table | None:
+    """One that fits a few panels is shown whole."""
+    try:
+        matrix = sample.corr if sample.n_variables <= _MOST_CORRELATED else None
+    except InputError:
+        matrix = None
+    if matrix is None:
+        return None
+    say, columns = style.words, columns_of(sample.names, matrix)
+    if style.max_rows is not None and 2 * sample.n_variables <= style.max_rows:
+        style = style._replace(max_rows=None)
+    notes = [say("read correlation_matrix")]
+    return Table(say("correlation_matrix"), say("variable"), sample.names, columns, style, notes=notes)
 
 
 def adequacy_table(study: _core.Study, names: Names, style: Style) -> Table:
@@ -92,36 +102,3 @@ def scree_table(eigenvalues: Array, parallel: ParallelAnalysis | None, n_factors
         columns.append(Column(say("parallel"), parallel.threshold[:count]))
         notes.append(say("read threshold", count=parallel.n_replications, quantile=parallel.quantile))
     return Table(say("scree"), say("number"), numbered(count), columns, style, notes=notes)
-
-
-def composite_table(
-    fit: Fit,
-    composite: Composite,
-    scores: Array,
-    labels: Sequence[str],
-    reversed_names: Sequence[str],
-    style: Style,
-) -> Table:
-    """Best first. Of a long ranking, both ends are shown."""
-    say, rank = style.words, np.asarray(composite.rank, dtype=np.float64)
-    columns = [Column(*pair) for pair in zip(fit.factor_names, scores.T, strict=True)]
-    columns = [
-        Column(say("rank"), rank, "count"),
-        Column(say("composite_score"), np.asarray(composite.score)),
-        *columns,
-    ]
-    notes = [say("read composite", formula=_formula(composite.weights, fit.factor_names))]
-    if reversed_names:
-        notes.append(say("less_is_better", names=listing(reversed_names)))
-    order = np.argsort(rank, kind="stable")
-    places = np.argsort(order)
-    from_end = np.abs(np.count_nonzero(~np.isnan(rank)) - 1 - places)
-    priority = np.where(np.isnan(rank), len(rank), np.minimum(places, from_end))
-    return Table(
-        say("composite"), say("row"), labels, columns, style, notes=notes, order=order, priority=priority
-    )
-
-
-def _formula(weights: Array, names: Sequence[str]) -> str:
-    terms = [f"{weight:.3f} {name}" for weight, name in zip(weights[:_MOST_TERMS], names, strict=False)]
-    return " + ".join(terms + ["..."] * (len(weights) > _MOST_TERMS)).replace("+ -", "- ")

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._analyses.retention import ParallelAnalysis
 from .._types import Array
-from .canvas import BLUE, GREY, VERMILION, drawable, finish, plain
+from .canvas import BLUE, GREY, VERMILION, drawable, finish, legend
 from .words import Words
 
 if TYPE_CHECKING:
@@ -34,8 +34,7 @@ def draw_scree(
     ax.plot(numbers[:kept], shown[:kept], "o", color=BLUE, ms=5, zorder=4)
     if line is not None:
         ax.plot(numbers, line.threshold[: len(shown)], "--", color=VERMILION, label=say("parallel"))
-        for text in ax.legend(frameon=False, loc="best").get_texts():
-            text.set(**plain())
+        legend(ax, ax.lines[-3::2], [say("eigenvalue"), say("parallel")], loc="best")
     if shown[-1] < 0:
         ax.axhline(0, color=GREY, linewidth=0.6)
     else:

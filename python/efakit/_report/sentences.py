@@ -34,7 +34,57 @@ SENTENCES = {
         "once may report a worse one.",
         "旋转存在多个局部最优解：共找到 {count} 个，此处为其中最优者。只用一个初始值的软件可能给出较差的解。",
     ),
+    "found adequacy": ("KMO is {kmo}.", "KMO 为 {kmo}。"),
+    "found test": ("{name} is {chi2} on {df} df, p {p}.", "{name}为 {chi2}，自由度 {df}，p {p}。"),
+    "found indices": ("Fit: {indices}.", "拟合指数：{indices}。"),
+    "q size": (
+        "{n} rows of {p} variables. Similarity: {similarity}.",
+        "{n} 个样品，{p} 个变量。相似性度量：{similarity}。",
+    ),
+    "q standardized": ("The columns were standardised.", "各变量已标准化。"),
+    "q raw": (
+        "The columns are used as they are. If their units differ, give standardize=True.",
+        "各变量按原始数值使用；若单位不同，请指定 standardize=True。",
+    ),
+    # Under a journal's table
+    "journal size": ("Note. N = {n:.10g}.", "注：N = {n:.10g}。"),
+    "journal size_unknown": ("Note.", "注："),
+    "journal method": ("Extraction: {method}.", "提取方法：{method}。"),
+    "journal errors": ("SE = {source} standard error.", "标准误为{source}标准误。"),
+    "journal intervals": (
+        "LL and UL = the limits of the {level:g}% {source} confidence interval.",
+        "下限和上限为 {level:g}% {source}置信区间。",
+    ),
+    "source robust": ("robust", "稳健"),
+    "source normal": ("normal-theory", "正态理论"),
+    "source bootstrap": ("bootstrap", "自助法"),
+    "journal reliability": (
+        "Reliabilities are those of the sum of the variables that load most on each factor, with negative "
+        "ones reversed.",
+        "信度按主要归属于各因子的变量之和计算，载荷为负者已反向计分。",
+    ),
     # How to read each table
+    "read correlation_matrix": (
+        "Factors need groups of variables that correlate, commonly by 0.3 or more in size.",
+        "因子分析要求变量之间成组相关，通常相关系数的绝对值应不小于 0.3。",
+    ),
+    "read q_variance": (
+        "Each row has a variance of 1. The eigenvalues are the factors' variances before rotation.",
+        "每个样品的方差为 1；特征值是旋转前各因子的方差。",
+    ),
+    "read q_loadings": (
+        "How like each row is to each factor's profile. A negative loading means the opposite profile.",
+        "各样品与各因子典型剖面的相似程度；载荷为负表示剖面相反。",
+    ),
+    "read profiles": (
+        "Each column is a typical row: name it after the variables on which it is highest and lowest.",
+        "每一列代表一类典型样品，可根据取值最高和最低的变量为其命名。",
+    ),
+    "read groups": (
+        "A row belongs to the factor on which it loads most.",
+        "每个样品归入其载荷绝对值最大的因子。",
+    ),
+    "rotated_order": ("After rotation the rows are {names}.", "旋转后的各行依次为 {names}。"),
     "read descriptives": (
         "Look for a mean or a spread that the variable's scale rules out.",
         "请检查平均值和标准差是否在变量的合理范围内。",
@@ -159,7 +209,28 @@ SENTENCES = {
         "排名 1 为得分最高者，0 为平均水平。综合得分 = {formula}。",
     ),
     "less_is_better": ("Less is better for {names}.", "逆向指标：{names}。"),
+    "turned": (
+        "On {names}, a lower score is better, and ranks higher.",
+        "{names} 的得分越低越好，排名越靠前。",
+    ),
     # What is not shown
+    "paths_left_out": (
+        "Loadings under {limit:g} in size are not drawn, except each variable's largest.",
+        "绝对值小于 {limit:g} 的载荷未画出（各变量的最大载荷除外）。",
+    ),
+    "group_paths_left_out": (
+        "Group loadings under {limit:g} in size are not drawn.",
+        "绝对值小于 {limit:g} 的组因子载荷未画出。",
+    ),
+    "arcs_left_out": (
+        "{count} of {total} factor correlations, at most {limit:.2f} in size, are not drawn.",
+        "{total} 个因子间相关中有 {count} 个未画出，其绝对值不超过 {limit:.2f}。",
+    ),
+    "factors_left_out": (
+        "{count} of {total} factors have no path, and are not drawn.",
+        "{total} 个因子中有 {count} 个没有路径，未画出。",
+    ),
+    "rows_in_plot": ("The strongest {shown} of {total} rows", "{total} 个样品中载荷最大的 {shown} 个"),
     "blanked": ("Loadings under {limit:g} in size are left blank.", "绝对值小于 {limit:g} 的载荷未显示。"),
     "rows_left_out": (
         "{shown} of {total} rows are shown; max_rows=None shows all.",

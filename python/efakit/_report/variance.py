@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .. import _core
+from .._analyses.alignment import numbered_factors
 from .._analyses.fit_result import Fit
 from .._analyses.pca import Pca
+from .._findings import listing
 from .._input.sample import Sample
 from .._types import Array
 from .table import Column, Style, Table
@@ -20,6 +22,11 @@ def is_oblique(fit: Fit) -> bool:
     return is_rotated(fit) and fit.rotation.is_oblique
 
 
+def reports_structure_variance(fit: Fit) -> bool:
+    """SPSS gives correlated factors no shares of the variance."""
+    return is_oblique(fit) and fit._core.options.reports_structure_variance
+
+
 def fit_variance(fit: Fit, style: Style) -> Table:
     """Initial eigenvalues, and the sums of squared loadings after extraction and after rotation."""
     say, sample = style.words, fit.sample
@@ -31,6 +38,8 @@ def fit_variance(fit: Fit, style: Style) -> Table:
         rotated, note = _rotated(fit, say("rotation_sums"), style)
         columns += rotated
         notes.append(note)
+        if fit.factor_names != numbered_factors(fit.n_factors):
+            notes.append(say("rotated_order", names=listing(fit.factor_names)))
     return _table(numbered(sample.n_variables), columns, notes, style)
 
 
@@ -55,7 +64,7 @@ def numbered(count: int) -> list[str]:
 
 
 def _rotated(fit: Fit, group: str, style: Style) -> tuple[list[Column], str]:
-    if is_oblique(fit) and fit._core.options.reports_structure_variance:
+    if reports_structure_variance(fit):
         sums = _core.sums_of_squares(fit.structure)
         return _columns(sums, fit.sample, fit.standardize, group, style)[:1], style.words(
             "read structure_sums"

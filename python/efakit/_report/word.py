@@ -11,14 +11,16 @@ from typing import Any, BinaryIO
 
 from .._findings import InputError
 from .._optional import require
-from . import word_tables
 from .canvas import png, png_of
 from .grid import grid_of, one_line
 from .page import File, Page
+from .word_tables import TEXT_STYLES, Fitted
 
-# Lengths are in points. The line fits letter paper as well as A4.
+# Lengths are in points. The page is A4.
 _PAGE, _MARGIN = (595.3, 841.9), 62
-_LINE, _TALLEST_FIGURE = _PAGE[0] - 2 * _MARGIN, 660
+# Of an upright page, and of one on its side.
+_LINES = tuple(side - 2 * _MARGIN for side in _PAGE)
+_TALLEST_FIGURE = 660
 # Pages are cheap, so Word shows tables whole up to this size: a ranking of cities, or 50 correlations.
 _ROWS, _COLUMNS = 500, 50
 _LATIN, _SONG, _HEI = "Times New Roman", "SimSun", "SimHei"
@@ -29,7 +31,7 @@ _STYLES = {
     "Heading 2": (12, _HEI, True, 12, 4),
     "List Bullet": (11, _SONG, False, 0, 4),
     "Caption": (10.5, _HEI, True, 16, 4),
-    "Table Text": (10, _SONG, False, 1.5, 1.5),
+    **{name: (size, _SONG, False, 1.5, 1.5) for name, size in TEXT_STYLES.items()},
     "Table Note": (9, _SONG, False, 3, 0),
 }
 
@@ -49,8 +51,10 @@ def write(content: Page, path: File | BinaryIO, figures: Iterable[Any]) -> None:
     for table in content.tables:
         grid = grid_of(table, _ROWS, _COLUMNS)
         if grid.rows:
+            fitted = Fitted(grid, _LINES)
+            document.turn_for(fitted.line)
             document.caption(say("table"), next(numbers), grid.title)
-            document.extend(word_tables.blocks(grid, _LINE))
+            document.extend(fitted.blocks())
         else:
             document.paragraph(grid.title, "Caption")
         for note in grid.notes:
@@ -80,12 +84,21 @@ class _Document:
         about.created = about.modified = datetime.now(timezone.utc)
         section = self.file.sections[0]
         section.page_width, section.page_height = map(self._points, _PAGE)
-        section.left_margin = section.right_margin = self._points(_MARGIN)
+        for side in ("left", "right", "top", "bottom"):
+            setattr(section, f"{side}_margin", self._points(_MARGIN))
         for name, look in _STYLES.items():
             self._style(name, *look)
         self.file.styles["Caption"].paragraph_format.keep_with_next = True
         # Chinese journals centre a table's title.
         self.file.styles["Caption"].paragraph_format.alignment = int(self._is_chinese)
+
+    def turn_for(self, line: float) -> None:
+        """Go on upright, or with the page on its side."""
+        is_sideways = line != _LINES[0]
+        if is_sideways != bool(self.file.sections[-1].orientation):
+            section = self.file.add_section() if self.file.paragraphs else self.file.sections[0]
+            section.orientation = int(is_sideways)
+            section.page_width, section.page_height = section.page_height, section.page_width
 
     def paragraph(self, text: str, style: str) -> Any:
         paragraph = self.file.add_paragraph(one_line(text), style)
@@ -108,8 +121,9 @@ class _Document:
             self.file.element.body.sectPr.addprevious(self._parsed(block))
 
     def picture(self, image: bytes) -> None:
+        self.turn_for(_LINES[0])
         shape = self.file.add_picture(BytesIO(image))
-        scale = min(1, _LINE / shape.width.pt, _TALLEST_FIGURE / shape.height.pt)
+        scale = min(1, _LINES[0] / shape.width.pt, _TALLEST_FIGURE / shape.height.pt)
         shape.width, shape.height = round(scale * shape.width), round(scale * shape.height)
         layout = self.file.paragraphs[-1].paragraph_format
         layout.alignment, layout.space_before = 1, self._points(12)

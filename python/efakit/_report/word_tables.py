@@ -4,54 +4,72 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from html import escape
+from itertools import product
 
 from .grid import Cell, Grid, one_line
-from .layout import panels, points, wrapped
+from .layout import least_room, panels, points, wrapped
 
 # In points: between two columns, and the thick and the thin rules.
 _GAP, _THICK, _THIN = 8, 1.5, 0.75
 # A heading may wrap at this many columns of text. A table of fewer rows than this stays on one page.
-_NARROWEST_HEADING, _ROWS_ON_A_PAGE = 8, 30
-_STYLE = '<w:pStyle w:val="TableText"/>'
+_NARROWEST_HEADING, _ROWS_ON_A_PAGE = 10, 20
+# The styles of a table's text, with their sizes.
+TEXT_STYLES = {"Table Text": 10, "Table Text Small": 8}
 
 
-def blocks(grid: Grid, line: float) -> Iterator[str]:
-    """A table for each panel, with an empty paragraph between them."""
-    contents = [max(map(points, {cell.text for cell in cells})) for cells in zip(*grid.rows, strict=True)]
-    widths = [
-        _GAP + max(content, _least(heading), _least(group) / grid.groups.count(group))
-        for content, heading, group in zip(contents, grid.headings, grid.groups, strict=True)
-    ]
-    first = 1
-    for part, (room, *own) in panels(grid, widths, line):
-        # Labels get a margin against wrapping before the columns share what is left of the line.
-        room += min(line - room - sum(own), _GAP)
-        spare = (line - room - sum(own)) / (len(own) + 1)
-        if first > 1:
-            yield f"<w:p><w:pPr>{_STYLE}</w:pPr></w:p>"
-        yield _table(part, [each + spare for each in (room, *own)], contents[first : first + len(own)])
-        first += len(own)
+class Fitted:
+    """A table in the first of these that holds it whole: the usual or the small text, on each of the `lines`.
+
+    If none does, it is set in panels. Widths are reckoned at the usual size.
+    """
+
+    def __init__(self, grid: Grid, lines: Sequence[float]) -> None:
+        self._grid = grid
+        columns = zip(*grid.rows, strict=True)
+        self._contents = [max(map(points, set(map(_text, cells)))) for cells in columns]
+        self._widths = [
+            _GAP + max(content, _least(heading), _least(group) / grid.groups.count(group))
+            for content, heading, group in zip(self._contents, grid.headings, grid.groups, strict=True)
+        ]
+        self._widths[0] += _GAP
+        for line, (style, size) in product(lines, TEXT_STYLES.items()):
+            self.line, self._scale = line, size / max(TEXT_STYLES.values())
+            self._style = f'<w:pStyle w:val="{style.replace(" ", "")}"/>'
+            room = line / self._scale
+            if least_room(self._widths[0], room) + sum(self._widths[1:]) <= room:
+                break
+
+    def blocks(self) -> Iterator[str]:
+        """A table for each panel, with an empty paragraph between them."""
+        line, first = self.line / self._scale, 1
+        for part, (room, *own) in panels(self._grid, self._widths, line):
+            spare = (line - room - sum(own)) / (len(own) + 1)
+            widths = [self._scale * (each + spare) for each in (room, *own)]
+            contents = [self._scale * each for each in self._contents[first : first + len(own)]]
+            if first > 1:
+                yield f"<w:p><w:pPr>{self._style}</w:pPr></w:p>"
+            yield _table(part, widths, contents, self._style)
+            first += len(own)
 
 
 def _least(heading: str) -> float:
-    """Its width if it wraps between words or Chinese characters."""
-    longest = max((len(word) for word in heading.split() if word.isascii()), default=0)
-    return max(map(points, wrapped(heading, min(max(longest, _NARROWEST_HEADING), 20))))
+    return max(map(points, wrapped(heading, _NARROWEST_HEADING)))
 
 
-def _table(grid: Grid, widths: list[float], contents: Sequence[float]) -> str:
-    # Numbers align at the right, and as a block stand under the middle of their heading.
-    sides = ['<w:jc w:val="left"/>'] + [
-        f'<w:ind w:right="{_twips(max(room - _GAP - content, 0) / 2)}"/><w:jc w:val="right"/>'
+def _table(grid: Grid, widths: list[float], contents: Sequence[float], style: str) -> str:
+    # Numbers align at the right, and as a block stand under their heading. They have room to their left, so
+    # that none breaks if a wider font stands in for Times.
+    sides = [""] + [
+        f'<w:ind w:left="-{_twips(_GAP)}" w:right="{_twips(max(room - _GAP - 1.2 * content, 0) / 2)}"/>'
+        '<w:jc w:val="right"/>'
         for room, content in zip(widths[1:], contents, strict=True)
     ]
-    rows = _head(grid, widths)
+    rows = _head(grid, widths, style + "<w:keepNext/>")
     for i, cells in enumerate(grid.rows):
         # A last row keeps with its notes, and never stands alone.
         keeps = len(grid.rows) < _ROWS_ON_A_PAGE or i < 2 or i >= len(grid.rows) - 2
-        keep = "<w:keepNext/>" * keeps
-        parts = zip(cells, widths, sides, strict=True)
-        rows.append(_row([_cell(_text(c), room, keep + side, bold=c.bold) for c, room, side in parts]))
+        layout, parts = style + "<w:keepNext/>" * keeps, zip(cells, widths, sides, strict=True)
+        rows.append(_row([_cell(_text(c), room, layout + side, bold=c.bold) for c, room, side in parts]))
     margins = "".join(f'<w:{side} w:w="{_twips(_GAP / 2)}" w:type="dxa"/>' for side in ("left", "right"))
     columns = "".join(f'<w:gridCol w:w="{_twips(room)}"/>' for room in widths)
     return (
@@ -62,21 +80,20 @@ def _table(grid: Grid, widths: list[float], contents: Sequence[float]) -> str:
     )
 
 
-def _head(grid: Grid, widths: list[float]) -> list[str]:
+def _head(grid: Grid, widths: list[float], layout: str) -> list[str]:
     """The rows that are repeated on each page."""
-    rule = f'<w:tcBorders>{_rule("bottom", _THIN)}</w:tcBorders><w:vAlign w:val="bottom"/>'
-    left, centre = (f'<w:keepNext/><w:jc w:val="{side}"/>' for side in ("left", "center"))
+    low, centre = '<w:vAlign w:val="bottom"/>', '<w:jc w:val="center"/>'
     groups, first = [], 0
     for group, span in grid.spans:
         # The rule under a group is its paragraph's, which leaves a gap before the next.
-        under = f"<w:pBdr>{_rule('bottom', _THIN / 1.5)}</w:pBdr>" * bool(group)
-        frame = f'<w:gridSpan w:val="{span}"/><w:vAlign w:val="bottom"/>'
-        groups.append(
-            _cell(group, sum(widths[first : first + span]), centre.replace("/>", "/>" + under, 1), frame)
-        )
+        under = f"<w:pBdr>{_rule('bottom', _THIN)}</w:pBdr>" * bool(group)
+        room = sum(widths[first : first + span])
+        groups.append(_cell(group, room, layout + under + centre, f'<w:gridSpan w:val="{span}"/>{low}'))
         first += span
+    rule = f"<w:tcBorders>{_rule('bottom', _THIN)}</w:tcBorders>{low}"
+    wide = f'<w:ind w:left="-{_twips(_GAP / 2)}" w:right="-{_twips(_GAP / 2)}"/>{centre}'
     headings = [
-        _cell(heading, room, centre if j else left, rule)
+        _cell(heading, room, layout + wide * (j > 0), rule)
         for j, (heading, room) in enumerate(zip(grid.headings, widths, strict=True))
     ]
     return [_row(cells, "<w:tblHeader/>") for cells in (groups, headings) if cells]
@@ -94,7 +111,7 @@ def _cell(text: str, room: float, layout: str, frame: str = "", bold: bool = Fal
     weight = "<w:rPr><w:b/></w:rPr>" * bold
     run = f'<w:r>{weight}<w:t xml:space="preserve">{escape(one_line(text))}</w:t></w:r>' if text else ""
     size = f'<w:tcW w:w="{_twips(room)}" w:type="dxa"/>'
-    return f"<w:tc><w:tcPr>{size}{frame}</w:tcPr><w:p><w:pPr>{_STYLE}{layout}</w:pPr>{run}</w:p></w:tc>"
+    return f"<w:tc><w:tcPr>{size}{frame}</w:tcPr><w:p><w:pPr>{layout}</w:pPr>{run}</w:p></w:tc>"
 
 
 def _rule(side: str, thickness: float) -> str:

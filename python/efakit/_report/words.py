@@ -25,5 +25,8 @@ class Words:
         forms = _PHRASES.get(f"{key}:pc", _PHRASES[key]) if self._components else _PHRASES[key]
         return forms[_LANGUAGES.index(self.language)].format(**values)
 
+    def joined(self, sentences: Iterable[str]) -> str:
+        return (" " if self.language == "en" else "").join(sentences)
+
     def texts(self, findings: Iterable[Finding]) -> list[str]:
         return [finding.english if self.language == "en" else finding.chinese for finding in findings]

@@ -8,10 +8,8 @@ import numpy as np
 
 from .._input.checks import blank_size, flag
 from .._optional import require
-from .._report.canvas import BLUE, VERMILION, axes, label_inches, plain
-from .._report.model_tables import loading_units
-from .._types import Array
-from ._model import Model, left_out, model_of, shown_rows, variable_labels, words_for
+from .._report.canvas import BLUE, VERMILION, axes, folded, label_inches, n_lines, plain
+from ._model import Model, left_out, shown_rows, solution_of, variable_labels, words_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,25 +30,27 @@ def loadings(
     """The loadings as a heat map: blue is positive and orange negative.
 
     Args:
-        model: The result of fit, pca or analyze.
+        model: The result of fit, pca, analyze, schmid_leiman or q_mode.
         sort: Group the variables by their main factor.
         blank: Write no number for loadings of less than this size.
         max_variables: Past this many, only those that load most on each factor are drawn. None draws all.
     """
-    say, solution = words_for(model, language), model_of(model)
+    say, solution = words_for(model, language), solution_of(model)
     blank, colorbar = blank_size(blank), flag(colorbar, "colorbar")
-    rows = shown_rows(solution, max_variables, flag(sort, "sort"))
-    values, labels = solution.loadings[rows], variable_labels(solution, rows)
+    rows = shown_rows(solution.grouping, max_variables, flag(sort, "sort"))
+    values, labels = solution.loadings[rows], folded(variable_labels(solution, rows))
     has_numbers = values.shape[1] <= _MOST_COLUMNS_WITH_NUMBERS
-    across = min(values.shape[1] * (0.7 if has_numbers else 0.3), 12) + label_inches(labels, 10) + 1.4
-    ax = axes(ax, (max(across, 3.5), min(max(0.27 * len(rows) + 0.7, 2.4), 100)))
-    limit = max(float(np.abs(values).max()), 1.0 if solution.standardize else 0.0) or 1.0
+    columns = range(0, values.shape[1], -(-values.shape[1] // 40))
+    names = folded((solution.factor_names[k] for k in columns), 14 if has_numbers else 0)
+    cell = max(label_inches(names, 10) + 0.15, 0.7) if has_numbers else 0.3
+    across = min(values.shape[1] * cell, 16) + label_inches(labels, 10) + 1.4
+    down = len(rows) * (0.1 + 0.17 * max(map(n_lines, labels))) + 0.17 * max(map(n_lines, names)) + 0.55
+    ax = axes(ax, (max(across, 3.5), min(max(down, 2.4), 100)))
+    limit = max(float(np.abs(values).max()), 1.0 if solution.units is None else 0.0) or 1.0
     scale = require("matplotlib.colors", "plot").LinearSegmentedColormap.from_list(
         "loadings", [VERMILION, "#F7F7F7", BLUE]
     )
     image = ax.imshow(values, cmap=scale, vmin=-limit, vmax=limit, aspect="auto", interpolation="nearest")
-    columns = range(0, values.shape[1], -(-values.shape[1] // 40))
-    names = [solution.factor_names[k] for k in columns]
     ax.set_xticks(columns, names, **plain(rotation=0 if has_numbers else 90))
     ax.set_yticks(range(len(rows)), labels, **plain())
     ax.xaxis.tick_top()
@@ -59,20 +59,12 @@ def loadings(
     ax.grid(False)
     ax.set_xlabel(left_out(solution, rows, say), **plain(fontsize=9))
     if has_numbers:
-        least = blank * loading_units(solution)[rows]
-        _write_numbers(ax, values, least, limit, ".2f" if solution.standardize else ".3g")
+        for row, column in np.argwhere(solution.reach(blank)[rows]):
+            value = values[row, column]
+            colour = "white" if value > 0.75 * limit else "black"
+            ax.text(column, row, solution.text_of(value), ha="center", va="center", color=colour, fontsize=9)
     if colorbar:
         bar = ax.figure.colorbar(image, ax=ax, aspect=max(15, 1.6 * len(rows)))
         bar.set_label(say("loading"), **plain())
         bar.ax.spines[:].set_visible(False)
     return ax
-
-
-def _write_numbers(ax: Axes, values: Array, least: Array, limit: float, digits: str) -> None:
-    for (row, column), value in np.ndenumerate(values):
-        if abs(value) >= least[row]:
-            number = (
-                format(value, digits).replace("-0.00", "0.00") if digits == ".2f" else format(value, digits)
-            )
-            colour = "white" if value > 0.75 * limit else "black"
-            ax.text(column, row, number.replace("-", "−"), ha="center", va="center", color=colour, fontsize=9)

@@ -1,0 +1,45 @@
+"""The names of rows, in rankings and plots."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from .._findings import InputError
+from .._types import Data
+from .dask import is_lazy
+from .frames import as_frame
+from .names import Names
+from .rows import row_labels
+from .tables import find_columns
+
+# One for each row, or the name of the frame's column that holds them.
+Labels: TypeAlias = Iterable[object] | str | None
+
+
+def without_labels(data: Data, labels: Labels) -> tuple[Data, Labels]:
+    """If `labels` names a column: the rest of the frame, and that column's values."""
+    if not isinstance(labels, str):
+        return data, labels
+    frame = None if is_lazy(data) else as_frame(data)
+    if frame is None:
+        message = f"labels={labels!r} names a column, but the data are not a data frame in memory."
+        raise InputError(message, kind="option")
+    (position,) = find_columns(frame, (labels,))
+    others = [j for j in range(len(frame.labels)) if j != position]
+    return frame.select(others), frame.select([position]).to_numpy()[:, 0].tolist()
+
+
+def labels_for(data: Data, labels: Labels, n_rows: int) -> Names | None:
+    """`labels` as text, or else a pandas index."""
+    given = row_labels(data) if labels is None else labels
+    if given is None:
+        return None
+    if not isinstance(given, Iterable):
+        raise InputError(
+            f"labels must be a name for each row, or a column's name, not {given!r}.", kind="option"
+        )
+    names = tuple(map(str, given))
+    if len(names) != n_rows:
+        raise InputError(f"There are {len(names)} labels for {n_rows} rows.", kind="mismatch")
+    return names
