@@ -114,3 +114,61 @@ def test_components(part, rotation, sums_of_squares, correlations):
     assert_prints_as(fit.loadings, np.hsplit(table(SURVEY_LOADINGS), 3)[part], 3)
     assert_prints_as((fit.structure**2).sum(0), sums_of_squares, 3)
     assert_prints_as(fit.factor_correlations[np.triu_indices(3, 1)], correlations, 3)
+
+
+# The same items in the survey's western region, and SPSS 29's output from the same two files.
+WEST = """
+    -.583546
+    -.003135 -.006968
+    -.072486 .064506 .008284
+    -.016850 -.002087 .040651 .014894
+    .045474 -.006667 -.007176 .034177 .010330
+"""
+# Components after oblimin and after promax, and maximum likelihood after varimax.
+WEST_LOADINGS = """
+    -.887    -    -   -.886    -    -   -.797    - -
+     .881    -    -    .881    -    -    .732    - -
+        - .740    -       - .737    -       -    - -
+        -    - .624       -    - .626       -    - -
+        - .693    -       - .695    -       -    - -
+        -    - .788       -    - .785       - .999 -
+"""
+
+
+@pytest.mark.parametrize(
+    ("part", "rotation", "correlations"),
+    [(0, "oblimin", [0.033, 0.052, 0.035]), (1, "promax", [0.028, 0.016, -0.001])],
+)
+def test_oblique_factors_keep_their_signs(part, rotation, correlations):
+    fit = ek.fit(from_triangle(WEST, 1749), 3, method="pc", rotation=rotation, convention="spss")
+    assert_prints_as(fit.loadings, np.hsplit(table(WEST_LOADINGS), 3)[part], 3)
+    assert_prints_as(fit.factor_correlations[np.triu_indices(3, 1)], correlations, 3)
+
+
+def test_a_heywood_communality_is_held_at_999():
+    with pytest.warns(ek.HeywoodWarning):
+        fit = ek.fit(from_triangle(WEST, 1749), 3, method="ml", convention="spss")
+    assert_prints_as(fit.communalities, [0.638, 0.539, 0.023, 0.012, 0.072, 0.999], 3)
+    assert_prints_as(fit.loadings, np.hsplit(table(WEST_LOADINGS), 3)[2], 3)
+    assert_prints_as(fit.variance, [1.179, 1.004, 0.101], 3)
+
+
+# Three components, and what SPSS's quartimax and oblimin made of them, from course notes of the University of
+# Nebraska (psych.unl.edu/psycrs/statpage/pc_rot.pdf) as the authors of the R package GPArotation typed them.
+NEBRASKA = """
+     .758  .413   .001164    .814   .285  -.0499    .241    .787  -.0136
+     .693  .489  -.199       .856   .08321 -.135    .01783  .848  -.119
+     .362  .656  -.204       .746  -.203   .07244  -.240    .779   .06824
+     .826  .06589 .235       .576   .634  -.0873    .608    .507  -.0252
+     .540 -.510   .441      -.061   .850  -.142     .858   -.163  -.0726
+     .654 -.335   .507       .129   .882  -.0386    .896    .0305  .03954
+    -.349  .539   .669       .02063 -.0415 .927     .09405  .07397 .949
+    -.580  .450   .551      -.181  -.220   .873    -.0861  -.113   .875
+"""
+
+
+@pytest.mark.parametrize(("part", "rotation"), [(1, "quartimax"), (2, "oblimin")])
+def test_rotations_of_printed_loadings(part, rotation):
+    """Both the input and the output are rounded to three decimals. Converged oblimin is 0.002 away."""
+    parts = np.hsplit(table(NEBRASKA), 3)
+    assert_allclose(ek.rotate(parts[0], rotation, convention="spss").loadings, parts[part], atol=1e-3)

@@ -9,8 +9,16 @@ from support import aligned, model_loadings
 
 import efakit as ek
 
-ORTHOGONAL = ["varimax", "quartimax", "equamax", "parsimax", "geomin_orthogonal", "bifactor"]
-NAMES = [*ORTHOGONAL, "promax", "oblimin", "geomin", "crawford_ferguson"]
+ORTHOGONAL = [
+    "varimax",
+    "quartimax",
+    "equamax",
+    "parsimax",
+    "geomin_orthogonal",
+    "bifactor",
+    "bigeomin_orthogonal",
+]
+NAMES = [*ORTHOGONAL, "promax", "oblimin", "geomin", "crawford_ferguson", "bifactor_oblique", "bigeomin"]
 
 
 def principal(loadings):
@@ -50,6 +58,9 @@ DEFINITIONS = [
     ("parsimax", {}, lambda x: crawford_ferguson(x, 3 / 20)),
     ("geomin_orthogonal", {"delta": 0.05}, lambda x: geomin(x, 0.05)),
     ("bifactor", {}, lambda x: products_in_rows(x[:, 1:] ** 2)),
+    ("bifactor_oblique", {}, lambda x: products_in_rows(x[:, 1:] ** 2)),
+    ("bigeomin", {}, lambda x: geomin(x[:, 1:], 0.01)),
+    ("bigeomin_orthogonal", {"delta": 0.05}, lambda x: geomin(x[:, 1:], 0.05)),
     ("oblimin", {}, lambda x: oblimin(x, 0)),
     ("oblimin", {"gamma": -1}, lambda x: oblimin(x, -1)),
     ("oblimin", {"gamma": 0.3}, lambda x: oblimin(x, 0.3)),
@@ -103,9 +114,9 @@ def test_members_agree_and_follow_the_order_and_sign_rule(name, convention):
         loadings = unrotated(seed=seed)
         rotated = ek.rotate(loadings, name, convention=convention)
         assert_consistent(rotated, loadings)
-        assert (rotated.loadings.sum(0) >= 0).all()
-        if (name, convention) != ("promax", "spss"):
-            assert (np.diff(rotated.variance[name == "bifactor" :]) <= 0).all()
+        if convention is None or name not in ("promax", "oblimin"):
+            assert (rotated.loadings.sum(0) >= 0).all()
+            assert (np.diff(rotated.variance[rotated.rotation.has_general_factor :]) <= 0).all()
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -158,6 +169,26 @@ def test_bifactor_keeps_a_weak_general_factor_first():
     general = np.linspace(0.15, 0.35, 12)
     pattern = np.column_stack([general, np.repeat(np.diag([0.8, 0.7, 0.6]), 4, axis=0)])
     assert_allclose(ek.rotate(principal(pattern), "bifactor").loadings, pattern, atol=1e-6)
+
+
+def test_oblique_bifactor_recovers_correlated_groups_beside_an_uncorrelated_general_factor():
+    """The criterion is 0 here, whatever the general factor's correlations are."""
+    pattern = np.column_stack([np.linspace(0.15, 0.6, 12), np.repeat(np.diag([0.7, 0.6, 0.5]), 4, axis=0)])
+    phi = np.array([[1, 0, 0, 0], [0, 1, 0.3, -0.2], [0, 0.3, 1, 0.1], [0, -0.2, 0.1, 1]])
+    rotated = ek.rotate(principal(pattern @ np.linalg.cholesky(phi)), "bifactor_oblique")
+    assert_allclose(rotated.loadings, pattern, atol=1e-6)
+    assert_allclose(rotated.factor_correlations, phi, atol=1e-6)
+    assert_array_equal(rotated.factor_correlations[0], [1, 0, 0, 0])
+
+
+@pytest.mark.parametrize("gamma", [0, -1, 0.3])
+def test_spss_oblimin_stops_near_the_minimum(gamma):
+    loadings = unrotated()
+    swept = ek.rotate(loadings, ek.Rotation("oblimin", gamma=gamma), convention="spss")
+    best = ek.rotate(loadings, ek.Rotation("oblimin", gamma=gamma, normalize=True))
+    rows = np.linalg.norm(loadings, axis=1, keepdims=True)
+    assert swept.criterion == pytest.approx(oblimin(swept.loadings / rows, gamma), rel=1e-10)
+    assert 0 < swept.criterion - best.criterion < 1e-3
 
 
 @pytest.mark.parametrize("convention", [None, "spss"])

@@ -61,8 +61,8 @@ void exchange(Rotated& rotated, Index first, Index second) {
 }
 
 /// A selection sort, as ties within a tolerance are no strict weak order.
-void sort_from(Index first, Rotated& rotated, Vector& ordered_by) {
-  auto keys = map(ordered_by.empty() ? rotated.variance : ordered_by);
+void sort_from(Index first, Rotated& rotated) {
+  const auto keys = map(rotated.variance);
   for (Index place = first; place + 1 < keys.size(); ++place) {
     Index best = place;
     for (Index j = place + 1; j < keys.size(); ++j) {
@@ -70,8 +70,23 @@ void sort_from(Index first, Rotated& rotated, Vector& ordered_by) {
       if (is_tied ? loads_earlier(rotated.loadings, j, best) : keys[j] > keys[best]) best = j;
     }
     exchange(rotated, place, best);
-    if (!ordered_by.empty()) std::swap(keys[place], keys[best]);
   }
+}
+
+/// The variance may overflow where the loadings do not. This sets it for the loadings over the unit it
+/// returns.
+double measure_scaled_variance(Rotated& rotated) {
+  const double unit = rotation::magnitude(rotated.loadings);
+  rotated.variance.resize(static_cast<std::size_t>(rotated.loadings.cols()));
+  for (Index j = 0; j < rotated.loadings.cols(); ++j) {
+    map(rotated.variance)[j] =
+        (map(rotated.loadings).col(j) * (1 / unit)).dot(map(rotated.structure).col(j) * (1 / unit));
+  }
+  return unit;
+}
+
+void unscale_variance(Rotated& rotated, double unit) {
+  for (double& variance : rotated.variance) variance = variance * unit * unit;
 }
 
 }  // namespace
@@ -82,25 +97,28 @@ void orient(Matrix& loadings) {
   }
 }
 
-void rotation::arrange(Rotated& rotated, const Rotation& rotation, Vector ordered_by) {
+void rotation::measure_variance(Rotated& rotated) {
+  unscale_variance(rotated, measure_scaled_variance(rotated));
+}
+
+void rotation::arrange(Rotated& rotated, const Rotation& rotation, const Vector& row_scale) {
+  if (!row_scale.empty()) {
+    for (Matrix* each : {&rotated.loadings, &rotated.structure})
+      map(*each).array().colwise() /= map(row_scale).array();
+    arrange(rotated, rotation, {});
+    for (Matrix* each : {&rotated.loadings, &rotated.structure})
+      map(*each).array().colwise() *= map(row_scale).array();
+    return measure_variance(rotated);
+  }
   const Index m = rotated.loadings.cols();
-  // The variance is scaled until the order is settled, as it may overflow where the loadings do not.
-  const double unit = magnitude(rotated.loadings);
-  rotated.variance.resize(static_cast<std::size_t>(m));
+  const double unit = measure_scaled_variance(rotated);
+  const bool is_targeted = traits_of(rotation.method).has_target();
+  if (!is_targeted) sort_from(has_general_factor(rotation, m) ? 1 : 0, rotated);
   for (Index j = 0; j < m; ++j) {
-    map(rotated.variance)[j] =
-        (map(rotated.loadings).col(j) * (1 / unit)).dot(map(rotated.structure).col(j) * (1 / unit));
+    const bool is_fixed = is_targeted && (map(rotation.target).col(j).array().abs() > 0).any();
+    if (!is_fixed && points_down(rotated.loadings, j)) flip(rotated, j);
   }
-  if (rotation.method != RotationMethod::none) {
-    const Traits& traits = traits_of(rotation.method);
-    const bool is_targeted = traits.has_target();
-    if (!is_targeted) sort_from(has_general_factor(rotation, m) ? 1 : 0, rotated, ordered_by);
-    for (Index j = 0; j < m; ++j) {
-      const bool is_fixed = is_targeted && (map(rotation.target).col(j).array().abs() > 0).any();
-      if (!is_fixed && points_down(rotated.loadings, j)) flip(rotated, j);
-    }
-  }
-  for (double& variance : rotated.variance) variance = variance * unit * unit;
+  unscale_variance(rotated, unit);
 }
 
 void rotation::align(Rotated& rotated, const Matrix& reference, const Vector& row_scale) {

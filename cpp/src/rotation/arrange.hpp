@@ -5,9 +5,12 @@
 
 namespace efakit::rotation {
 
-/// Sets the variance, and applies the order and sign rules of `rotation`. If `ordered_by` is not
-/// empty, it stands in for the variance in the ordering.
-void arrange(Rotated& rotated, const Rotation& rotation, Vector ordered_by = {});
+/// Sets the variance alone.
+void measure_variance(Rotated& rotated);
+
+/// Sets the variance, and applies the order and sign rules of `rotation`. Unless `row_scale` is empty, the
+/// rules see each row divided by it.
+void arrange(Rotated& rotated, const Rotation& rotation, const Vector& row_scale);
 
 /// Reorders and flips the factors to make the sum of their congruences with `reference` largest.
 /// Rows are divided by `row_scale` first, unless it is empty.

@@ -12,11 +12,9 @@ constexpr int most_iterations = 5000;
 // A scout that is this slow is on a plateau where single precision is of little use.
 constexpr int most_scouting_iterations = 300;
 // How many secant pairs are kept. A descent of `slow_descent` steps is badly conditioned, as when the factors
-// differ greatly in size, and keeps more.
-constexpr Index memory = 8;
+// differ greatly in size, and keeps as many as the ring holds. Lanes always do.
+constexpr int memory = 8;
 constexpr int slow_descent = 150;
-constexpr Index long_memory = 64;
-constexpr int scouting_memory = 5;
 // Armijo's constant (Nocedal and Wright 2006, section 3.1).
 constexpr double sufficient_decrease = 1e-4;
 // Each at least halves the step, and 2^-25 of one is about the root of epsilon, which moves no value.
@@ -36,8 +34,6 @@ constexpr double settled_step = 0.01;
 // From a random start, renewing it less often saves time. At 0.5, real tables began to miss their best
 // optimum.
 constexpr double settled_rough_step = 0.2;
-
-Eigen::Map<VectorXd> flat(Block<double> block) { return {block.data, block.size()}; }
 
 template <class Real>
 Real clamp(Real value, Real low, Real high) {
@@ -80,8 +76,8 @@ Stepper<Real>::Stepper(Surface<Real>& surface) : surface_(surface) {
       *each = arena_.take(m, m);
       if (each->data != nullptr) each->fill(0);
     }
-    if constexpr (!is_single_problem<Real>) secants_.take(arena_, m * m, scouting_memory);
   });
+  if constexpr (!is_single_problem<Real>) remember(secants_.most_pairs);
   // Idle lanes hold an admissible matrix.
   for (Index j = 0; j < m; ++j) transformation_(j, j) = 1;
 }
@@ -96,7 +92,7 @@ void Stepper<Real>::begin(int index, const MatrixXd& start) {
   is_running_ = is_running_ || here;
   has_converged_ = has_converged_ && !here;
   set_lane(n_iterations_, index, 0);
-  if constexpr (is_single_problem<Real>) secants_.reset(step_.size(), memory);
+  if constexpr (is_single_problem<Real>) remember(memory);
   forget(here, 1);
 }
 
@@ -119,7 +115,7 @@ void Stepper<Real>::advance(double tolerance) {
   // A direction that fails is tried once more, without the secants.
   const Mask fails = is_running_ && !moves && !(n_backtracks_ < most_backtracks && slope_ < 0);
   if (any(fails)) {
-    is_running_ = is_running_ && (!fails || remembers());
+    is_running_ = is_running_ && (!fails || secants_.remembers());
     forget(fails, 1);
   }
   if (const Mask turns = is_running_ && (moves || fails); any(turns)) propose_step(turns);
@@ -221,12 +217,7 @@ auto Stepper<Real>::is_stationary(double tolerance) const -> Mask {
 template <class Real>
 void Stepper<Real>::propose_step(Mask where) {
   work_.copy(gradient_);
-  const auto precondition = [&] { apply_preconditioner(scale_, work_, work_); };
-  if constexpr (is_single_problem<Real>) {
-    secants_.apply(flat(work_), precondition);
-  } else {
-    secants_.apply(work_.flat(), precondition);
-  }
+  secants_.apply(work_.flat(), [&] { apply_preconditioner(scale_, work_, work_); });
   scale_by(-longest_step / max(largest_magnitude(work_), Real(longest_step)), work_);
   slope_ = select(where, dot(work_, gradient_), slope_);
   n_backtracks_ = select(where, 0, n_backtracks_);
@@ -237,16 +228,9 @@ template <class Real>
 void Stepper<Real>::learn_from_step(Mask where) {
   const Real curvature = dot(step_, change_);
   const Mask learns = where && curvature > 0;
+  secants_.add(step_, change_, select(learns, curvature, 0));
   if constexpr (is_single_problem<Real>) {
-    if (learns) secants_.add(flat(step_), flat(change_), curvature);
-    if (n_iterations_ == slow_descent) secants_.reset(step_.size(), long_memory);
-  } else {
-    auto& pair = secants_.advance();
-    for (Index i = 0; i < step_.size(); ++i) {
-      pair.step(i) = select(learns, step_.data[i], 0);
-      pair.change(i) = select(learns, change_.data[i], 0);
-    }
-    pair.reciprocal = select(learns, 1 / curvature, 0);
+    if (n_iterations_ == slow_descent) remember(secants_.most_pairs);
   }
   if (any(learns)) {
     apply_preconditioner(1, change_, work_);
@@ -257,22 +241,14 @@ void Stepper<Real>::learn_from_step(Mask where) {
 }
 
 template <class Real>
-auto Stepper<Real>::remembers() const -> Mask {
-  if constexpr (is_single_problem<Real>) {
-    return !secants_.empty();
-  } else {
-    return secants_.remembers();
-  }
+void Stepper<Real>::remember(int n_pairs) {
+  secant_arena_.lay_out([&] { secants_.take(secant_arena_, step_.size(), n_pairs); });
 }
 
 template <class Real>
 void Stepper<Real>::forget(Mask where, Real scale) {
   if (!any(where)) return;
-  if constexpr (is_single_problem<Real>) {
-    secants_.forget();
-  } else {
-    secants_.forget(where);
-  }
+  secants_.forget(where);
   scale_ = select(where, scale, scale_);
 }
 

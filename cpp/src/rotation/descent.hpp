@@ -1,9 +1,6 @@
 #pragma once
 
-#include <type_traits>
-
 #include "extraction/descent/secants.hpp"
-#include "linalg/secants.hpp"
 #include "rotation/objective.hpp"
 #include "rotation/solver.hpp"
 
@@ -34,7 +31,8 @@ class Stepper {
   void apply_preconditioner(Real scale, Block<Real> values, Block<Real> out) const;
   void propose_step(Mask where);
   void learn_from_step(Mask where);
-  [[nodiscard]] Mask remembers() const;
+  /// Forgets all, and keeps this many pairs from now on.
+  void remember(int n_pairs);
   void forget(Mask where, Real scale);
 
   Real value_ = 0;
@@ -49,7 +47,8 @@ class Stepper {
   Mask is_new_{};
   Mask is_running_{};
   Mask has_converged_{};
-  std::conditional_t<is_single_problem<Real>, Secants, SecantRing<Real>> secants_;
+  SecantRing<Real, is_single_problem<Real> ? 64 : 5> secants_;
+  Arena<Real> secant_arena_;
   Surface<Real>& surface_;
   Arena<Real> arena_;
   Block<Real> transformation_;

@@ -1,13 +1,15 @@
 #include "rotation/optimum.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <optional>
+#include <utility>
 
 #include "linalg/cholesky.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "rotation/descent.hpp"
 #include "rotation/effort.hpp"
+#include "rotation/oblimin_sweeps.hpp"
 #include "rotation/orthomax.hpp"
 #include "rotation/scouts.hpp"
 #include "rotation/search.hpp"
@@ -61,9 +63,28 @@ void set_first_start(const Problem& problem, Solution& start) {
   }
 }
 
+/// Another program's single start, stopped where that program stops it. Empty if the convention has none.
+std::optional<Optimum> conventional_optimum(const Problem& problem) {
+  if (problem.rotation().n_starts > 1) return {};
+  const ConventionRules& rules = problem.rules();
+  const MatrixXd& loadings = problem.loadings();
+  const RotationMethod method = problem.traits().method;
+  if (method == RotationMethod::oblimin && rules.oblimin_tolerance) {
+    return Optimum{.solution = sweep_oblimin(loadings, problem.rotation().gamma, *rules.oblimin_tolerance),
+                   .is_arranged = true};
+  }
+  if (!problem.traits().is_orthomax() || !rules.orthomax_tolerance) return {};
+  double least_gain = *rules.orthomax_tolerance / static_cast<double>(loadings.rows());
+  if (method == RotationMethod::quartimax) least_gain = rules.quartimax_tolerance.value_or(least_gain);
+  Optimum found{.solution = {.transformation = MatrixXd::Identity(loadings.cols(), loadings.cols())}};
+  Orthomax(loadings, problem.traits()).sweep_while_gaining(found.solution, least_gain / problem.unscaled(1));
+  return found;
+}
+
 }  // namespace
 
 Optimum best_optimum(const Problem& problem, std::uint64_t seed) {
+  if (auto found = conventional_optimum(problem)) return std::move(*found);
   const Index m = problem.loadings().cols();
   Optimum best{.solution = {.transformation = MatrixXd::Identity(m, m)}};
   const auto solve = [&](Solver& solver) {
@@ -81,12 +102,7 @@ Optimum best_optimum(const Problem& problem, std::uint64_t seed) {
     return best;
   }
   Orthomax orthomax(problem.loadings(), problem.traits());
-  if (const auto least_gain = problem.rules().orthomax_tolerance;
-      least_gain && problem.rotation().n_starts <= 1) {
-    orthomax.sweep_while_gaining(best.solution, *least_gain);
-  } else {
-    solve(orthomax);
-  }
+  solve(orthomax);
   return best;
 }
 

@@ -11,6 +11,8 @@ namespace efakit::rotation {
 struct Optimum {
   Solution solution;
   int n_optima = 1;
+  /// Whether the factors must stay in this order, with these signs.
+  bool is_arranged = false;
 };
 
 /// The best optimum from as many starts as the rotation asks for. For promax, that of varimax.

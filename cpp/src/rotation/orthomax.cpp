@@ -93,7 +93,7 @@ void Orthomax::sweep_while_gaining(Solution& solution, double least_gain) {
   for (int count = 0; count < most_sweeps && !solution.converged; ++count) {
     sweep(0);
     const double current = maximand();
-    solution.converged = static_cast<double>(unrotated_.rows()) * (current - previous) <= least_gain;
+    solution.converged = current - previous <= least_gain;
     previous = current;
   }
   store(solution);

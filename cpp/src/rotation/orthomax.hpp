@@ -16,7 +16,7 @@ class Orthomax final : public Solver {
   ~Orthomax() override;
 
   void minimize(Solution& solution, double tolerance) override;
-  /// Stops once a sweep raises p times the maximand by at most `least_gain`.
+  /// Stops once a sweep raises the maximand by at most `least_gain`.
   void sweep_while_gaining(Solution& solution, double least_gain);
   /// Sweeps until no angle exceeds `tolerance`, or until the sweeps converge too slowly.
   void approach(Solution& solution, double tolerance);

@@ -8,9 +8,10 @@
 namespace efakit::rotation {
 namespace {
 
-/// One group factor has no simple structure: every rotation has a bi-quartimin criterion of 0.
+/// With one group factor, every rotation has a bi-quartimin criterion of 0.
 const Traits& deciding_traits(RotationMethod method, Index n_factors) {
-  const bool is_flat = traits_of(method).has_general_factor && n_factors == 2;
+  const bool is_flat =
+      (method == RotationMethod::bifactor || method == RotationMethod::bifactor_oblique) && n_factors == 2;
   return traits_of(is_flat ? RotationMethod::quartimax : method);
 }
 

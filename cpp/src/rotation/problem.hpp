@@ -18,7 +18,7 @@ class Problem {
 
   [[nodiscard]] const Rotation& rotation() const { return rotation_; }
   [[nodiscard]] const ConventionRules& rules() const { return rules_; }
-  /// Of the method that decides the solution, which for the bifactor family with two factors is quartimax.
+  /// Of the method that decides the solution, which for bi-quartimin with two factors is quartimax.
   [[nodiscard]] const Traits& traits() const { return traits_; }
   /// The rotations over which the criterion is minimised. For promax they are orthogonal.
   [[nodiscard]] Oblique oblique() const;

@@ -26,13 +26,6 @@ struct Request {
   const Matrix* reference;
 };
 
-/// A rotation matrix before its factors are ordered.
-struct Unordered {
-  Optimum optimum;
-  /// Where promax keeps the order of its varimax, that rotation's matrix.
-  MatrixXd ordering;
-};
-
 void check(const Matrix& loadings, const Rotation& rotation) {
   const Index p = loadings.rows();
   const Index m = loadings.cols();
@@ -55,36 +48,6 @@ MatrixXd embedded(const MatrixXd& transformation, const MatrixXd& basis) {
   return whole;
 }
 
-Unordered identity(Index n_factors) {
-  return {.optimum = {.solution = {.transformation = MatrixXd::Identity(n_factors, n_factors),
-                                   .converged = true}},
-          .ordering = {}};
-}
-
-Unordered find_rotation(In loadings, const Request& request) {
-  const Problem problem(loadings, request.row_scale, request.rotation, request.convention);
-  if (const auto support = reduced_support(problem)) {
-    if (support->rank == 0) return identity(loadings.cols());
-    Request reduced = request;
-    reduced.reference = nullptr;
-    const MatrixXd active = multiply(loadings, support->basis.leftCols(support->rank));
-    Unordered found = find_rotation(active, reduced);
-    found.optimum.solution.transformation = embedded(found.optimum.solution.transformation, support->basis);
-    if (found.ordering.size() > 0) found.ordering = embedded(found.ordering, support->basis);
-    return found;
-  }
-  Unordered found{.optimum = request.reference != nullptr ? optimum_near(problem, *request.reference)
-                                                          : best_optimum(problem, request.seed),
-                  .ordering = {}};
-  rotation::Solution& solution = found.optimum.solution;
-  solution.value = problem.traits().method == request.rotation.method ? problem.unscaled(solution.value) : 0;
-  if (const auto second_stage = problem.traits().second_stage) {
-    if (problem.rules().keeps_varimax_order) found.ordering = solution.transformation;
-    solution.transformation = second_stage(problem, solution.transformation);
-  }
-  return found;
-}
-
 /// (T'T)^-1, exactly symmetric and with exact ones on the diagonal. The solver scaled T through T'T, which
 /// loses digits where the factors correlate highly, so this scales it once more.
 Matrix factor_correlations(MatrixXd& transformation, RotationMethod method) {
@@ -104,31 +67,65 @@ Matrix factor_correlations(MatrixXd& transformation, RotationMethod method) {
   return correlations;
 }
 
-Vector sums_of_squares(const Matrix& loadings, const MatrixXd& transformation) {
-  if (transformation.size() == 0) return {};
-  const MatrixXd rotated = multiply(loadings, transformation) / rotation::magnitude(loadings);
-  return to_vector(rotated.colwise().squaredNorm().transpose());
+Optimum identity(Index n_factors) {
+  return {.solution = {.transformation = MatrixXd::Identity(n_factors, n_factors), .converged = true},
+          .is_arranged = true};
+}
+
+Rotated assembled(In loadings, Optimum optimum, const Rotation& rotation, const Request& request) {
+  rotation::Solution& solution = optimum.solution;
+  Rotated rotated{.criterion = solution.value, .converged = solution.converged, .n_optima = optimum.n_optima};
+  rotated.factor_correlations = factor_correlations(solution.transformation, rotation.method);
+  rotated.rotation_matrix = to_matrix(solution.transformation);
+  rotated.loadings = to_matrix(loadings);
+  if (rotation.method != RotationMethod::none) multiply(loadings, solution.transformation, rotated.loadings);
+  rotated.structure = rotated.loadings;
+  if (is_oblique(rotation.method)) multiply(rotated.loadings, rotated.factor_correlations, rotated.structure);
+  if (optimum.is_arranged) {
+    rotation::measure_variance(rotated);
+  } else if (rules_of(request.convention).arranges_standardized_loadings) {
+    rotation::arrange(rotated, rotation, request.row_scale);
+  } else {
+    rotation::arrange(rotated, rotation, {});
+  }
+  return rotated;
+}
+
+/// Takes the criterion's optimum to the method's solution, on the scale of the loadings.
+Optimum completed(In loadings, const Problem& problem, Optimum optimum, const Request& request) {
+  rotation::Solution& solution = optimum.solution;
+  solution.value = problem.traits().method == request.rotation.method ? problem.unscaled(solution.value) : 0;
+  if (const auto second_stage = problem.traits().second_stage) {
+    if (problem.rules().keeps_varimax_order) {
+      solution.transformation = map(assembled(loadings, optimum, Rotation(), request).rotation_matrix);
+      optimum.is_arranged = true;
+    }
+    solution.transformation = second_stage(problem, solution.transformation);
+  }
+  return optimum;
+}
+
+Optimum find_rotation(In loadings, const Request& request) {
+  if (request.rotation.method == RotationMethod::none) return identity(loadings.cols());
+  const Problem problem(loadings, request.row_scale, request.rotation, request.convention);
+  if (const auto support = reduced_support(problem)) {
+    if (support->rank == 0) return identity(loadings.cols());
+    Request reduced = request;
+    reduced.reference = nullptr;
+    const MatrixXd active = multiply(loadings, support->basis.leftCols(support->rank));
+    Optimum found = find_rotation(active, reduced);
+    found.solution.transformation = embedded(found.solution.transformation, support->basis);
+    return found;
+  }
+  return completed(loadings, problem,
+                   request.reference != nullptr ? optimum_near(problem, *request.reference)
+                                                : best_optimum(problem, request.seed),
+                   request);
 }
 
 Rotated rotated_by(const Matrix& loadings, const Request& request) {
   check(loadings, request.rotation);
-  const RotationMethod method = request.rotation.method;
-  Unordered found =
-      method == RotationMethod::none ? identity(loadings.cols()) : find_rotation(loadings, request);
-  rotation::Solution& solution = found.optimum.solution;
-  Rotated rotated;
-
-  rotated.factor_correlations = factor_correlations(solution.transformation, method);
-  rotated.rotation_matrix = to_matrix(solution.transformation);
-  rotated.loadings = loadings;
-  if (method != RotationMethod::none) multiply(loadings, solution.transformation, rotated.loadings);
-  rotated.structure = rotated.loadings;
-  if (is_oblique(method)) multiply(rotated.loadings, rotated.factor_correlations, rotated.structure);
-  rotated.criterion = solution.value;
-  rotated.converged = solution.converged;
-  rotated.n_optima = found.optimum.n_optima;
-  rotation::arrange(rotated, request.rotation, sums_of_squares(loadings, found.ordering));
-  return rotated;
+  return assembled(loadings, find_rotation(loadings, request), request.rotation, request);
 }
 
 }  // namespace

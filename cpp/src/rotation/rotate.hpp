@@ -8,7 +8,8 @@
 namespace efakit {
 
 /// Like the public rotate, but if `row_scale` is not empty the criterion sees each row of the loadings
-/// (and of a target) divided by it. Order, signs and variance follow the loadings themselves.
+/// (and of a target) divided by it. The variance is that of the loadings themselves. So are the order and
+/// signs, unless the convention arranges standardised loadings.
 [[nodiscard]] Rotated rotate(const Matrix& loadings, const Rotation& rotation, Convention convention,
                              std::uint64_t seed, const Vector& row_scale);
 

@@ -23,8 +23,8 @@ class Rotation:
     Orthogonal: varimax, quartimax, equamax, parsimax, geomin_orthogonal (delta=0.01), bifactor,
     bigeomin_orthogonal (delta=0.01) and target_orthogonal (target). Oblique: promax (power=4), oblimin
     (gamma=0), geomin (delta=0.01), crawford_ferguson (kappa=0), bifactor_oblique, bigeomin (delta=0.01)
-    and target (target). A target is p x m, with NaN for the free loadings.
-    It may be a Fit or a pandas frame, which is matched with the variables by name. Any that it lacks are free.
+    and target (target). A target is p x m, with NaN for the free loadings. It may be a Fit or a pandas frame,
+    which is matched with the variables by name. Any that it lacks are free.
 
     `normalize` is Kaiser's row normalisation. None turns it on for varimax, quartimax, equamax, parsimax
     and promax. `n_starts="auto"` searches for the best optimum; a number makes exactly that many starts.

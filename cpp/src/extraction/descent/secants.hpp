@@ -11,12 +11,12 @@ namespace efakit {
 ///
 /// Every trial takes the place of the oldest pair, in all lanes at once. One that is not kept leaves a gap,
 /// which weighs 0. So what a lane remembers depends on its own trials alone.
-template <class Real>
+template <class Real, int MostPairs = 10>
 class SecantRing {
   using Mask = MaskOf<Real>;
 
  public:
-  static constexpr int most_pairs = 10;
+  static constexpr int most_pairs = MostPairs;
 
   struct Pair {
     Block<Real> step;
@@ -46,6 +46,18 @@ class SecantRing {
   Pair& advance() {
     newest_ = newest_ + 1 == n_pairs_ ? 0 : newest_ + 1;
     return pairs_[newest_];
+  }
+
+  /// Keeps a trial where its `curvature`, step'change, is positive. Elsewhere it need not be finite.
+  void add(Block<Real> step, Block<Real> change, Real curvature) {
+    using namespace lanewise;
+    Pair& pair = advance();
+    const Mask is_kept = curvature > 0;
+    for (Index i = 0; i < step.size(); ++i) {
+      pair.step(i) = select(is_kept, step.data[i], 0);
+      pair.change(i) = select(is_kept, change.data[i], 0);
+    }
+    pair.reciprocal = select(is_kept, 1 / curvature, 0);
   }
 
   /// Makes the newest step conjugate to the one before, as an exact line search would have, if the two

@@ -10,8 +10,8 @@
 #include <optional>
 #include <utility>
 
+#include "extraction/descent/secants.hpp"
 #include "extraction/refactoring.hpp"
-#include "linalg/secants.hpp"
 #include "linalg/top_eigenpairs.hpp"
 #include "runtime/parallel.hpp"
 
@@ -25,7 +25,7 @@ constexpr double sufficient_decrease = 1e-4;
 // Heuristics, which do not move a solution. Only a crease cuts a step to 2^-20 of its length.
 constexpr int most_halvings = 20;
 constexpr int most_evaluations = 500;
-constexpr Index memory = 20;
+constexpr int memory = 20;
 
 VectorXd by_communality(const Task& /*task*/, const VectorXd& uniquenesses) {
   return (1 - uniquenesses.array()).max(least_communality).sqrt().inverse();
@@ -40,15 +40,15 @@ class AlphaDescent {
   std::optional<Extraction> solve() {
     const VectorXd start = first_uniquenesses(task_);
     shortfall_.setZero(start.size());
-    secants_.reset(start.size(), memory);
+    arena_.lay_out([&] { secants_.take(arena_, start.size(), memory); });
     Point here = evaluate(-(1 - start.array()).max(least_communality).log());
     while (!here.result.converged && n_evaluations_ < budget_) {
       if (here.projected_gradient().cwiseAbs().maxCoeff() * least_communality < here.shortfall_error / 10) {
         shortfall_ = here.shortfall;
         here = evaluate(here.x);
       } else if (!step_from(here)) {
-        if (secants_.empty()) break;
-        secants_.forget();
+        if (!secants_.remembers()) break;
+        secants_.forget(true);
       }
     }
     if (!here.result.converged) return std::nullopt;
@@ -103,7 +103,7 @@ class AlphaDescent {
 
   bool step_from(Point& here) {
     VectorXd step = -here.projected_gradient();
-    secants_.apply(Eigen::Map<VectorXd>(step.data(), step.size()), [&] { step *= scale_; });
+    secants_.apply(block_of(step), [&] { step *= scale_; });
     step = step.cwiseProduct(here.is_free) / std::max(step.cwiseAbs().maxCoeff(), 1.0);
     // The last steps gain less than the rounding error of sums over the variables.
     const double rounding = 64 * epsilon * (std::abs(here.value) + here.x.sum());
@@ -114,7 +114,7 @@ class AlphaDescent {
       if (!(slope < 0 && there.value - here.value <= (sufficient_decrease * slope) + rounding)) continue;
       const VectorXd change = (there.gradient - here.gradient).cwiseProduct(here.is_free);
       if (const double curvature = moved.dot(change); curvature > 0) {
-        secants_.add(moved, change, curvature);
+        secants_.add(block_of(moved), block_of(change), curvature);
         scale_ = curvature / change.squaredNorm();
       }
       here = std::move(there);
@@ -130,7 +130,8 @@ class AlphaDescent {
   /// How far each communality is under least_communality, where its weight stops. F takes this as fixed, so
   /// it is renewed between steps.
   VectorXd shortfall_;
-  Secants secants_;
+  Arena<double> arena_;
+  SecantRing<double, memory> secants_;
   double scale_ = 1;
   BlockOptions block_;
 };
