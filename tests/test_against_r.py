@@ -76,6 +76,17 @@ def test_rotation(case, rotation):
     assert_allclose(turn.T @ rotated.factor_correlations @ turn, expected["phi"], atol=ATOL)
 
 
+@pytest.mark.parametrize("rotation", ["bifactor", "bifactor_oblique", "bigeomin", "bigeomin_orthogonal"])
+def test_bifactor_rotation(rotation):
+    """GPArotation leaves the general factor free to correlate, but at a minimum above 0 it does not."""
+    r = answers("bifactor")
+    rotated, expected = ek.rotate(np.array(r["unrotated"]), rotation), r[rotation]
+    turn = alignment(rotated.loadings, expected["loadings"])
+    assert turn[0, 0] != 0
+    assert_allclose(rotated.loadings @ turn, expected["loadings"], atol=ATOL)
+    assert_allclose(turn.T @ rotated.factor_correlations @ turn, expected["phi"], atol=ATOL)
+
+
 def test_minimum_average_partial(case):
     sample, r = case
     assert_allclose(ek.minimum_average_partial(sample).values[1:5], r["map"], rtol=1e-7)

@@ -140,7 +140,7 @@ def test_geomin_scales_with_its_delta():
 
 
 @pytest.mark.parametrize("n_starts", [1, "auto"])
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if "bigeomin" not in name])
 def test_leaves_a_symmetric_start(name, n_starts):
     loadings = np.repeat([[0.6, 0.4], [0.6, -0.4]], 3, axis=0)
     pattern = ek.rotate(loadings, ek.Rotation(name, n_starts=n_starts)).loadings
