@@ -54,17 +54,29 @@ def test_chunks(compare):
     )
 
 
+def in_cpp(job, size, values, *more):
+    """The times that fits.cpp prints."""
+    program = os.environ.get("EFAKIT_BENCH_PROGRAM")
+    if not program:
+        raise UnavailableError("EFAKIT_BENCH_PROGRAM does not name the program built from fits.cpp")
+    command = [program, job, *map(str, (size.n, size.p, size.m, *more))]
+    printed = subprocess.run(command, input=values.tobytes(), capture_output=True, check=True).stdout
+    return [float(each) for each in printed.split()]
+
+
 @pytest.mark.parametrize("size", [TINY, SMALL, MEDIUM, LARGE], ids=by_width)
 def test_cpp(compare, size):
     corr = size.corr()
+    peer = Peer("C++", lambda: (*in_cpp("fit", size, corr), None))
+    compare(f"Python, ML from a matrix, {size}", fit_matrix(corr, size), peer)
 
-    def in_cpp():
-        program = os.environ.get("EFAKIT_BENCH_PROGRAM")
-        if not program:
-            raise UnavailableError("EFAKIT_BENCH_PROGRAM does not name the program built from fits.cpp")
-        command = [program, str(size.n), str(size.p), str(size.m)]
-        return float(
-            subprocess.run(command, input=corr.tobytes(), capture_output=True, check=True).stdout
-        ), None
 
-    compare(f"Python, ML from a matrix, {size}", fit_matrix(corr, size), Peer("C++", in_cpp))
+@pytest.mark.parametrize(("rows", "order"), [(1, "C"), (256, "C"), (20_000, "C"), (20_000, "F")])
+@pytest.mark.parametrize("size", [Size(20_000, 25, 5), Size(20_000, 500, 10)], ids=by_width)
+def test_scorer(measure, size, rows, order):
+    try:
+        ours, bare = in_cpp("score", size, size.data(), rows, order)
+    except UnavailableError as error:
+        pytest.skip(str(error))
+    work = f"{rows:,} x {size.p}, {size.m} in {order} order ({ours / rows * 1e9:.0f} ns a row)"
+    measure(f"the C++ scorer over Eigen's bare product, {work}", ours / bare, "times", 1.5)

@@ -4,25 +4,13 @@
 #include <efakit/efakit.hpp>
 #include <future>
 #include <limits>
-#include <random>
 #include <vector>
+
+#include "answers.hpp"
 
 namespace {
 
 using namespace efakit;
-
-// Answers from 0 to 3, on two factors.
-Matrix answers(Index n, Index p) {
-  std::mt19937 engine(0);
-  std::normal_distribution<double> normal;
-  Matrix data(n, p);
-  for (Index i = 0; i < n; ++i) {
-    const std::vector<double> factors{normal(engine), normal(engine)};
-    for (Index j = 0; j < p; ++j)
-      data(i, j) = std::fmin(std::fmax(std::round(1 + factors[j % 2] + normal(engine)), 0), 3);
-  }
-  return data;
-}
 
 void check_rows_agree(const Scorer& scorer, const Matrix& rows) {
   const Index m = scorer.n_scores();
@@ -55,6 +43,33 @@ TEST_CASE("threads share a scorer, and get in their own buffers what a block of 
   }
   const Matrix wide = answers(40, 700);
   check_rows_agree(Scorer(fit(Sample(wide), 2)), answers(3, 700));
+}
+
+TEST_CASE("scores are the standardised rows times the weights, for every shape of tile") {
+  for (const Index p : {3, 8, 13, 131}) {
+    Matrix data = answers(61, p);
+    std::vector<double> by_rows;
+    for (Index i = 0; i < 61 * p; ++i) by_rows.push_back(data(i / p, i % p) += 1e6);
+    const std::vector<float> floats(by_rows.begin(), by_rows.end());
+    const Sample sample(data);
+    for (Index m = 1; m <= std::min<Index>(p, 14); ++m) {
+      const Scorer scorer(pca(sample, m));
+      const Matrix weights = scorer.weights();
+      for (const Index n : {1, 7, 61}) {
+        for (const DataView rows :
+             {DataView::row_major(by_rows.data(), n, p), DataView(data).block(0, 0, n, p),
+              DataView::row_major(floats.data(), n, p)}) {
+          std::vector<double> out(n * m, 99);
+          scorer.score_into(rows, out);
+          for (Index i = 0; i < n * m; ++i) {
+            for (Index j = 0; j < p; ++j)
+              out[i] -= (data(i / m, j) - sample.mean()[j]) / sample.std_dev()[j] * weights(j, i % m);
+          }
+          CHECK(std::ranges::all_of(out, [](double error) { return std::abs(error) < 1e-12; }));
+        }
+      }
+    }
+  }
 }
 
 TEST_CASE("a scorer refuses a buffer or a row of the wrong size, and a sample without means") {

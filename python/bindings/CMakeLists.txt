@@ -43,7 +43,10 @@ endif()
 
 # The C++ benchmark and tests are built on request.
 add_executable(efakit_bench EXCLUDE_FROM_ALL ${efakit_SOURCE_DIR}/bench/fits.cpp)
-target_link_libraries(efakit_bench PRIVATE efakit::efakit)
+target_link_libraries(efakit_bench PRIVATE efakit::efakit Eigen3::Eigen)
+# The product that the scorer is held to gets all that this processor has.
+target_compile_options(efakit_bench PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-march=native>
+                                            $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 set_target_properties(efakit_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${efakit_BINARY_DIR})
 find_package(doctest CONFIG QUIET)
 if(doctest_FOUND)

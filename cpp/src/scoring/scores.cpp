@@ -1,7 +1,6 @@
 #include "efakit/scores.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -16,7 +15,7 @@
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
 #include "scoring/completion.hpp"
-#include "scoring/standardizer.hpp"
+#include "scoring/row_weights.hpp"
 
 namespace efakit {
 namespace {
@@ -53,17 +52,15 @@ void weigh_rows(DataView rows, const Standardizer& by, const MatrixXd& weights, 
   }
 }
 
-/// The same for one row, with its buffer on the stack.
-void weigh_row(DataView row, const Standardizer& by, const MatrixXd& weights, Out out) {
-  alignas(64) std::array<double, 4 * cols_per_tile> buffer{};
-  out.setZero();
-  for (Index first = 0; first < row.cols(); first += std::ssize(buffer)) {
-    const Index count = std::min<Index>(std::ssize(buffer), row.cols() - first);
-    const Out packed(buffer.data(), count, 1, count);
-    by.pack_transposed(row.block(0, first, 1, count), first, packed);
-    for (Index k = 0; k < weights.cols(); ++k)
-      out(0, k) += packed.col(0).dot(weights.col(k).segment(first, count));
-  }
+/// In the data's own precision, as without_codes() compares them.
+bool has_code(const DataView& data, Index row, const Vector& codes) {
+  return data.block(row, 0, 1, data.cols()).visit([&]<class T>(const T* values) {
+    Index count = 0;
+    for (const double code : codes) {
+      for (Index j = 0; j < data.cols(); ++j) count += values[j * data.col_stride()] == static_cast<T>(code);
+    }
+    return count > 0;
+  });
 }
 
 }  // namespace
@@ -74,7 +71,7 @@ class Scorer::State {
   template <class Weigh>
   State(ScoringModel model, const Weigh& weigh, bool standardize, bool unbiased)
       : model_(model), weights_(weigh(model)), standardize_(standardize), unbiased_(unbiased) {
-    if (!model.sample().mean().empty()) standardizer_.emplace(model);
+    if (!model.sample().mean().empty()) row_weights_.emplace(Standardizer(model), weights_);
     if (model.sample().summary().incomplete) completion_.get([&] { return Completion(model, unbiased); });
   }
 
@@ -83,30 +80,39 @@ class Scorer::State {
 
   [[nodiscard]] Matrix scores(DataView data) const {
     check_width(data, weights_.rows());
-    const std::optional<Matrix> blanked = without_codes(data, model_.sample().summary().missing_codes);
+    const std::optional<Matrix> blanked = without_codes(data, codes_);
     if (blanked) data = *blanked;
-    return standardizer_ ? scores(data, *standardizer_)
-                         : scores(data, standardizer_from(data, model_.sample()));
+    return row_weights_ ? scores(data, row_weights_->standardizer())
+                        : scores(data, standardizer_from(data, model_.sample()));
   }
 
-  void score_into(DataView data, std::span<double> out) const {
+  void score_into(const DataView& data, std::span<double> out) const {
     const Index m = weights_.cols();
-    check_width(data, weights_.rows());
-    const std::optional<Matrix> blanked = without_codes(data, model_.sample().summary().missing_codes);
-    if (blanked) data = *blanked;
-    if (!standardizer_) throw InputError(Kind::needs_rows, std::string(no_means) + "Use scores().");
-    if (std::ssize(out) != data.rows() * m) {
-      throw InputError(Kind::mismatch, "The scores need a buffer of " + std::to_string(data.rows() * m) +
-                                           " values, not " + std::to_string(out.size()) + ".");
-    }
+    if (data.cols() != weights_.rows() || !row_weights_ || std::ssize(out) != data.rows() * m)
+      refuse_call(data, out);
+    row_weights_->apply(data, out.data());
     for (Index i = 0; i < data.rows(); ++i) {
-      const Out scores(out.data() + (i * m), 1, m, 1);
-      weigh_row(data.block(i, 0, 1, data.cols()), *standardizer_, weights_, scores);
-      if (!std::isfinite(scores(0, 0))) score_incomplete(data, i, *standardizer_, completion(), scores);
+      if (!std::isfinite(out[i * m]) || (!codes_.empty() && has_code(data, i, codes_))) [[unlikely]]
+        rescore_row(data, i, out.data() + (i * m));
     }
   }
 
  private:
+  [[noreturn]] void refuse_call(const DataView& data, std::span<double> out) const {
+    check_width(data, weights_.rows());
+    if (!row_weights_) throw InputError(Kind::needs_rows, std::string(no_means) + "Use scores().");
+    throw InputError(Kind::mismatch, "The scores need a buffer of " +
+                                         std::to_string(data.rows() * weights_.cols()) + " values, not " +
+                                         std::to_string(out.size()) + ".");
+  }
+
+  EIGEN_DONT_INLINE void rescore_row(const DataView& data, Index position, double* out) const {
+    const DataView row = data.block(position, 0, 1, data.cols());
+    const std::optional<Matrix> blanked = without_codes(row, codes_);
+    score_incomplete(blanked ? DataView(*blanked) : row, position, row_weights_->standardizer(), completion(),
+                     Out(out, 1, weights_.cols(), 1));
+  }
+
   [[nodiscard]] const Completion& completion() const {
     // A copy of the model may invert on any thread.
     return completion_.get([&] { return Completion(ScoringModel(model_), unbiased_); });
@@ -143,14 +149,15 @@ class Scorer::State {
     const double flops = static_cast<double>(count) * (1e4 + (8 * static_cast<double>(weights_.size())));
     parallel_for(count, worker_count(count, flops), [&](Index item, int /*worker*/) {
       const Index position = rows[static_cast<std::size_t>(item)];
-      score_incomplete(data, position, by, filling, map(result).middleRows(position, 1));
+      score_incomplete(data.block(position, 0, 1, data.cols()), position, by, filling,
+                       map(result).middleRows(position, 1));
     });
   }
 
-  void score_incomplete(DataView data, Index position, const Standardizer& by, const Completion& filling,
+  void score_incomplete(DataView values, Index position, const Standardizer& by, const Completion& filling,
                         Out out) const {
-    VectorXd row(data.cols());
-    by.pack_transposed(data.block(position, 0, 1, data.cols()), 0, row);
+    VectorXd row(values.cols());
+    by.pack_transposed(values, 0, row);
     refuse_infinity(row, position);
     filling.complete(row);
     cross(row, weights_, out);
@@ -160,7 +167,9 @@ class Scorer::State {
   MatrixXd weights_;
   bool standardize_;
   bool unbiased_;
-  std::optional<Standardizer> standardizer_;
+  Vector codes_ = model_.sample().summary().missing_codes;
+  /// Empty if the sample has no means.
+  std::optional<RowWeights> row_weights_;
   Lazy<Completion> completion_;
 };
 

@@ -14,6 +14,11 @@ class Standardizer {
   /// The sample has means.
   explicit Standardizer(const ScoringModel& model);
 
+  [[nodiscard]] const VectorXd& centre() const { return centre_; }
+  [[nodiscard]] const VectorXd& scale() const { return scale_; }
+  /// Whether some variables are ranks or categories, of which the centre and the scale say nothing.
+  [[nodiscard]] bool recodes() const { return !recodings_.empty(); }
+
   /// Multiplies each variable's values by a further factor.
   void rescale(const VectorXd& factors);
 
