@@ -10,6 +10,7 @@ file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(efakit_tests ${tests})
 target_link_libraries(efakit_tests PRIVATE efakit_${lowest_level} efakit_common efakit_test_main)
 efakit_use_internals(efakit_tests ${lowest_level})
+set_property(SOURCE storage_test.cpp PROPERTY COMPILE_DEFINITIONS EFAKIT_FIXTURES="${efakit_SOURCE_DIR}/tests/fixtures")
 add_test(NAME efakit_tests COMMAND efakit_tests)
 
 # These go through the library as a program does, and so reach every level.

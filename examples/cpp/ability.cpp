@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdio>
 #include <efakit/efakit.hpp>
+#include <string>
 
 namespace {
 
@@ -23,12 +24,16 @@ int main() try {
 
   efakit::FitOptions options;
   options.rotation.method = efakit::RotationMethod::oblimin;
-  const efakit::Fit fit = efakit::fit(sample, 2, options);
+
+  // The text is JSON. Write it to a file, and Python opens it with Fit.from_dict(json.load(file)).
+  const std::string stored =
+      efakit::save(efakit::fit(sample, 2, options), {.variables = {names.begin(), names.end()}});
+  const auto [fit, labels] = efakit::load(stored);
 
   std::printf("%-10s %9s %9s %11s\n", "", "factor 1", "factor 2", "uniqueness");
   for (efakit::Index i = 0; i < sample.n_variables(); ++i) {
-    std::printf("%-10s %9.3f %9.3f %11.3f\n", names[i], fit.loadings()(i, 0), fit.loadings()(i, 1),
-                fit.uniquenesses()[i]);
+    std::printf("%-10s %9.3f %9.3f %11.3f\n", labels.variables[i].c_str(), fit.loadings()(i, 0),
+                fit.loadings()(i, 1), fit.uniquenesses()[i]);
   }
   std::printf("The factors correlate %.3f.\n", fit.rotated.factor_correlations(0, 1));
   return fit.converged() ? 0 : 1;
