@@ -58,6 +58,7 @@ __all__: list[str] = [
     "detach",
     "determinacy",
     "eigenvalues",
+    "errors_are_cheap",
     "factor_correlation_interval",
     "factor_ranks",
     "fit",
@@ -784,6 +785,7 @@ def determinacy(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
 def eigenvalues(
     sample: Sample, standardize: bool, n_threads: int | None = None
 ) -> numpy.typing.NDArray[numpy.float64]: ...
+def errors_are_cheap(fit: Fit) -> bool: ...
 def factor_correlation_interval(
     fit: Fit, level: typing.SupportsFloat | typing.SupportsIndex
 ) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -19,9 +19,12 @@ from .._input.sample import Sample
 from .._input.stored import as_document, from_utf8
 from .._types import Array, Data, Flags, Integers
 from .alignment import as_reference, matched_names, numbered_factors, renamed
-from .results import Model
+from .results import Model, reports
 from .rotated import RotatedFactors
 from .scoring import groups_of, scores_of
+
+if TYPE_CHECKING:
+    from .. import Bootstrap, Table
 
 
 class Statistics(NamedTuple):
@@ -233,6 +236,27 @@ class Fit(Model[_core.Fit], RotatedFactors):
     def uniqueness_standard_errors(self) -> Array:
         """Standard errors of the uniquenesses, as `standard_errors` gives those of the loadings."""
         return self._errors.uniquenesses
+
+    def journal_table(
+        self,
+        *,
+        uncertainty: str | None = "auto",
+        level: float = 0.95,
+        bootstrap: Bootstrap | None = None,
+        decimals: int = 2,
+        language: str = "en",
+        sort: bool = True,
+        blank: float = 0.0,
+    ) -> Table:
+        """One table for a paper: loadings, communalities, factor correlations, variance and reliabilities.
+
+        `uncertainty` is "errors", "intervals" at `level`, or None; "auto" gives errors where they hold. They
+        come from `bootstrap`, the result of `efakit.bootstrap(fit)`, if that is given. The other options are
+        those of `analyze`.
+        """
+        options = language, sort, blank, decimals
+        table: Table = reports("journal").journal_table(self, uncertainty, bootstrap, level, *options)
+        return table
 
     def rotate(self, rotation: Rotation | str | None) -> Fit:
         """The same extraction under another rotation."""

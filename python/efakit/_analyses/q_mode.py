@@ -10,7 +10,7 @@ from .. import _core
 from .._findings import Finding, InputError, all_named, warn
 from .._input.checks import flag, seed_value
 from .._input.labels import Labels, labels_for, without_labels
-from .._input.names import Names, default_names
+from .._input.names import Names, default_names, labels_of
 from .._input.options import Count, SampleOptions, as_sample, factor_count, listing_options
 from .._input.rotation import Rotation, as_rotation, with_target_rows
 from .._input.rows import like_rows
@@ -61,7 +61,7 @@ class QMode(NamedTuple):
     names: Names
     """The variables' names."""
     labels: Names | None = None
-    """The rows' names, if they have any."""
+    """The rows' names, if they were given. Otherwise the index of `groups` names them."""
     setup: QSetup | None = None
     """The options and findings, for `summary`. None in a result that release 0.1.0 stored."""
 
@@ -125,7 +125,8 @@ class QMode(NamedTuple):
     def _rows_used(self) -> tuple[list[str], Integers]:
         """Their names and their positions."""
         used = np.flatnonzero(~np.isnan(self.communalities))
-        return [self.labels[i] if self.labels else str(i + 1) for i in used.tolist()], used
+        labels = self.labels or labels_of(self.groups)
+        return [labels[i] if labels else str(i + 1) for i in used.tolist()], used
 
 
 @listing_options
@@ -157,8 +158,9 @@ def q_mode(
         data = as_sample(q_mode, data, options, n_threads)
     values, names, used = _sample_rows(data) if isinstance(data, Sample) else _bare_rows(data)
     names = names or default_names(values.shape[1])
-    row_names = labels_for(data, labels, len(values))
     turn, standardize = as_rotation(rotation), flag(standardize, "standardize")
+    is_named = labels is not None or turn._target_labels is not None
+    row_names = labels_for(data, labels, len(values)) if is_named else None
     chosen, count = _rotation_of_rows(turn, row_names, used), factor_count(n_factors)
     rows, numbers = (values, []) if used.all() else (values[used], np.flatnonzero(used).tolist())
     try:

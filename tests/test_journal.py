@@ -1,0 +1,93 @@
+"""The table for a paper."""
+
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import efakit as ek
+
+SAMPLE = ek.datasets.holzinger_swineford()
+FACTORS = ["Verbal", "Visual", "Speed"]
+FIT = ek.fit(SAMPLE, 3, rotation="oblimin").rename(FACTORS)
+
+
+def of_variables(table, heading):
+    return [[table[name, f"{factor}: {heading}"] for factor in FACTORS] for name in FIT.names]
+
+
+def test_each_number_is_in_its_place():
+    table = FIT.journal_table()
+    assert_array_equal(of_variables(table, "Est."), FIT.loadings)
+    assert_array_equal(of_variables(table, "SE"), FIT.standard_errors())
+    assert_array_equal([table[name, "Communality"] for name in FIT.names], FIT.communalities)
+    assert table["Correlation with Speed", "Visual: Est."] == FIT.factor_correlations[2, 1]
+    assert table["Correlation with Speed", "Visual: SE"] == FIT.factor_correlation_standard_errors()[2, 1]
+    assert np.isnan(table["Correlation with Visual", "Speed: Est."])
+    assert table["% of variance", "Speed: Est."] == 100 * FIT.proportion[2]
+    assert len(table.notes) == 1
+    assert_array_equal(ek.analyze(SAMPLE, rotation="oblimin")["journal"], table)
+
+
+def test_intervals():
+    table = FIT.journal_table(uncertainty="intervals", level=0.9)
+    assert_allclose(of_variables(table, "UL"), FIT.loadings + 1.6448536270 * FIT.standard_errors())
+    assert table["Correlation with Speed", "Verbal: LL"] == FIT.factor_correlation_interval(0.9)[0][2, 0]
+    assert "90% robust confidence interval" in table.notes[0]
+
+
+def test_components_have_errors_only_from_a_bootstrap():
+    fit = ek.fit(SAMPLE, 3, method="pc").rename(FACTORS)
+    assert fit.journal_table().columns == (*FACTORS, "Communality")
+    with pytest.raises(ek.InputError, match="bootstrap"):
+        fit.journal_table(uncertainty="errors")
+    boot = ek.bootstrap(fit, n_replications=50)
+    assert_array_equal(of_variables(fit.journal_table(bootstrap=boot), "SE"), boot.standard_errors)
+    table = fit.journal_table(bootstrap=boot, uncertainty="intervals")
+    assert_array_equal(of_variables(table, "LL"), boot.interval()[0])
+    with pytest.raises(ek.InputError, match="for this fit"):
+        fit.flip(0).journal_table(bootstrap=boot)
+
+
+def test_only_loadings_and_their_errors_are_blanked_or_bold():
+    text = FIT.journal_table(blank=0.4, decimals=4).to_markdown()
+    rows = {
+        line.split("|")[1].strip(): re.findall(r"\**\d\.\d{4}\b", line)
+        for line in text.splitlines()
+        if "|" in line
+    }
+    assert rows["cubes"] == [
+        f"**{FIT.loadings[1, 1]:.4f}",
+        f"{FIT.standard_errors()[1, 1]:.4f}",
+        f"{FIT.communalities[1]:.4f}",
+    ]
+    assert rows["Correlation with Speed"][::2] == [f"{value:.4f}" for value in FIT.factor_correlations[2, :2]]
+
+
+def test_a_general_factor_neither_sorts_nor_is_blanked():
+    fit = ek.fit(ek.datasets.harman74(), 4, rotation="bifactor")
+    for table in fit.journal_table(uncertainty=None, blank=0.9), fit.tables(sort=True, blank=0.9)["loadings"]:
+        assert (np.diff(np.abs(table.values[:24, 1:4]).argmax(1)) >= 0).all()
+        assert len(re.findall(r"^[a-z_]+ +0\.\d+", str(table), re.MULTILINE)) == 24
+
+
+def test_factor_names_are_in_every_table_but_those_of_the_extraction():
+    names = ["<b>&", "a|b_c", "A name that is too long for one line"]
+    tables = ek.fit(SAMPLE, 3).rename(names).tables()
+    assert tables["unrotated_loadings"].columns == tables["rotation_matrix"].index == ("F1", "F2", "F3")
+    for key in "loadings", "rotation_matrix", "score_coefficients":
+        assert list(tables[key].columns) == names
+    table = FIT.rename(names).journal_table()
+    assert "<b>&" not in table.to_html()
+    assert r"a\|b\_c: SE" in table.to_markdown()
+    assert r"\shortstack[c]{A name that is too\\long for one line}" in table.to_latex()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"uncertainty": "se"}, {"decimals": 0}, {"decimals": 99}, {"level": 95, "uncertainty": "intervals"}],
+)
+def test_bad_options_are_named(options):
+    with pytest.raises(ek.InputError, match=next(iter(options))):
+        FIT.journal_table(**options)
