@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "correlation/ordinal/coding.hpp"
 #include "correlation/state.hpp"
 #include "data/weights.hpp"
 #include "linalg/dense.hpp"
@@ -29,7 +30,7 @@ bool ascends(const Vector& values) { return map(values).allFinite() && std::rang
 bool are_categories(const Categories& item) {
   if (item.values.empty()) return item.thresholds.empty();
   // The normal tail beyond 38 is under the smallest double.
-  return are_distinct_values(item.values) && item.values.size() == item.thresholds.size() + 1 &&
+  return are_distinct_values(item.values) && std::ssize(item.values) <= max_categories && item.values.size() == item.thresholds.size() + 1 &&
          ascends(item.thresholds) && (map(item.thresholds).array().abs() < 38).all();
 }
 
