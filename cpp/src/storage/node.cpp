@@ -2,10 +2,15 @@
 #include "storage/node.hpp"
 
 #include <algorithm>
+#include <clocale>
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <utility>
+
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 namespace efakit::storage {
 namespace {
@@ -71,6 +76,27 @@ class Builder {
   Json* next_;
   std::vector<Json*> open_;
 };
+
+#if defined(__GLIBC__) || defined(__APPLE__)
+/// The library's parser adapts to the locale's decimal point only if that is one byte, and Pashto's is two.
+class PlainLocale {
+ public:
+  PlainLocale() = default;
+  ~PlainLocale() { uselocale(before_); }
+  PlainLocale(const PlainLocale&) = delete;
+  PlainLocale& operator=(const PlainLocale&) = delete;
+
+ private:
+  static locale_t plain() {
+    static auto* const made = newlocale(LC_ALL_MASK, "C", nullptr);
+    return made;
+  }
+
+  locale_t before_ = uselocale(plain());
+};
+#else
+struct PlainLocale {};
+#endif
 
 bool is_utf8(const std::string& text) {
   if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return true;
@@ -156,7 +182,8 @@ void Node::exchange(std::uint64_t& value) const {
   if (!is_read_) *json_ = value;
   // Other writers may not tell 5 from 5.0, or signed from unsigned.
   const double number = number_in(*json_, *this);
-  const bool is_whole = json_->is_number_integer() || (number <= largest_whole && number == std::floor(number));
+  const bool is_whole =
+      json_->is_number_integer() || (number <= largest_whole && number == std::floor(number));
   if (!is_whole || number < 0) refuse("is not a count or a position");
   value = json_->get<std::uint64_t>();
 }
@@ -218,6 +245,7 @@ std::string write(Encoding encoding, const std::function<void(Node)>& describe) 
 void read(std::string_view stored, Encoding encoding, const std::function<void(Node)>& describe) {
   Json document;
   Builder builder(document);
+  [[maybe_unused]] const PlainLocale locale;
   const auto format = encoding == Encoding::json ? Json::input_format_t::json : Json::input_format_t::msgpack;
   Json::sax_parse(stored.data(), stored.data() + stored.size(), &builder, format);
   describe(Node(document, true));
