@@ -1,7 +1,23 @@
 """Data generators and comparisons that the tests and benchmarks share."""
 
 import numpy as np
+import pytest
 from scipy.optimize import linear_sum_assignment
+
+
+class WithoutPolars:
+    """Skips the test that calls any part of it. polars runs neither on free-threaded Python nor under Wine."""
+
+    def __getattr__(self, name):
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return lambda *args, **kwargs: pytest.skip("needs polars")
+
+
+try:
+    import polars as pl
+except ModuleNotFoundError:
+    pl = WithoutPolars()
 
 
 def model_loadings(p, m, rng):

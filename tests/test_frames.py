@@ -6,12 +6,11 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pyarrow.csv
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from support import factor_data
+from support import factor_data, pl
 
 import efakit as ek
 from efakit._input.rows import like_rows, map_rows, row_labels

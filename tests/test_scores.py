@@ -2,9 +2,8 @@ import pickle
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
-from support import factor_data
+from support import factor_data, pl
 
 import efakit as ek
 from efakit.sklearn import FactorAnalysis

@@ -4,10 +4,9 @@ import pickle
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from support import factor_data
+from support import factor_data, pl
 
 import efakit as ek
 
