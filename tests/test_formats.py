@@ -100,6 +100,23 @@ def test_excel_holds_text_and_whole_numbers(report, tmp_path):
     assert book["Composite score and ranking"].max_row > 301
 
 
+def test_a_title_of_the_users_own_stays_text(tmp_path):
+    openpyxl = pytest.importorskip("openpyxl")
+    table = ek.fit(DATA, 3).journal_table()
+    table.title = "=Study 1: <a>/[b]?"
+    table.to_excel(tmp_path / "table.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "table.xlsx").active["A1"].value == table.title
+    assert table.title in Parsed(table.to_html()).texts
+
+
+def test_a_wide_table_is_printed_in_panels():
+    report = ek.analyze(ek.datasets.harman74(), 4)
+    lines = str(report["correlation_matrix"]).splitlines()
+    assert max(map(len, lines)) <= 100
+    cells = [cell for line in lines if line.startswith("2. cubes") for cell in line.split()[2:]]
+    assert cells == [f"{value:.3f}" for value in report.sample.corr[1]]
+
+
 def ranked_rows(path, title="Composite"):
     sheets = [sheet for sheet in pytest.importorskip("openpyxl").load_workbook(path) if title in sheet.title]
     return [[row[0] for row in sheet.values if isinstance(row[-1], int | float)] for sheet in sheets]

@@ -21,7 +21,7 @@ def test_each_number_is_in_its_place():
     table = FIT.journal_table()
     assert_array_equal(of_variables(table, "Est."), FIT.loadings)
     assert_array_equal(of_variables(table, "SE"), FIT.standard_errors())
-    assert_array_equal([table[name, "Communality"] for name in FIT.names], FIT.communalities)
+    assert_array_equal([table[name, "h²"] for name in FIT.names], FIT.communalities)
     assert table["Correlation with Speed", "Visual: Est."] == FIT.factor_correlations[2, 1]
     assert table["Correlation with Speed", "Visual: SE"] == FIT.factor_correlation_standard_errors()[2, 1]
     assert np.isnan(table["Correlation with Visual", "Speed: Est."])
@@ -39,7 +39,7 @@ def test_intervals():
 
 def test_components_have_errors_only_from_a_bootstrap():
     fit = ek.fit(SAMPLE, 3, method="pc").rename(FACTORS)
-    assert fit.journal_table().columns == (*FACTORS, "Communality")
+    assert fit.journal_table().columns == (*FACTORS, "h²")
     with pytest.raises(ek.InputError, match="bootstrap"):
         fit.journal_table(uncertainty="errors")
     boot = ek.bootstrap(fit, n_replications=50)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -35,7 +36,8 @@ def write(content: Page, path: File | BinaryIO) -> None:
 class _Sheet:
     def __init__(self, book: Any, title: str, part: int = 1) -> None:
         suffix = f" ({part})" if part > 1 else ""
-        self._sheet = book.create_sheet(title[: _LONGEST_SHEET_NAME - len(suffix)] + suffix)
+        name = re.sub(r"[\\/*?:\[\]]|^'", " ", title)[: _LONGEST_SHEET_NAME - len(suffix)].rstrip("'")
+        self._sheet = book.create_sheet(name + suffix)
         self._title = title
         self._styles = require("openpyxl.styles", "excel")
         self._new_cell = require("openpyxl.cell", "excel").WriteOnlyCell

@@ -36,6 +36,8 @@ class Grid(NamedTuple):
     # Each begins with its label.
     rows: list[list[Cell]]
     notes: list[str]
+    # The row above which there is some space, because the loadings end there.
+    gap: int | None = None
 
     @property
     def spans(self) -> list[tuple[str, int]]:
@@ -83,7 +85,8 @@ def grid_of(table: Any, least_rows: int = 0, least_columns: int = MOST_COLUMNS) 
         notes.append(style.words("rows_left_out", shown=len(rows), total=n_rows))
     if len(columns) < n_columns:
         notes.append(style.words("columns_left_out", shown=len(columns), total=n_columns))
-    return Grid(one_line(table.title), groups, headings, cells, notes)
+    others = [] if table._loading_units is None else np.flatnonzero(np.isnan(table._loading_units[rows]))
+    return Grid(one_line(table.title), groups, headings, cells, notes, next(map(int, others), None))
 
 
 def _fixed(digits: int) -> _Format:

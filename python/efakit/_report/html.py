@@ -28,6 +28,7 @@ _STYLE = """<style>
 .efakit thead{border-bottom:1px solid}
 .efakit th{white-space:normal;vertical-align:bottom}
 .efakit tbody th{font-weight:normal;vertical-align:middle}
+.efakit tbody+tbody tr:first-child>*{padding-top:.9em}
 .efakit tbody tr:nth-child(even){background:#8881}
 </style>"""
 
@@ -74,7 +75,9 @@ def _table(grid: Grid) -> str:
     body = [
         f'<th scope="row">{_inert(label.text)}</th>{"".join(map(_cell, row))}' for label, *row in grid.rows
     ]
-    return f"<table>\n<thead>\n{_rows(head)}</thead>\n<tbody>\n{_rows(body)}</tbody>\n</table>"
+    parts = [body] if grid.gap is None else [body[: grid.gap], body[grid.gap :]]
+    bodies = "".join(f"<tbody>\n{_rows(part)}</tbody>\n" for part in parts)
+    return f"<table>\n<thead>\n{_rows(head)}</thead>\n{bodies}</table>"
 
 
 def _rows(rows: list[str]) -> str:

@@ -97,7 +97,7 @@ def _table(
         heading, group = (say("estimate"), name) if beside else (name, "")
         columns.append(Column(heading, values[:, k], kinds, group, "apart" if is_general and k == 0 else ""))
         columns += [Column(each, matrix[:, k], kinds, name, "attached") for each, matrix in beside.items()]
-    columns.append(Column(say("communality"), fit.communalities, kind_of(fit), role="apart"))
+    columns.append(Column("h²", fit.communalities, kind_of(fit), role="apart"))
     source = "bootstrap" if bootstrap else fit.statistics.inference if uncertainty else ""
     return Table(
         say("journal"),
@@ -149,6 +149,7 @@ def _note(fit: Fit, uncertainty: str | None, source: str, level: float, has_scal
         sentences.append(rotation_sentence(fit.rotation, fit._core.options.convention, say))
     if sample.method != "pearson":
         sentences.append(say("correlation", name=say(f"correlation {sample.method}")))
+    sentences.append(say("journal communality"))
     if uncertainty:
         sentences.append(say(f"journal {uncertainty}", source=say(f"source {source}"), level=100 * level))
     return say.joined([*sentences, *[say("journal reliability")] * has_scales])

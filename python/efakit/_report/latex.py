@@ -141,7 +141,11 @@ def _panels(grid: Grid, line: float, gap: float) -> Iterator[_Panel]:
         alignment = (rf"p{{{wrap / line:.3f}\linewidth}}" if wrap else "l") + "r" * len(own)
         headings = [_label(part.headings[0], wrap), *(_heading(text, "r") for text in part.headings[1:])]
         head = [r"\toprule", *_group_headings(part.spans), " & ".join(headings) + r" \\", r"\midrule"]
-        body = [text for label, *cells in part.rows for text in _row(label.text, cells, wrap)]
+        body = [
+            text
+            for i, (label, *cells) in enumerate(part.rows)
+            for text in [r"\addlinespace"] * (i == part.gap) + _row(label.text, cells, wrap)
+        ]
         label, *sizes = map(_cell, _widest(part))
         n_lines = sum(1 + int(_points(row[0].text) / (wrap or line)) for row in part.rows)
         yield _Panel(alignment, head, body, " & ".join(["" if wrap else label, *sizes]), len(head) + n_lines)

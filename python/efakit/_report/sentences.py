@@ -50,7 +50,8 @@ SENTENCES = {
     "journal size": ("Note. N = {n:.10g}.", "注：N = {n:.10g}。"),
     "journal size_unknown": ("Note.", "注："),
     "journal method": ("Extraction: {method}.", "提取方法：{method}。"),
-    "journal errors": ("SE = {source} standard error.", "标准误为{source}标准误。"),
+    "journal communality": ("h² = communality.", "h² 为公因子方差。"),
+    "journal errors": ("SE = {source} standard error.", "表中为{source}标准误。"),
     "journal intervals": (
         "LL and UL = the limits of the {level:g}% {source} confidence interval.",
         "下限和上限为 {level:g}% {source}置信区间。",

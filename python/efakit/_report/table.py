@@ -41,7 +41,7 @@ class Table(Exportable):
     """One table of a report. It prints, renders in Jupyter and exports like the report itself.
 
     Attributes:
-        title: What it shows.
+        title: What it shows. Set it for a caption of your own.
         index, columns: The labels of the rows and of the columns.
         values: All the numbers, unrounded and never blanked or abbreviated. NaN is an empty cell.
         heywood: For each row, whether it is a variable whose uniqueness is on its lower bound.

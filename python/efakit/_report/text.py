@@ -48,7 +48,10 @@ def _panel(grid: Grid) -> list[str]:
 
 
 def _rows(grid: Grid) -> list[list[str]]:
-    return [*_stacked(grid.headings), *(line for row in grid.rows for line in _lines_of(row))]
+    lines = _stacked(grid.headings)
+    for i, row in enumerate(grid.rows):
+        lines += [[""] * len(row)] * (i == grid.gap) + _lines_of(row)
+    return lines
 
 
 def _widths(rows: list[list[str]]) -> list[int]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timezone
 from io import BytesIO
 from itertools import count
@@ -116,9 +116,11 @@ class _Document:
         paragraph._element.append(self._parsed(field))
         paragraph.add_run(f"  {title}")
 
-    def extend(self, blocks: Iterable[str]) -> None:
-        for block in blocks:
-            self.file.element.body.sectPr.addprevious(self._parsed(block))
+    def extend(self, blocks: Iterable[Sequence[str]]) -> None:
+        """Each is an element and then its further children. lxml moves a large tree in quadratic time."""
+        for markup, *children in blocks:
+            self.file.element.body.sectPr.addprevious(element := self._parsed(markup))
+            element.extend(map(self._parsed, children))
 
     def picture(self, image: bytes) -> None:
         self.turn_for(_LINES[0])
