@@ -18,12 +18,10 @@ from .._input.sample import Sample
 from .._input.tables import read_table
 from .._types import Array, Data, Flags, Integers
 from .alignment import numbered_factors
-from .results import reports
+from .results import Summarized
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-    from .. import Summary, Table
 
 
 class QSetup(NamedTuple):
@@ -37,9 +35,7 @@ class QSetup(NamedTuple):
     findings: tuple[Finding, ...]
 
 
-class QMode(NamedTuple):
-    """The result of `efakit.q_mode`. The rows, scaled to unit length, are about loadings @ scores.T."""
-
+class _Members(NamedTuple):
     loadings: Array
     """n x m, with NaN for the rows that were left out."""
     groups: Data
@@ -65,6 +61,15 @@ class QMode(NamedTuple):
     setup: QSetup | None = None
     """The options and findings, for `summary`. None in a result that release 0.1.0 stored."""
 
+
+class QMode(_Members, Summarized):
+    """The result of `efakit.q_mode`. The rows, scaled to unit length, are about loadings @ scores.T.
+
+    Its tables are "variance", "groups", "profiles", "loadings" and, if oblique, "factor_correlations".
+    """
+
+    __slots__ = ()
+
     @property
     def n_factors(self) -> int:
         """The number of factors, m, as it was given or as the rule chose it."""
@@ -84,32 +89,6 @@ class QMode(NamedTuple):
     def cumulative(self) -> Array:
         """The running sum of `proportion`."""
         return self._known_setup().cumulative
-
-    def summary(
-        self,
-        *,
-        language: str = "en",
-        sort: bool = True,
-        blank: float = 0.0,
-        max_rows: int | None = 60,
-        decimals: int | None = None,
-    ) -> Summary:
-        """The tables, as a str that also renders in Jupyter and exports. The options are `analyze`'s."""
-        summary: Summary = reports().summary_of(self, language, sort, blank, max_rows, decimals)
-        return summary
-
-    def tables(
-        self,
-        *,
-        language: str = "en",
-        sort: bool = True,
-        blank: float = 0.0,
-        max_rows: int | None = 60,
-        decimals: int | None = None,
-    ) -> dict[str, Table]:
-        """By key: "variance", "groups", "profiles", "loadings" and, if oblique, "factor_correlations"."""
-        tables: dict[str, Table] = reports().tables_of(self, language, sort, blank, max_rows, decimals)
-        return tables
 
     def __repr__(self) -> str:
         n, m = self.loadings.shape

@@ -29,7 +29,39 @@ class Record:
             setattr(self, name, given[name] if name in given else getattr(core, name))
 
 
-class Model(Generic[_Core]):
+class Summarized:
+    """A result with loadings, which the reports lay out."""
+
+    __slots__ = ()
+
+    def summary(
+        self,
+        *,
+        language: str = "en",
+        sort: bool = False,
+        blank: float = 0.0,
+        max_rows: int | None = 60,
+        decimals: int | None = None,
+    ) -> Summary:
+        """The main tables, as a str that also renders in Jupyter and exports. The options are `analyze`'s."""
+        summary: Summary = reports().summary_of(self, language, sort, blank, max_rows, decimals)
+        return summary
+
+    def tables(
+        self,
+        *,
+        language: str = "en",
+        sort: bool = False,
+        blank: float = 0.0,
+        max_rows: int | None = 60,
+        decimals: int | None = None,
+    ) -> dict[str, Table]:
+        """Every table by key, such as "loadings" and "variance". `to_pandas()` converts one."""
+        tables: dict[str, Table] = reports().tables_of(self, language, sort, blank, max_rows, decimals)
+        return tables
+
+
+class Model(Summarized, Generic[_Core]):
     """A fit or principal components."""
 
     def __init__(self, core: _Core, sample: Sample) -> None:
@@ -79,32 +111,6 @@ class Model(Generic[_Core]):
         Rows that listwise deletion removes, and the sample's rows of weight 0, get no score and no rank.
         """
         return composite_of(self._core, data, self.sample, self.factor_names, weights, less_is_better, method)
-
-    def summary(
-        self,
-        *,
-        language: str = "en",
-        sort: bool = False,
-        blank: float = 0.0,
-        max_rows: int | None = 60,
-        decimals: int | None = None,
-    ) -> Summary:
-        """The main tables, as a str that also renders in Jupyter and exports. The options are `analyze`'s."""
-        summary: Summary = reports().summary_of(self, language, sort, blank, max_rows, decimals)
-        return summary
-
-    def tables(
-        self,
-        *,
-        language: str = "en",
-        sort: bool = False,
-        blank: float = 0.0,
-        max_rows: int | None = 60,
-        decimals: int | None = None,
-    ) -> dict[str, Table]:
-        """Every table by key, such as "loadings" and "variance". `to_pandas()` converts one."""
-        tables: dict[str, Table] = reports().tables_of(self, language, sort, blank, max_rows, decimals)
-        return tables
 
     @property
     def factor_names(self) -> Names:
