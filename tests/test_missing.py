@@ -64,12 +64,11 @@ def test_pairwise_is_accurate_where_the_dropped_rows_dominate():
     )
 
 
-@pytest.mark.parametrize("missing", ["pairwise", "fiml"])
-def test_a_pair_that_is_never_seen_together(missing):
+def test_a_pair_that_is_never_seen_together():
     data = factor_data(60, 4, 1)
     data[:30, 1] = data[30:, 3] = np.nan
     with pytest.raises(ek.InputError, match="Only 0 rows have values in both of columns 'x2', 'x4'"):
-        ek.Sample(data, missing=missing)
+        ek.Sample(data, missing="pairwise")
 
 
 def test_a_pair_with_a_constant():

@@ -43,6 +43,7 @@ void register_results(py::module_& module) {
       .def_readonly("n_optima", &Extraction::n_optima);
 
   py::class_<Fit>(module, "Fit", py::module_local())
+      .def_property_readonly("sample", [](const Fit& fit) { return fit.sample; })
       .def_readonly("options", &Fit::options)
       .def_readonly("extraction", &Fit::extraction)
       .def_readonly("rotated", &Fit::rotated)

@@ -6,6 +6,7 @@
 #include "efakit/errors.hpp"
 #include "efakit/instruction_set.hpp"
 #include "findings.hpp"
+#include "sparse.hpp"
 
 namespace {
 
@@ -79,4 +80,5 @@ PYBIND11_MODULE(EFAKIT_MODULE, module, py::mod_gil_not_used()) {
   register_simulation(module);
   register_scale(module);
   register_storage(module);
+  register_sparse(module);
 }

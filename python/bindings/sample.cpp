@@ -1,5 +1,6 @@
 #include "efakit/sample.hpp"
 
+#include "efakit/description.hpp"
 #include "efakit/memory.hpp"
 #include "efakit/moments.hpp"
 #include "findings.hpp"
@@ -118,6 +119,9 @@ void register_sample(py::module_& module) {
       .def_property_readonly("ranks", [](const Sample& sample) { return sample.summary().ranks; })
       .def_property_readonly("options", &Sample::options)
       .def_property_readonly("is_matrix_free", &Sample::is_matrix_free)
+      .def_property_readonly("has_correlations", &Sample::has_correlations)
+      .def_property_readonly("has_spectrum", &has_spectrum)
+      .def("with_moments", &Sample::with_moments, "mean"_a, "std_dev"_a)
       .def(
           "corr",
           [](const Sample& sample, Threads n_threads) -> const Matrix& {
@@ -145,6 +149,12 @@ void register_sample(py::module_& module) {
       "without_codes",
       [](DataView data, const Vector& codes) { return compute([&] { return without_codes(data, codes); }); },
       "data"_a, "codes"_a);
+  module.def(
+      "eigenvalues_to_report",
+      [](const Sample& sample, bool standardize, Index n_factors) {
+        return compute([&] { return eigenvalues_to_report(sample, standardize, n_factors); });
+      },
+      "sample"_a, "standardize"_a, "n_factors"_a);
   module.def("require_memory", &require_memory, "n_values"_a, "purpose"_a);
 }
 

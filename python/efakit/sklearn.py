@@ -14,6 +14,7 @@ from ._input.matching import Matching
 from ._input.options import Count, admits_constants, factor_count, fit_options
 from ._input.rotation import Rotation
 from ._input.sample import Sample
+from ._input.sparse import Sparse
 from ._optional import require
 from ._types import Array, Data
 
@@ -114,9 +115,8 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
     def score_samples(self, X: Data) -> Array:
         """The normal log-likelihood of each row, in the features' own units."""
         rows = self._rows(X)
-        return np.array(
-            self.fit_.sample._call(lambda _: _core.log_likelihoods(self.fit_._core, rows, self.n_threads))
-        )
+        with _core.ThreadLimit(self.n_threads):
+            return np.array(self.fit_.log_likelihood(rows))
 
     def score(self, X: Data, y: Data = None) -> float:
         """The mean log-likelihood of the rows: what GridSearchCV maximises."""
@@ -135,6 +135,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self.missing != "raise"
+        tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
@@ -146,12 +147,12 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         except InputError as error:
             raise self._refusal(error, X, ensure_min_samples=3) from None
         if sample.n_variables == 1:
-            _validation.check_array(sample.data, ensure_all_finite=False, ensure_min_features=2)
+            _validation.check_array(np.empty((1, 1)), ensure_all_finite=False, ensure_min_features=2)
         self._note_features(X, sample.n_variables, reset=True)
         sample._is_fresh = True
         return sample
 
-    def _rows(self, X: Data) -> Array:
+    def _rows(self, X: Data) -> Array | Sparse:
         if not hasattr(self, "fit_"):
             _validation.check_is_fitted(self, "fit_")
         try:
@@ -162,8 +163,11 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
             raise self._refusal(error, X) from None
         if form is None:
             self._note_features(rows, rows.shape[1], reset=False)
-        if not len(rows) or (self.missing == "raise" and not np.isfinite(rows).all()):
-            _validation.check_array(rows, input_name="X")
+        values = rows.values if isinstance(rows, Sparse) else rows
+        if not rows.shape[0] or (self.missing == "raise" and not np.isfinite(values).all()):
+            _validation.check_array(
+                X if isinstance(rows, Sparse) else rows, accept_sparse=True, input_name="X"
+            )
         return rows
 
     def _note_features(self, X: Data, count: int, reset: bool) -> None:
@@ -179,5 +183,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
             reason = str(error).replace("Sample(data, ", "FactorAnalysis(")
             return InputError(f"X contains NaN. {reason}", error.columns, error.kind)
         if as_frame(X) is None and error.kind in ("input", "mismatch", "too_few_rows"):
-            _validation.validate_data(self, X, reset=bool(least), ensure_all_finite="allow-nan", **least)
+            _validation.validate_data(
+                self, X, reset=bool(least), accept_sparse=True, ensure_all_finite="allow-nan", **least
+            )
         return error

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "correlation/diagnostics.hpp"
+#include "correlation/pearson/measure.hpp"
+#include "correlation/scaled.hpp"
 #include "correlation/smoothing.hpp"
 #include "correlation/state.hpp"
 #include "data/labels.hpp"
@@ -56,7 +58,7 @@ bool has_negative_eigenvalue(const Matrix& corr) {
 
 // Whether the matrix is a sum of squares by construction.
 bool is_gram_matrix(const Sample::State& state) {
-  if (state.deferred) return true;
+  if (state.deferred || state.sparse) return true;
   const SampleSummary& summary = state.summary;
   if (!state.data || (summary.incomplete && summary.missing == Missing::pairwise)) return false;
   return summary.method == Correlation::pearson || summary.method == Correlation::spearman;
@@ -91,7 +93,7 @@ bool Sample::is_indefinite() const {
 }
 
 double Sample::smallest_eigenvalue() const {
-  if (is_wide() && is_gram_matrix(*state_)) return 0;
+  if (is_wide() && has_correlations() && is_gram_matrix(*state_)) return 0;
   return eigenvalues_of(corr()).minCoeff();
 }
 
@@ -130,7 +132,9 @@ const Findings& Sample::findings() const {
     const auto add = [&](Findings more) { std::ranges::move(more, std::back_inserter(found)); };
     if (state_->data) {
       const MeasuredRows measured{*state_->data, state_->rows, mean(), std_dev()};
-      add(value_findings(measured, options().labels.empty() ? state_->corr : corr(), options()));
+      // The check of the labels needs only rough correlations.
+      const Matrix filled = !options().labels.empty() && !has_correlations() ? correlations_of(standardized(*state_)) : Matrix();
+      add(value_findings(measured, options().labels.empty() || !has_correlations() ? filled : corr(), options()));
       add(total_findings(measured));
     }
     add(weight_findings(summary().weights));

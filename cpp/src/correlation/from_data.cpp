@@ -9,6 +9,7 @@
 #include "correlation/pearson/measure.hpp"
 #include "correlation/ranks.hpp"
 #include "correlation/state.hpp"
+#include "correlation/used_rows.hpp"
 #include "data/refusals.hpp"
 #include "data/weights.hpp"
 #include "runtime/crew.hpp"
@@ -35,15 +36,9 @@ void check_options(const SampleOptions& options) {
                                      R"(", choose "pairwise" or "listwise".)");
 }
 
-void use_rows(Sample::State& state, UsedRows rows) {
+void use_dense_rows(Sample::State& state, UsedRows rows) {
   const DataView data = *state.data;
-  if (rows.weights.is_sampling && !state.options.keeps_weight_total) {
-    state.weight_scale = scale_to_count(rows.weight, rows.weights);
-    map(rows.root_weights) *= std::sqrt(state.weight_scale);
-  }
-  state.rows = std::move(rows);
-  state.summary.n_rows = static_cast<double>(state.rows.count);
-  state.summary.weights = state.rows.weights;
+  use_rows(state, std::move(rows));
   state.deferred = is_pearson(state) && (data.rows() <= data.cols() || data.cols() > most_eager_variables) &&
                    (!state.summary.incomplete || state.options.missing == Missing::mean);
 }
@@ -73,7 +68,7 @@ void choose_rows(Sample::State& state, const RowWeights& given) {
     check_gaps(gaps, missing);
   }
   state.summary.incomplete = keeps && n_incomplete > 0;
-  use_rows(state, std::move(keeps ? answered : complete));
+  use_dense_rows(state, std::move(keeps ? answered : complete));
   check_size(state.rows.weight, state.rows.count, keeps ? 0 : n_incomplete);
 }
 
@@ -81,7 +76,7 @@ void summarize_rows(Sample::State& state) {
   const RowWeights given(state.data->rows(), state.options.weights, state.options.frequencies);
   // Where no gaps are expected, the pass that measures the data is also the one that finds any.
   if (!state.kinds && state.options.missing == Missing::raise) {
-    use_rows(state, given.select());
+    use_dense_rows(state, given.select());
     check_size(state.rows.weight, state.rows.count);
     if (try_complete_rows(state)) return;
   }
@@ -111,6 +106,16 @@ void admit_constants(Sample::State& state) {
 }
 
 }  // namespace
+
+void use_rows(Sample::State& state, UsedRows rows) {
+  if (rows.weights.is_sampling && !state.options.keeps_weight_total) {
+    state.weight_scale = scale_to_count(rows.weight, rows.weights);
+    map(rows.root_weights) *= std::sqrt(state.weight_scale);
+  }
+  state.rows = std::move(rows);
+  state.summary.n_rows = static_cast<double>(state.rows.count);
+  state.summary.weights = state.rows.weights;
+}
 
 void adopt_moments(Sample::State& state, Moments moments) {
   if (!state.options.allow_constant || !is_pearson(state) || map(moments.spread).isZero(0)) {

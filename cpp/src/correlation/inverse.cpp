@@ -40,10 +40,17 @@ constexpr Message singular{
     "线性相关，例如某列是其他列的副本或合计。请去掉其中一个。主成分分析法、主轴因式分解法和未加权最小平方法不"
     "需要逆矩阵。"};
 
+constexpr Message not_formed{
+    "no_inverse", Kind::undefined,
+    "{purpose} needs the inverse of the correlation matrix, which is not formed for sparse data of so many "
+    "variables. To form it, analyse Sample.from_matrix(sample.corr, sample.n_obs).",
+    "此计算需要相关矩阵的逆，而变量如此多的稀疏数据不会生成该矩阵。如需生成，请分析 "
+    "Sample.from_matrix(sample.corr, sample.n_obs)。"};
+
 constexpr double negative_beyond_rounding = -1e-8;
 
 std::optional<MatrixXd> factor_of(const Sample& sample) {
-  if (sample.is_wide()) return {};
+  if (sample.is_wide() || sample.is_matrix_free()) return {};
   const Index size = sample.n_variables();
   require_memory(2.25 * static_cast<double>(size * size), "the inverse of the correlation matrix");
   MatrixXd factor(size, size);
@@ -55,11 +62,12 @@ std::optional<MatrixXd> factor_of(const Sample& sample) {
 }
 
 [[noreturn]] void explain_failure(const Sample& sample, std::string_view purpose) {
-  if (sample.is_wide()) {
+  if (sample.is_wide() && sample.has_correlations()) {
     throw InputError(too_few_rows({{"purpose", purpose},
                                    {"n_obs", sample.n_obs().value_or(0)},
                                    {"n_variables", sample.n_variables()}}));
   }
+  if (sample.is_matrix_free() && sample.has_correlations()) throw InputError(not_formed({{"purpose", purpose}}));
   // With a ridge, R^-1 is huge on exactly the variables that take part in a dependency.
   const auto corr = map(sample.corr());
   MatrixXd ridged = corr;

@@ -25,6 +25,14 @@ constexpr Message lacks_rows{
     "此计算需要原始数据或其相关矩阵，而已存储的宽数据样本或变量极多的样本两者都没有。请重新分析数据。"
     "若不是宽数据，可用 corr=True 存储该矩阵。"};
 
+constexpr Message lacks_correlations{
+    "no_correlations", Kind::undefined,
+    "This needs the correlation matrix, which FIML cannot estimate: there are too few rows for so many "
+    "variables, or some variables are seldom or never observed together. Only maximum likelihood factor "
+    "analysis does without it. For anything else choose missing=\"mean\", or drop the emptiest columns.",
+    "此计算需要相关矩阵，而 FIML 无法估计它：个案数相对于变量数太少，或某些变量很少或从未同时被观测。"
+    "只有最大似然因子分析不需要相关矩阵。其他分析请改用 missing=\"mean\"，或去掉缺失最多的变量。"};
+
 void check_n_obs(std::optional<double> n_obs) {
   if (n_obs && (*n_obs < 3 || !std::isfinite(*n_obs))) {
     throw InputError(Kind::option,
@@ -79,7 +87,7 @@ Sample Sample::from_matrix(DataView matrix, std::optional<double> n_obs, bool sm
 Sample Sample::reweighted(Vector frequencies) const {
   if (!state_->data)
     throw InputError(Kind::needs_rows,
-                     "This sample holds no rows to reweight: it was not made from data in memory.");
+                     "This sample holds no rows to reweight: it was not made from dense data in memory.");
   check_rows(*state_);
   auto state = std::make_shared<State>();
   const SampleOptions& own = options();
@@ -154,7 +162,12 @@ bool Sample::has_normal_theory() const {
 
 const Matrix& Sample::corr() const {
   if (!state_->deferred) return state_->corr;
+  if (!has_correlations()) throw InputError(lacks_correlations());
   return state_->deferred_corr.get([&] {
+    if (state_->sparse) {
+      check_rows(*state_);
+      return state_->sparse->correlations();
+    }
     Matrix corr = correlations_of(standardized(*state_));
     map(corr).diagonal().setOnes();
     return corr;
@@ -164,6 +177,7 @@ const Matrix& Sample::corr() const {
 Vector Sample::row_weights() const { return efakit::row_weights(*state_); }
 
 Vector row_weights(const Sample::State& state) {
+  if (state.sparse) return to_vector(state.sparse->root_weights().cwiseAbs2());
   if (!state.data) return {};
   const Vector& sampling = state.options.weights;
   const Vector& frequencies = state.options.frequencies;

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "correlation/pearson/measure.hpp"
+#include "correlation/sparse/rows.hpp"
 #include "correlation/state.hpp"
 #include "runtime/message.hpp"
 
@@ -54,6 +55,13 @@ bool has_its_moments(const Sample::State& state, DataView data) {
          (stretch.abs() <= rounding * std_dev).all();
 }
 
+bool has_its_rows(const Sample::State& state) {
+  if (state.sparse) return state.sparse->data().is_unchanged();
+  const DataView data = state.data.value_or(DataView());
+  const Seal& seal = state.seal;
+  return checksum_of(data, seal.step) == seal.checksum && (seal.step == 1 || has_its_moments(state, data));
+}
+
 }  // namespace
 
 void seal_rows(Sample::State& state) {
@@ -67,11 +75,8 @@ void seal_rows(Sample::State& state) {
 
 void check_rows(const Sample::State& state) {
   const Seal& seal = state.seal;
-  if (!state.data || seal.step == 0 || seal.is_checked) return;
-  if (checksum_of(*state.data, seal.step) != seal.checksum ||
-      (seal.step > 1 && !has_its_moments(state, *state.data))) {
-    throw InputError(data_changed());
-  }
+  if (seal.is_checked || (!state.sparse && seal.step == 0)) return;
+  if (!has_its_rows(state)) throw InputError(data_changed());
   seal.is_checked = true;
   if (seal.n_users == 0) seal.is_checked = false;
 }

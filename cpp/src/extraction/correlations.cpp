@@ -1,6 +1,8 @@
 #include "extraction/correlations.hpp"
 
 #include "correlation/pearson/standardized.hpp"
+#include "correlation/sparse/rows.hpp"
+#include "correlation/state.hpp"
 #include "kernels/strips.hpp"
 
 namespace efakit {
@@ -30,6 +32,7 @@ void Correlations::column(Index j, Out out) const {
 }
 
 double Correlations::squared_norm(const VectorXd& weights) const {
+  if (dense_ == nullptr && sample_.state().sparse) return sample_.state().sparse->squared_norm(weights.cwiseSqrt());
   if (dense_ == nullptr) return row_gram(sample_, weights.cwiseSqrt()).squaredNorm();
   double sum = 0;
   for (Index j = 0; j < size(); ++j) sum += weights[j] * map(*dense_).col(j).cwiseAbs2().dot(weights);

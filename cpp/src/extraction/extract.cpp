@@ -1,11 +1,15 @@
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "correlation/dimensions.hpp"
 #include "efakit/errors.hpp"
+#include "extraction/given_start.hpp"
 #include "extraction/methods.hpp"
 #include "extraction/refactoring.hpp"
+#include "extraction/sparse_likelihood.hpp"
 #include "extraction/traits.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/message.hpp"
@@ -92,7 +96,9 @@ void validate(const FitOptions& options, Index n_variables, Index n_factors) {
   check_start(options, n_variables, n_factors);
 }
 
-VectorXd Task::given_start() const {
+VectorXd Task::given_start() const { return efakit::given_start(options, units); }
+
+VectorXd given_start(const FitOptions& options, const VectorXd& units) {
   if (options.start.empty()) return {};
   VectorXd shares = map(options.start).cwiseQuotient(units.cwiseAbs2());
   std::vector<Index> outside;
@@ -119,7 +125,9 @@ Extraction extract(const Sample& sample, Index n_factors, const FitOptions& opti
   const VectorXd units = units_of(sample, options.standardize);
   const MethodTraits& traits = traits_of(options.method);
   Bounds bounds(sample, n_factors, fixed_bound(options));
-  Extraction result = traits.extract(Task{sample, n_factors, options, units, minimizer, bounds});
+  const Task task{sample, n_factors, options, units, minimizer, bounds};
+  std::optional<Extraction> of_sparse = extract_in_subspace(task);
+  Extraction result = of_sparse ? *std::move(of_sparse) : traits.extract(task);
   auto uniquenesses = map(result.uniquenesses);
   if (traits.iterates) result.heywood = on_bounds(uniquenesses, bounds.values());
   if (!options.standardize) {

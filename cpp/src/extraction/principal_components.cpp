@@ -13,6 +13,7 @@
 #include "efakit/fit.hpp"
 #include "extraction/correlations.hpp"
 #include "extraction/graded.hpp"
+#include "extraction/sparse_components.hpp"
 #include "linalg/indexing.hpp"
 #include "linalg/top_eigenpairs.hpp"
 #include "runtime/checks.hpp"
@@ -89,6 +90,7 @@ MatrixXd guess_from_few_rows(DataView data, const VectorXd& units, Index count) 
 }
 
 Eigenpairs by_cheapest_route(const Sample& sample, const VectorXd& units, Index count) {
+  if (iterates_sparse(sample, count)) return sparse_components(sample, units, count, tolerance);
   BlockOptions options{.tolerance = tolerance, .start = {}};
   if (sample.has_row_products()) {
     // A Gram matrix of order s costs as much as s / 4 columns multiplied through the data, and

@@ -5,6 +5,7 @@
 
 #include "extraction/descent/rough_start.hpp"
 #include "extraction/principal_components.hpp"
+#include "extraction/sparse_components.hpp"
 #include "linalg/top_eigenpairs.hpp"
 
 namespace efakit {
@@ -55,6 +56,11 @@ Parameters start_from(const MatrixXd& loadings) {
 
 Parameters start_without_inverse(const Criterion& criterion, Index n_factors) {
   const Correlations& correlations = criterion.correlations();
+  // Only wide data take their bounds from the start, which must then be exact.
+  if (const Sample& sample = correlations.sample(); iterates_sparse(sample, n_factors) && !sample.is_wide()) {
+    const VectorXd ones = VectorXd::Ones(correlations.size());
+    return start_from(loadings_from(sparse_components(sample, ones, n_factors, 0.01), ones));
+  }
   if (correlations.dense() == nullptr) return start_at_components(correlations.sample(), n_factors);
   return start_from(start_at(criterion, VectorXd::Constant(correlations.size(), 0.5), n_factors).loadings());
 }

@@ -50,6 +50,26 @@ constexpr Message not_pearson{
     "fit, and the bootstrap for uncertainty.",
     "卡方检验只适用于完整个案的 Pearson 相关。请用 SRMR 判断拟合，用自助法估计不确定性。"};
 
+constexpr Message no_saturated_model{
+    "no_test", Kind::note,
+    "The correlation matrix cannot be estimated from these incomplete rows, so the model was fitted to the "
+    "rows "
+    "themselves. A test and fit indices would compare it with that matrix, so there are none.",
+    "无法由这些不完整的个案估计相关矩阵，因此模型直接拟合于个案。检验和拟合指数需要与该矩阵比较，因此均无法给"
+    "出。"};
+
+constexpr Message large_and_sparse{
+    "no_test", Kind::note,
+    "There is no chi-square test for sparse data of so many variables, whose matrix is not formed.",
+    "变量如此多的稀疏数据不会生成相关矩阵，因此没有卡方检验。"};
+
+constexpr Message normal_for_sparse{
+    "normal_theory", Kind::note,
+    "Normal theory applies, because the robust test and standard errors need dense rows. Sparse data are far "
+    "from normal, so pass data.toarray() if these matter.",
+    "稳健检验和稳健标准误需要稠密数据，因此采用正态理论。稀疏数据远非正态，如需这些结果，请传入 "
+    "data.toarray()。"};
+
 constexpr Message was_smoothed{"no_test", Kind::note,
                                "There is no chi-square test, because smoothing takes away some of the "
                                "misfit. ULS and DWLS need no smoothing.",
@@ -94,6 +114,8 @@ const Message* why_no_test(const Fit& fit, Inference inference) {
   if (is_classical && !traits_of(fit.options.method).has_chi_square) return &no_classical_test;
   if (!has_sandwich(fit.options)) return &no_test_for_method;
   if (!sample.n_obs()) return &lacks_n_obs;
+  if (!sample.has_correlations()) return &no_saturated_model;
+  if (sample.is_matrix_free() && !sample.is_wide()) return &large_and_sparse;
   if (is_short_of_rows(sample) || (is_classical && multiplier(sample, fit.n_factors()) <= 0))
     return &too_few_rows;
   if (is_classical && !sample.has_normal_theory()) return &not_pearson;
@@ -111,7 +133,7 @@ std::optional<double> squared_residuals(const Sample& sample, const Parameters& 
     residuals.diagonal() -= point.uniquenesses();
     return residuals.squaredNorm();
   }
-  if (!sample.has_rows()) return {};
+  if (!sample.has_row_products()) return {};
   const Correlations correlations(sample);
   return std::max(2 * least_squares(correlations, VectorXd::Ones(point.n_variables())).value(point), 0.0);
 }
@@ -197,8 +219,9 @@ Statistics statistics(const Fit& fit) {
   if (result.classical_chi2) result.classical_p_value = chi_square_upper_tail(*result.classical_chi2, df);
 
   if (result.inference != fit.options.inference && has_sandwich(fit.options)) {
+    const Message& for_rows = fit.sample.summary().is_sparse ? normal_for_sparse : normal_for_lack_of_rows;
     result.notes.push_back(rules_of(fit.options.convention).assumes_normality ? normal_by_convention()
-                                                                              : normal_for_lack_of_rows());
+                                                                              : for_rows());
   }
   if (const Message* obstacle = why_no_test(fit, result.inference)) {
     result.notes.push_back((*obstacle)());

@@ -1,9 +1,12 @@
 #include "efakit/description.hpp"
 
+#include <algorithm>
+
 #include "correlation/dimensions.hpp"
 #include "correlation/inverse.hpp"
 #include "data/blocks.hpp"
 #include "efakit/solution.hpp"
+#include "extraction/sparse_components.hpp"
 #include "extraction/traits.hpp"
 #include "model/kept.hpp"
 #include "runtime/parallel.hpp"
@@ -43,6 +46,14 @@ Vector eigenvalues(const Fit& fit) {
   const KeptOfMatrix* kept = kept_of_matrix(fit);
   if (kept != nullptr && !kept->eigenvalues.empty()) return kept->eigenvalues;
   return eigenvalues(fit.sample, fit.options.standardize);
+}
+
+Vector eigenvalues_to_report(const Sample& sample, bool standardize, Index n_factors) {
+  if (has_spectrum(sample)) return eigenvalues(sample, standardize);
+  if (!sample.has_row_products()) return {};
+  // As many as a table of the scree shows.
+  const Index count = std::min(std::max<Index>(n_factors + 5, 10), max_components(sample));
+  return to_vector(sparse_components(sample, units_of(sample, standardize), count, 1e-4).values);
 }
 
 Vector sums_of_squares(const Matrix& loadings) {

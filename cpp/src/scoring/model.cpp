@@ -81,7 +81,7 @@ MatrixXd ScoringModel::attenuated(MatrixXd block) const {
 
 MatrixXd ScoringModel::times(const In& block) const {
   if (items_) return multiply(items_->correlations, block);
-  return sample_.is_wide() ? times_fitted(block) : multiply(sample_.corr(), block);
+  return sample_.is_wide() || sample_.is_matrix_free() ? times_fitted(block) : multiply(sample_.corr(), block);
 }
 
 MatrixXd ScoringModel::times_fitted(const In& block) const {

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "efakit/description.hpp"
 #include "efakit/solution.hpp"
 #include "inference/chi_square.hpp"
 #include "scoring/basis.hpp"
@@ -64,10 +65,7 @@ std::optional<KeptOfMatrix> in_place_of_matrix(const Fit& fit, const DetachOptio
     kept.scores = score_basis(fit);
     if (!kept.scores) return {};
   }
-  // All the eigenvalues of a large sparse sample would take the dense matrix that it does without.
-  const bool has_spectrum =
-      sample.has_correlations() && !(sample.summary().is_sparse && sample.is_matrix_free());
-  kept.eigenvalues = options.eigenvalues.empty() && has_spectrum ? eigenvalues(fit) : options.eigenvalues;
+  kept.eigenvalues = options.eigenvalues.empty() && has_spectrum(sample) ? eigenvalues(fit) : options.eigenvalues;
   return kept;
 }
 

@@ -74,7 +74,10 @@ class Pca(Model[_core.Pca]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Like a fit, it is kept without the rows."""
-        known = {"all_eigenvalues": self.all_eigenvalues} if self.sample._core.is_matrix_free else None
+        core = self.sample._core
+        known = (
+            {"all_eigenvalues": self.all_eigenvalues} if core.is_matrix_free and core.has_spectrum else None
+        )
         arrays = self.eigenvalues, self.eigenvectors, self.loadings, self.correlations
         return Pca._restore, (self.sample._saved(), self.standardize, *arrays, self._core.choices), known
 

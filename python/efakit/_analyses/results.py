@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from .. import _core
 from .._findings import Finding, all_named, warn
 from .._input.names import Names
+from .._input.rows import Rows
 from .._input.sample import Sample
 from .._types import Array, Data
 from .scoring import Composite, Weights, composite_of
@@ -68,6 +69,8 @@ class Model(Summarized, Generic[_Core]):
         # The sample holds the array that the core views.
         self._core: _Core = core
         self._sample = sample
+        if not sample._core.has_correlations and isinstance(core, _core.Fit):
+            self._sample = sample._fitted(core.sample)
         self._scorers: dict[str, _core.Scorer] = {}
 
     @property
@@ -143,7 +146,9 @@ class Model(Summarized, Generic[_Core]):
             self._scorers[method] = _core.Scorer(self._core, method)
         return self._scorers[method]
 
-    def _score_rows(self, values: Array, method: str = "regression") -> Array:
+    def _score_rows(self, values: Rows, method: str = "regression") -> Array:
+        if isinstance(values, _core.SparseView):
+            return _core.sparse_scores(self._core, self._scorer(method), values)
         return self._scorer(method).scores(values)
 
     def _warned(self: _Model) -> _Model:

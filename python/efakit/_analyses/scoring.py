@@ -11,7 +11,7 @@ from .. import _core
 from .._findings import InputError, all_named, warn
 from .._input.dask import is_lazy
 from .._input.names import Names, numbers_by_name, positions_of
-from .._input.rows import like_rows, map_rows, with_rows
+from .._input.rows import Rows, like_rows, map_rows, with_rows
 from .._input.sample import Sample
 from .._types import Array, Data, Integers
 
@@ -29,7 +29,7 @@ class Composite(NamedTuple):
     weights: Array
 
 
-def scores_of(score_rows: Callable[[Array], Array], data: Data, sample: Sample, result_names: Names) -> Data:
+def scores_of(score_rows: Callable[[Rows], Array], data: Data, sample: Sample, result_names: Names) -> Data:
     return map_rows(_rows_to_score(data, sample), score_rows, sample, result_names)
 
 
@@ -53,7 +53,15 @@ def composite_of(
         positions_of(less_is_better, sample.names, "less_is_better"),
         method,
     )
-    found = with_rows(rows, lambda values: _core.composite(model, values, options), sample)
+
+    def ranked(values: Rows) -> _core.Composite:
+        if isinstance(values, _core.SparseView):
+            raise InputError(
+                "A ranking needs dense rows. Pass data.toarray(), or use scores().", kind="needs_rows"
+            )
+        return _core.composite(model, values, options)
+
+    found = with_rows(rows, ranked, sample)
     rank = found.rank if np.isnan(found.rank).any() else _read_only(found.rank.astype(np.int64))
     return Composite(like_rows(rows, found.score, "score"), like_rows(rows, rank, "rank"), found.weights)
 

@@ -88,7 +88,10 @@ def _as_array(data: Data, subject: str) -> Any:
             f"{subject} must be numbers, not a name. Read a file first, as with pandas.read_csv."
         )
     if hasattr(data, "toarray"):
-        raise InputError(f"{subject} are a sparse matrix. Pass a dense one, as from its toarray().")
+        raise InputError(
+            f"{subject} are a sparse matrix, which this does not take. Pass a dense one, as from its toarray(). "
+            "Sample, fit, pca and scores take sparse data."
+        )
     try:
         is_masked = isinstance(data, list | tuple) and any(
             kind.__name__ == "MaskedArray" for kind in set(map(type, data))

@@ -17,8 +17,11 @@ WEIGHTS = ("weights", "frequencies")
 DESIGN = (*WEIGHTS, "clusters", "strata")
 
 
-def read_design(given: Design, values: Array, row_index: Any = None) -> Design:
-    """Vectors as the core takes them, which checks them further. `row_index` is that of a pandas frame."""
+def read_design(given: Design, values: Array | None, row_index: Any = None) -> Design:
+    """Vectors as the core takes them, which checks them further. `row_index` is that of a pandas frame.
+
+    `values` are the rows, or None if they are sparse.
+    """
     for name, vector in given.items():
         index = getattr(vector, "index", None)
         is_other = row_index is not None and hasattr(index, "equals") and not row_index.equals(index)
@@ -31,14 +34,14 @@ def read_design(given: Design, values: Array, row_index: Any = None) -> Design:
     }
 
 
-def _weights(weights: Data, name: str, values: Array) -> Array:
+def _weights(weights: Data, name: str, values: Array | None) -> Array:
     """A wholly empty row needs no weight."""
     fault = f"The {name} must be one number for each row, or the name of a frame's column."
     vector = floats_or_refuse(weights, fault)
-    if vector.ndim != 1 or (vector.size == 0 and len(values) > 0):
+    if vector.ndim != 1 or (vector.size == 0 and (values is None or len(values) > 0)):
         raise InputError(fault)
     blank = np.isnan(vector)
-    if blank.any() and len(vector) == len(values) and np.isnan(values[blank]).all():
+    if values is not None and blank.any() and len(vector) == len(values) and np.isnan(values[blank]).all():
         return np.where(blank, 0.0, vector)
     return vector
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
+
 from .._findings import InputError, listing
 from .._types import Array, Data
 from .arrays import as_table
@@ -11,6 +13,7 @@ from .columns import Categories, MissingCodes
 from .frames import Form, Frame, as_frame
 from .names import Names
 from .sample import Sample
+from .sparse import Sparse, as_sparse, is_sparse
 from .tables import find_columns, read_columns, variables_of, without_codes
 
 
@@ -30,8 +33,11 @@ class Matching(NamedTuple):
             sample._names, sample.n_variables, sample._categories, sample._headings, sample.missing_codes
         )
 
-    def read(self, data: Data) -> tuple[Array, Form | None]:
+    def read(self, data: Data) -> tuple[Array | Sparse, Form | None]:
         """The variables of `data`, which are in memory, with NaN for missing values."""
+        if type(data) is not np.ndarray and (sparse := self.sparse_rows(data)):
+            self.check_width(sparse.shape[1])
+            return sparse, None
         if isinstance(data, Sample):
             values, form = self.variables_of_sample(data), data._form
         elif (frame := as_frame(data)) is None:
@@ -40,6 +46,18 @@ class Matching(NamedTuple):
             values, form = self.variables_of_frame(frame), frame.form
         self.check_width(values.shape[1])
         return without_codes(values, self.codes, self.names, self.categories), form
+
+    def sparse_rows(self, data: Data) -> Sparse | None:
+        """None unless `data` are sparse, or a sample of such."""
+        if not isinstance(data, Sample):
+            return as_sparse(data) if is_sparse(data) else None
+        if data._sparse and self.names and data._names not in (None, self.names):
+            raise InputError(
+                "A sparse sample must have the analysed variables, in their order.", kind="mismatch"
+            )
+        if data._sparse:
+            data._core.check_rows()
+        return data._sparse
 
     def variables_of_frame(self, frame: Frame) -> Array:
         positions = self.positions_in(frame)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
+from .. import _core
 from .._findings import InputError
 from .._types import Array, Data
 from .dask import is_lazy, map_lazily
@@ -13,11 +14,14 @@ from .frames import Form, as_frame
 from .matching import Matching
 from .names import Names, default_names
 from .sample import Sample
+from .sparse import Sparse
 
+# The values of the analysed variables, as the core takes them.
+Rows: TypeAlias = "Array | _core.SparseView"
 _Result = TypeVar("_Result")
 
 
-def map_rows(data: Data, function: Callable[[Array], Array], sample: Sample, result_names: Names) -> Data:
+def map_rows(data: Data, function: Callable[[Rows], Array], sample: Sample, result_names: Names) -> Data:
     """Apply `function` to the sample's variables in `data`. It must pickle, for Dask's lazy result."""
     matching = Matching.of(sample)
     if isinstance(data, Sample) and data._lazy is not None:
@@ -31,7 +35,7 @@ def map_rows(data: Data, function: Callable[[Array], Array], sample: Sample, res
     return map_lazily(data, partial(_map_block, matching, function, result_names), result_names)
 
 
-def with_rows(data: Data, function: Callable[[Array], _Result], sample: Sample) -> _Result:
+def with_rows(data: Data, function: Callable[[Rows], _Result], sample: Sample) -> _Result:
     """`function` of the sample's variables in `data`, which are in memory."""
     return _applied(Matching.of(sample), function, data)[0]
 
@@ -56,17 +60,17 @@ def _form_of(data: Data) -> Form | None:
 
 
 def _map_block(
-    matching: Matching, function: Callable[[Array], Array], result_names: Names, data: Data
+    matching: Matching, function: Callable[[Rows], Array], result_names: Names, data: Data
 ) -> Data:
     result, form = _applied(matching, function, data)
     return result if form is None else form.table(result, result_names)
 
 
 def _applied(
-    matching: Matching, function: Callable[[Array], _Result], data: Data
+    matching: Matching, function: Callable[[Rows], _Result], data: Data
 ) -> tuple[_Result, Form | None]:
     values, form = matching.read(data)
     try:
-        return function(values), form
+        return function(values.view() if isinstance(values, Sparse) else values), form
     except InputError as error:
         raise error.named(matching.names or default_names(matching.n_columns)) from None

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 from .. import _core
 from .._findings import Finding, InputError, all_named, warn
 from .._types import Array, Data, Flags
@@ -18,7 +20,8 @@ from .headings import with_headings
 from .matrices import read_matrix
 from .moments import Moments, stream_moments
 from .names import Names, default_names
-from .tables import Table, read_table
+from .sparse import Sparse, as_sparse, is_sparse, measured
+from .tables import Table, describe_sparse, read_table
 
 if TYPE_CHECKING:
     from .._core import Labels, Sample as CoreSample
@@ -33,12 +36,13 @@ class Sample:
 
     Args:
         data: Observations in rows and variables in columns: an array, a memory map, nested lists, a
-            pandas, polars or Arrow frame, or a Dask array or frame. NaN, null and masked values are
-            missing. Floats are not copied. Later edits of a frame do not reach the sample; after edits of an
-            array, whatever needs the rows again raises InputError.
+            pandas, polars or Arrow frame, a Dask array or frame, or a SciPy sparse matrix. NaN, null and
+            masked values are missing. Floats are not copied. Later edits of a frame do not reach the sample;
+            after edits of an array, whatever needs the rows again raises InputError.
         method: The kind of correlation: "pearson", "spearman", "polychoric" or "mixed".
         missing: "raise" refuses missing values. "listwise" drops incomplete rows, "pairwise" uses each
             pair's common rows, "mean" fills in column means, and "fiml" maximises the normal likelihood.
+            Where that cannot give every correlation, maximum likelihood factors are fitted to the rows.
         missing_codes: The numbers and labels that mean "no answer" in any column, here and in rows that are
             scored later. () says that there are none, and ends the warning about values that look like them.
         weights: Sampling or importance weights. Their scale means nothing, and n counts the rows.
@@ -65,7 +69,10 @@ class Sample:
     # The rows, in memory or as a Dask collection, if the sample has them. The core only views `_values`, so
     # whatever holds a core object that was made from this sample must hold this sample too.
     _values: Array | None = None
+    _sparse: Sparse | None = None
     _lazy: Data = None
+    # Whether the means and deviations are a fit's estimates, as they are where there are no correlations.
+    _is_fitted = False
     # Whether an analysis has just made this from bare data, which nobody can have edited since.
     _is_fresh = False
 
@@ -111,8 +118,10 @@ class Sample:
             raise InputError(
                 "This is a Sample already. To choose other options, pass its data and names.", kind="option"
             )
-        table = read_table(
-            data,
+        if type(data) is not np.ndarray and is_sparse(data):
+            self._sparse = as_sparse(data)
+        table = (read_table if self._sparse is None else describe_sparse)(
+            data if self._sparse is None else self._sparse.shape[1],
             names=names,
             missing_codes=missing_codes,
             weights=weights,
@@ -231,7 +240,7 @@ class Sample:
 
     @property
     def data(self) -> Array | None:
-        """Every row of the input as read-only floats, with NaN if missing. None unless in memory."""
+        """Every row of the input as read-only floats, with NaN if missing. None unless dense and in memory."""
         if self._values is None:
             return None
         view = self._values.view()
@@ -241,7 +250,7 @@ class Sample:
     @property
     def rows_used(self) -> Flags | None:
         """Which rows of `data` count: not those that are empty, were deleted listwise or have no weight."""
-        return None if self._values is None else self._core.row_weights() > 0
+        return self._core.row_weights() > 0 if self._holds_rows else None
 
     @cached_property
     def weights(self) -> Array | None:
@@ -290,18 +299,21 @@ class Sample:
 
     def __getstate__(self) -> dict[str, Any]:
         """A sample that holds rows keeps them, and is measured again when it is loaded."""
-        if self._values is None:
+        if not self._holds_rows:
             return vars(self) | {"_core": self._saved()}
         self._core.check_rows()
         options = {name: getattr(self._core.options, name) for name in sample_storage.OPTIONS}
-        return vars(self) | {"_core": (options, self._core.findings())}
+        moments = {"_moments": (self._core.mean, self._core.std_dev)} if self._is_fitted else {}
+        return vars(self) | {"_core": (options, self._core.findings())} | moments
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        if self._values is None:
+        if not self._holds_rows:
             self._core = sample_storage.load(state["_core"])[0]
         else:
-            self._core = sample_storage.measured_again(self._values, state["_core"])
+            self._core = sample_storage.measured_again(self._sparse or self._values, state["_core"])
+            if self._is_fitted:
+                self._core = self._core.with_moments(*vars(self).pop("_moments"))
             if len(state["_core"]) > 2:  # Release 0.1.0 called frequencies weights too.
                 self.weights = state["_core"][2]
 
@@ -329,10 +341,20 @@ class Sample:
         )
         return sample
 
+    @property
+    def _holds_rows(self) -> bool:
+        return self._values is not None or self._sparse is not None
+
+    def _fitted(self, core: CoreSample) -> Sample:
+        """The same rows, as a fit that estimated their means and deviations holds them."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _core=core, _is_fitted=True)
+        return twin
+
     def _call(self, function: Callable[..., _Result], *args: Any) -> _Result:
         """Call a function of the core on this sample, naming the columns in any InputError."""
         try:
-            if self._values is None:
+            if self._values is None and self._sparse is None:
                 return function(self._core, *args)
             result: _Result = self._core.calling(
                 vars(self).pop("_is_fresh", False), function, (self._core, *args)
@@ -343,9 +365,9 @@ class Sample:
 
     def _measure(self, table: Table, options: dict[str, Any], n_threads: int | None) -> None:
         values, self._names, _, self._categories, self._form, self._headings, self.missing_codes = table
-        self._values = values
+        self._values = None if self._sparse else values
         try:
-            self._core = _core.sample_from_data(values, table.core_options(options), n_threads)
+            self._core = measured(self._sparse or values, table.core_options(options), n_threads)
         except InputError as error:
             raise error.named(self._names or default_names(values.shape[1])) from None
         self._warn()

@@ -10,6 +10,7 @@ from .checks import configured
 from .columns import Categories, MissingCodes
 from .design import DESIGN
 from .names import Names, default_names
+from .sparse import Sparse, measured
 from .stored import as_document, as_utf8, from_utf8
 
 OPTIONS = ("method", "missing", "smooth", "allow_constant", "keeps_weight_total", *DESIGN)
@@ -50,10 +51,10 @@ def load(stored: bytes | dict[str, Any]) -> tuple[_core.Sample, _core.Labels]:
     return _core.load_sample(*((stored, "msgpack") if isinstance(stored, bytes) else as_document(stored)))
 
 
-def measured_again(values: Array, state: tuple[Any, ...]) -> _core.Sample:
+def measured_again(values: Array | Sparse | None, state: tuple[Any, ...]) -> _core.Sample:
     """A pickled sample that kept its rows, from its options and findings."""
     options, findings = state if len(state) == 2 else (_options_of_version_1(*state), None)
-    core = _core.sample_from_data(values, configured(_core.SampleOptions(), **options), None)
+    core = measured(values, configured(_core.SampleOptions(), **options), None)
     return core if findings is None else core.with_findings(findings)
 
 

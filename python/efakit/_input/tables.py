@@ -57,10 +57,7 @@ def read_table(
     design = {option: value for option, value in design.items() if value is not None}
     columns = design and {option: value for option, value in design.items() if isinstance(value, str)}
     if frame is None:
-        for option, column in columns.items():
-            raise InputError(
-                f"{option}={column!r} names a column, but the data are not a data frame.", kind="option"
-            )
+        _refuse_named_columns(columns)
         values = without_codes(as_table(data), codes)
         names = None if names is None else as_names(names, values.shape[1])
         return Table(values, names, design and read_design(design, values), None, None, None, codes)
@@ -88,6 +85,18 @@ def read_table(
         frame.form,
         headings,
         codes,
+    )
+
+
+def describe_sparse(
+    n_columns: int, *, names: Iterable[object] | None, missing_codes: Data, **design: Data
+) -> Table:
+    """What `read_table` gives, but without the rows."""
+    design = {option: value for option, value in design.items() if value is not None}
+    _refuse_named_columns({option: value for option, value in design.items() if isinstance(value, str)})
+    own = None if names is None else as_names(names, n_columns)
+    return Table(
+        np.empty((0, n_columns)), own, read_design(design, None), missing_codes=as_codes(missing_codes)
     )
 
 
@@ -181,6 +190,13 @@ def read_columns(
     if text:
         raise refuse_text(text, [str(frame.labels[position]) for position in positions])
     return values, categories
+
+
+def _refuse_named_columns(columns: dict[str, str]) -> None:
+    for option, column in columns.items():
+        raise InputError(
+            f"{option}={column!r} names a column, but the data are not a data frame.", kind="option"
+        )
 
 
 def _numbers(codes: MissingCodes) -> list[float]:

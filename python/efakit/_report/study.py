@@ -111,14 +111,19 @@ def analyze(
         style, overview = style._replace(words=say), [sample_overview(sample, say)]
         model, ranking = None if study.fit is None else Fit(study.fit, sample), None
         tables: dict[str, Table | None] = {}
+        has_scree = len(study.eigenvalues) > 0
         if model is None:
-            tables["variance"] = initial_variance(study.eigenvalues, sample, settings.standardize, style)
+            variance = initial_variance(study.eigenvalues, sample, settings.standardize, style)
+            tables["variance"] = variance if has_scree else None
         else:
             # The report itself says which fallbacks were taken.
             warn(
                 each for each in all_named(model._core.own_findings(), model.names) if each.kind != "fallback"
             )
-            model.eigenvalues = study.eigenvalues
+            vars(model)["eigenvalues" if sample._core.has_spectrum else "_leading_eigenvalues"] = (
+                study.eigenvalues
+            )
+            sample = model.sample
             model = model if factor_names is None else model.rename(factor_names)
             tables |= fit_tables(model, style, score_method)
             tables["journal"] = in_report(model, style, decimals)
@@ -141,7 +146,7 @@ def analyze(
         ),
         "adequacy": sample_tables.adequacy_table(study, sample.names, style),
         "retention": retention,
-        "scree": sample_tables.scree_table(study.eigenvalues, line, kept, style),
+        "scree": sample_tables.scree_table(study.eigenvalues, line, kept, style) if has_scree else None,
     }
     if adequacy:
         overview[0] = say.joined(
@@ -151,7 +156,7 @@ def analyze(
     if model is not None:
         overview += filter(None, [*fit_overview(model, say), fit_found(model, style)])
     shown = _in_order(tables, _core.ConventionRules(settings.convention).has_spss_defaults)
-    plots = {say("scree"): partial(_draw_scree, study.eigenvalues, line, kept, say)}
+    plots = {say("scree"): partial(_draw_scree, study.eigenvalues, line, kept, say)} if has_scree else {}
     findings = all_named(study.findings, sample.names)
     page = Page(say, say("title"), overview, say.texts(findings), list(shown.values()), plots)
     return Report(page, shown, sample, adequacy, parallel, model, ranking, findings, rows)

@@ -27,11 +27,27 @@ def reports_structure_variance(fit: Fit) -> bool:
     return is_oblique(fit) and fit._core.options.reports_structure_variance
 
 
+def reported_eigenvalues(model: Fit | Pca) -> Array:
+    """All of them, or the first few of a large sparse sample, or none of a sample without correlations."""
+    if model.sample._core.has_spectrum:
+        return model.eigenvalues if isinstance(model, Fit) else model.all_eigenvalues
+    if "_leading_eigenvalues" not in vars(model):
+        count = len(model.factor_names)
+        vars(model)["_leading_eigenvalues"] = model.sample._call(
+            _core.eigenvalues_to_report, model.standardize, count
+        )
+    leading: Array = vars(model)["_leading_eigenvalues"]
+    return leading
+
+
 def fit_variance(fit: Fit, style: Style) -> Table:
     """Initial eigenvalues, and the sums of squared loadings after extraction and after rotation."""
     say, sample = style.words, fit.sample
     extracted = _core.sums_of_squares(fit.unrotated_loadings)
-    columns = _columns(fit.eigenvalues, sample, fit.standardize, say("initial_eigenvalues"), style)
+    initial = reported_eigenvalues(fit)
+    columns = (
+        _columns(initial, sample, fit.standardize, say("initial_eigenvalues"), style) if len(initial) else []
+    )
     columns += _columns(extracted, sample, fit.standardize, say("extraction_sums"), style)
     notes = [say("read variance" if is_rotated(fit) else "read eigenvalues")]
     if is_rotated(fit):
@@ -40,7 +56,7 @@ def fit_variance(fit: Fit, style: Style) -> Table:
         notes.append(note)
         if fit.factor_names != numbered_factors(fit.n_factors):
             notes.append(say("rotated_order", names=listing(fit.factor_names)))
-    return _table(numbered(sample.n_variables), columns, notes, style)
+    return _table(numbered(max(len(initial), fit.n_factors)), columns, notes, style)
 
 
 def factor_variance(fit: Fit, style: Style) -> Table:

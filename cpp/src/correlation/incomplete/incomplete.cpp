@@ -1,8 +1,10 @@
 #include "correlation/incomplete/incomplete.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <string>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "correlation/incomplete/fiml.hpp"
 #include "correlation/incomplete/pair_counts.hpp"
@@ -10,6 +12,7 @@
 #include "correlation/pearson/measure.hpp"
 #include "correlation/scaled.hpp"
 #include "data/refusals.hpp"
+#include "runtime/parallel.hpp"
 
 namespace efakit {
 namespace {
@@ -58,18 +61,63 @@ void delete_pairwise(Sample::State& state, Moments columns) {
   state.summary.n_obs = pairs.n_obs;
 }
 
+Index count_rows_with(const ScaledData& z, const std::vector<Index>& columns) {
+  Index count = 0;
+  for (Index k = 0; k < z.n_rows(); ++k) {
+    const auto is_gap = [&](Index j) { return std::isnan(z.data(z.rows->position(k), j)); };
+    count += std::ranges::none_of(columns, is_gap) ? 1 : 0;
+  }
+  return count;
+}
+
+// Whether a variable has no more values than there are variables in all of its rows, as a newly listed stock
+// has. The others then predict it exactly, and the likelihood grows without limit.
+bool has_predictable_variable(const ScaledData& z, const Moments& columns) {
+  for (Index j = 0; j < z.n_cols(); ++j) {
+    if (columns.n_missing[j] == 0) continue;
+    checkpoint();
+    std::vector<Index> rows;
+    for (Index k = 0; k < z.n_rows() && std::ssize(rows) <= z.n_cols(); ++k) {
+      if (!std::isnan(z.data(z.rows->position(k), j))) rows.push_back(z.rows->position(k));
+    }
+    std::vector<Index> beside = columns_where(z.n_cols(), [](Index /*j*/) { return true; });
+    for (std::size_t k = 0; k < rows.size() && beside.size() >= rows.size(); ++k)
+      std::erase_if(beside, [&](Index other) { return std::isnan(z.data(rows[k], other)); });
+    if (beside.size() >= rows.size()) return true;
+  }
+  return false;
+}
+
+// Empty if the rows are too few, or meet too seldom, to determine every covariance.
+std::optional<MatrixXd> saturated_moments(Sample::State& state, ScaledData z, const Moments& columns) {
+  if (z.n_rows() <= z.n_cols() || has_predictable_variable(z, columns)) return {};
+  try {
+    // The likelihood does not determine the covariance of a pair that is never seen together.
+    static_cast<void>(check_pairs(state, z));
+    z.fill_gaps = true;
+    return fiml_moments(z, *state.kinds);
+  } catch (const InputError& error) {
+    // A dependence that holds in far more rows than it has terms is in the variables, not in the gaps.
+    const bool is_dependence = error.kind() == Kind::singular &&
+                               count_rows_with(z, error.columns()) > 2 * std::ssize(error.columns()) + 10;
+    if (is_dependence || error.kind() == Kind::memory) throw;
+    state.pair_findings.clear();
+    return {};
+  }
+}
+
+// Without correlations, the means and deviations are of each column's values, until a model estimates them.
 void maximize_likelihood(Sample::State& state, Moments columns) {
   const Index p = state.data->cols();
-  if (state.rows.count <= state.data->cols()) {
-    throw InputError(Kind::too_few_rows, "FIML needs more rows than variables, and there are " +
-                                             std::to_string(state.rows.count) + " for " + std::to_string(p) +
-                                             R"(. Choose missing="mean" or "pairwise".)");
+  const ScaledData z = unit_columns(state, columns);
+  const std::optional<MatrixXd> found = saturated_moments(state, z, columns);
+  if (!found) {
+    state.summary.has_correlations = false;
+    state.deferred = true;
+    adopt_moments(state, std::move(columns));
+    return;
   }
-  ScaledData z = unit_columns(state, columns);
-  // The likelihood does not determine the covariance of a pair that is never seen together.
-  static_cast<void>(check_pairs(state, z));
-  z.fill_gaps = true;
-  const MatrixXd moments = fiml_moments(z, *state.kinds);
+  const MatrixXd& moments = *found;
   const auto mean = moments.col(p).head(p).array();
   map(columns.origin) = z.centre;
   map(columns.offset) = mean / z.scale.array();

@@ -24,7 +24,21 @@ inline double conditional_covariance(const std::vector<Index>& gaps, const Matri
   return invert_definite(out);
 }
 
-/// `z` must fill its gaps. Patterns come in order of first appearance.
+/// The rows that have one pattern.
+struct RowGroup {
+  std::vector<Index> gaps;
+  UsedRows rows;
+};
+
+/// Of the used rows whose kind is `least` or worse, in order of first appearance.
+[[nodiscard]] std::vector<RowGroup> find_groups(const ScaledData& z, const RowKinds& kinds, RowKind least);
+
+/// Writes what Pattern::rows holds, which has packed_size() columns. `z` must fill its gaps, and is
+/// left reading the group's rows.
+void pack_group(ScaledData& z, const RowGroup& group, Out out);
+[[nodiscard]] Index packed_size(const RowGroup& group, Index n_variables);
+
+/// The incomplete rows. `z` must fill its gaps.
 [[nodiscard]] std::vector<Pattern> group_by_pattern(const ScaledData& z, const RowKinds& kinds);
 
 }  // namespace efakit

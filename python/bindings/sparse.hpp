@@ -1,0 +1,9 @@
+#pragma once
+
+#include "bindings.hpp"
+
+namespace efakit::bindings {
+
+void register_sparse(py::module_& module);
+
+}  // namespace efakit::bindings
