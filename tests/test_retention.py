@@ -195,7 +195,9 @@ def test_map_of_matrices_whose_variables_get_wholly_explained():
 def test_every_rule_finds_clear_factors():
     data = factor_data(1000, 20, 4)
     result = ek.retention(data)
-    assert result.answers == dict.fromkeys(["parallel", "map", "kaiser", "empirical_kaiser", "bic"], 4)
+    assert result.answers == dict.fromkeys(
+        ["parallel", "map", "kaiser", "empirical_kaiser", "bic", "nest", "hull", "cv"], 4
+    )
     assert result.reasons == {}
     bartlett = ek.adequacy(data)
     expected = [ek.fit(data, m).statistics.bic for m in range(1, 5)]
@@ -224,8 +226,8 @@ def test_empirical_kaiser_limits(n_obs, expected):
 
 def test_undefined_rules_give_their_reasons():
     result = ek.retention(ek.Sample.from_matrix(np.corrcoef(factor_data(500, 12, 2).T)))
-    assert result.answers == {"parallel": None, "map": 2, "kaiser": 2, "empirical_kaiser": None, "bic": None}
-    assert all("n_obs" in reason for reason in result.reasons.values())
+    assert {rule: answer for rule, answer in result.answers.items() if answer} == {"map": 2, "kaiser": 2}
+    assert all("n_obs" in reason for rule, reason in result.reasons.items() if rule != "cv")
     assert "n_obs" in repr(result)
 
     data = factor_data(200, 8, 2)

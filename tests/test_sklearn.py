@@ -98,3 +98,50 @@ def test_a_singular_matrix_in_distant_units_falls_back_on_components():
         model = FactorAnalysis(2).fit(data)
     assert model.method_ == "pc"
     assert np.isfinite(model.transform(data)).all()
+
+
+def test_the_default_keeps_the_factors_that_predict():
+    """Rows of unequal spread, as arrays of gene expression have, look like factors to parallel analysis."""
+    rng = np.random.default_rng(0)
+    noise = rng.normal(size=(160, 600)) * rng.lognormal(0, 0.3, (160, 1))
+    data = 0.5 * rng.normal(size=(160, 3)) @ rng.normal(size=(3, 600)) + noise
+    default, parallel = (FactorAnalysis(count).fit(data[:80]) for count in (None, "parallel"))
+    assert default.n_components_ == 3 < parallel.n_components_
+    assert default.score(data[80:]) > parallel.score(data[80:])
+
+
+def test_sample_weights():
+    counts = np.arange(len(DATA)) % 3
+    weighted, repeated = FactorAnalysis(3).fit(DATA, sample_weight=counts), DATA.repeat(counts, axis=0)
+    assert_allclose(weighted.components_, FactorAnalysis(3).fit(repeated).components_, atol=1e-6)
+    assert weighted.score(DATA, sample_weight=counts) == pytest.approx(weighted.score(repeated))
+    shares = FactorAnalysis(3).fit(DATA, sample_weight=counts / counts.sum())
+    assert_allclose(shares.mean_, repeated.mean(0))
+    assert_allclose(shares.fit_.sample.corr, np.corrcoef(repeated.T))
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_inverse_transform(standardize):
+    model = FactorAnalysis(3, rotation="oblimin", standardize=standardize).fit(DATA)
+    plain = FactorAnalysis(3).fit(DATA)
+    common = plain.get_covariance() - np.diag(plain.noise_variance_)
+    expected = plain.mean_ + (DATA - plain.mean_) @ plain.get_precision() @ common
+    assert_allclose(model.inverse_transform(model.transform(DATA)), expected, atol=1e-5)
+    with pytest.raises(ValueError, match="3 factors"):
+        model.inverse_transform(DATA)
+
+
+def test_a_fit_is_a_normal_model():
+    fit = ek.fit(DATA, 3, standardize=False)
+    assert_allclose(fit.precision, np.linalg.inv(fit.reproduced), atol=1e-9)
+    assert_allclose(fit.log_likelihood(), multivariate_normal(DATA.mean(0), fit.reproduced).logpdf(DATA))
+    assert_allclose(ek.fit(DATA, 3).log_likelihood(DATA[:5]), fit.log_likelihood()[:5])
+
+
+@pytest.mark.filterwarnings("ignore::efakit.DataWarning")
+@pytest.mark.parametrize("count", [2, "auto"])
+def test_components_of_covariances_accept_a_constant_on_every_route(count):
+    data, options = np.column_stack([DATA, np.ones(len(DATA))]), {"method": "pc", "standardize": False}
+    loadings = ek.fit(data, count, rotation=None, **options).loadings
+    assert_allclose(ek.analyze(data, count, rotation=None, **options).fit.loadings, loadings)
+    assert_allclose(FactorAnalysis(count, **options).fit(data).components_.T, loadings)

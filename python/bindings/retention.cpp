@@ -26,12 +26,31 @@ void register_verdicts(py::module_& module) {
   py::class_<BicSearch>(module, "BicSearch", py::module_local())
       .def_readonly("n_factors", &BicSearch::n_factors)
       .def_readonly("values", &BicSearch::values);
+  py::class_<Nest>(module, "Nest", py::module_local())
+      .def_readonly("n_factors", &Nest::n_factors)
+      .def_readonly("observed", &Nest::observed)
+      .def_readonly("threshold", &Nest::threshold)
+      .def_readonly("n_replications", &Nest::n_replications)
+      .def_readonly("resampled", &Nest::resampled);
+  py::class_<Hull>(module, "Hull", py::module_local())
+      .def_readonly("n_factors", &Hull::n_factors)
+      .def_readonly("goodness", &Hull::goodness)
+      .def_readonly("ratios", &Hull::ratios)
+      .def_readonly("is_cfi", &Hull::is_cfi);
+  py::class_<CrossValidation>(module, "CrossValidation", py::module_local())
+      .def_readonly("n_factors", &CrossValidation::n_factors)
+      .def_readonly("counts", &CrossValidation::counts)
+      .def_readonly("log_likelihoods", &CrossValidation::log_likelihoods)
+      .def_readonly("standard_errors", &CrossValidation::standard_errors)
+      .def_readonly("n_folds", &CrossValidation::n_folds)
+      .def_readonly("left_out", &CrossValidation::left_out);
   py::class_<Retention>(module, "Retention", py::module_local())
       .def_readonly("eigenvalues", &Retention::eigenvalues)
-
       .def_property_readonly("parallel", [](const Retention& all) { return all.parallel.result; })
       .def_property_readonly("map", [](const Retention& all) { return all.map.result; })
-
+      .def_property_readonly("nest", [](const Retention& all) { return all.nest.result; })
+      .def_property_readonly("hull", [](const Retention& all) { return all.hull.result; })
+      .def_property_readonly("cv", [](const Retention& all) { return all.cv.result; })
       .def_property_readonly("bic", [](const Retention& all) { return all.bic.result; })
       .def(
           "answer", [](const Retention& all, RetentionRule rule) { return all.answer(rule).result; },
@@ -68,6 +87,27 @@ void register_retention(py::module_& module) {
         return compute([&] { return minimum_average_partial(sample); }, n_threads);
       },
       py::arg("sample"), py::arg("n_threads"));
+  module.def(
+      "nest",
+      [](const Sample& sample, const ParallelOptions& options, Threads n_threads) {
+        return compute([&] { return nest(sample, {options.n_replications, options.quantile, options.seed}); },
+                       n_threads);
+      },
+      py::arg("sample"), py::arg("options"), py::arg("n_threads"));
+  module.def(
+      "hull",
+      [](const Sample& sample, std::optional<Index> max_factors, std::uint64_t seed, Threads n_threads) {
+        return compute([&] { return hull(sample, max_factors, seed); }, n_threads);
+      },
+      py::arg("sample"), py::arg("max_factors"), py::arg("seed"), py::arg("n_threads"));
+  module.attr("default_folds") = CrossValidationOptions().n_folds;
+  module.def(
+      "cross_validate",
+      [](const Sample& sample, Index n_folds, std::optional<Index> max_factors, std::uint64_t seed,
+         Threads n_threads) {
+        return compute([&] { return cross_validate(sample, {n_folds, max_factors, seed}); }, n_threads);
+      },
+      py::arg("sample"), py::arg("n_folds"), py::arg("max_factors"), py::arg("seed"), py::arg("n_threads"));
   module.def(
       "retention",
       [](const Sample& sample, const ParallelOptions& options, std::optional<Index> max_factors,

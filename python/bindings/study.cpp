@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "efakit/likelihood.hpp"
 #include "findings.hpp"
 
 namespace efakit::bindings {
@@ -65,6 +66,12 @@ void register_study(py::module_& module) {
         return finding.text(language, names);
       },
       "finding"_a, "language"_a, "names"_a);
+  module.def(
+      "expected_rows",
+      [](const Fit& fit, const Matrix& scores, Threads n_threads) {
+        return compute([&] { return expected_rows(fit, scores); }, n_threads);
+      },
+      "fit"_a, "scores"_a, "n_threads"_a);
   module.def("scoring_findings", &scoring_findings, "sample"_a);
 }
 

@@ -8,22 +8,32 @@ from . import datasets
 from ._analyses.adequacy import Adequacy, adequacy
 from ._analyses.batch import fit_many, fit_matrices
 from ._analyses.bootstrap import Bootstrap, bootstrap
+from ._analyses.comparison import Comparison, compare
 from ._analyses.fit import fit
 from ._analyses.fit_result import Fit, Statistics
 from ._analyses.fits import Fits, Status
+from ._analyses.model_syntax import ModelSyntax
 from ._analyses.pca import Pca, pca
 from ._analyses.q_mode import QMode, q_mode
 from ._analyses.reliability import Reliability, SchmidLeiman, reliability, schmid_leiman
 from ._analyses.retention import (
+    CrossValidation,
+    Hull,
     MinimumAveragePartial,
+    Nest,
     ParallelAnalysis,
     Retention,
+    cross_validate,
+    hull,
     minimum_average_partial,
+    nest,
     parallel_analysis,
     retention,
 )
 from ._analyses.rotated import Rotated, congruence, rotate
 from ._analyses.scoring import Composite
+from ._analyses.screening import Screening, screen_items
+from ._analyses.subscales import Subscales
 from ._findings import ConvergenceWarning, DataWarning, Finding, HeywoodWarning, InputError
 from ._input.moments import Moments
 from ._input.rotation import Rotation
@@ -33,16 +43,21 @@ __version__ = "0.1.0"
 __all__ = [
     "Adequacy",
     "Bootstrap",
+    "Comparison",
     "Composite",
     "ConvergenceWarning",
+    "CrossValidation",
     "DataWarning",
     "Finding",
     "Fit",
     "Fits",
     "HeywoodWarning",
+    "Hull",
     "InputError",
     "MinimumAveragePartial",
+    "ModelSyntax",
     "Moments",
+    "Nest",
     "ParallelAnalysis",
     "Pca",
     "QMode",
@@ -52,17 +67,23 @@ __all__ = [
     "Rotation",
     "Sample",
     "SchmidLeiman",
+    "Screening",
     "Statistics",
     "Status",
+    "Subscales",
     "adequacy",
     "analyze",
     "bootstrap",
+    "compare",
     "congruence",
+    "cross_validate",
     "datasets",
     "fit",
     "fit_many",
     "fit_matrices",
+    "hull",
     "minimum_average_partial",
+    "nest",
     "parallel_analysis",
     "pca",
     "q_mode",
@@ -70,6 +91,7 @@ __all__ = [
     "retention",
     "rotate",
     "schmid_leiman",
+    "screen_items",
 ]
 
 # Pickles and tracebacks name a class by where users find it, so that private modules can move.

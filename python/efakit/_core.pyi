@@ -13,16 +13,20 @@ __all__: list[str] = [
     "BicSearch",
     "Bootstrap",
     "Categories",
+    "Compared",
     "Composite",
     "CompositeOptions",
     "ConventionRules",
+    "CrossValidation",
     "Extraction",
     "Fit",
     "FitOptions",
     "Fits",
+    "Hull",
     "Labels",
     "MinimumAveragePartial",
     "Moments",
+    "Nest",
     "ParallelAnalysis",
     "ParallelOptions",
     "Pca",
@@ -37,30 +41,43 @@ __all__: list[str] = [
     "Rotation",
     "Sample",
     "SampleOptions",
+    "ScaleKey",
     "SchmidLeiman",
     "Scorer",
+    "Screening",
     "Shares",
     "SparseView",
     "StandardErrors",
     "Statistics",
     "Study",
+    "Subscale",
+    "Subscales",
     "ThreadLimit",
+    "WeakestFactor",
     "WeightSummary",
     "adequacy",
     "alignment",
+    "all_but",
     "analyze",
     "bootstrap",
+    "check_item_flag",
     "check_score_method",
     "communalities",
+    "compare",
     "completed_start",
     "composite",
     "congruence",
     "count_for_share",
+    "cross_validate",
+    "default_folds",
+    "default_level",
+    "default_min_answered",
     "detach",
     "determinacy",
     "eigenvalues",
     "eigenvalues_to_report",
     "errors_are_cheap",
+    "expected_rows",
     "factor_correlation_interval",
     "factor_ranks",
     "fit",
@@ -69,9 +86,12 @@ __all__: list[str] = [
     "fit_matrices",
     "fit_stack",
     "groups",
+    "has_general_factor",
+    "hull",
     "initial_communalities",
     "instruction_set",
     "interval",
+    "is_questionnaire",
     "load_fit",
     "load_options",
     "load_sample",
@@ -79,6 +99,7 @@ __all__: list[str] = [
     "merge_moments",
     "minimum_average_partial",
     "moments_of",
+    "nest",
     "normal_interval",
     "parallel_analysis",
     "parameter_of",
@@ -102,12 +123,18 @@ __all__: list[str] = [
     "save_fit",
     "save_options",
     "save_sample",
+    "scale_keys",
+    "scale_scores",
     "schmid_leiman",
     "scoring_findings",
+    "screen_items",
+    "select",
+    "selected_rows",
     "shares",
     "sparse_scores",
     "standard_errors",
     "statistics",
+    "subscales",
     "sums_of_squares",
     "text_of",
     "unmatched_labels",
@@ -615,15 +642,57 @@ class BicSearch:
     @property
     def values(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
+class Nest:
+    @property
+    def n_factors(self) -> int: ...
+    @property
+    def n_replications(self) -> list[int]: ...
+    @property
+    def observed(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def resampled(self) -> bool: ...
+    @property
+    def threshold(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class Hull:
+    @property
+    def goodness(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def is_cfi(self) -> bool: ...
+    @property
+    def n_factors(self) -> int: ...
+    @property
+    def ratios(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class CrossValidation:
+    @property
+    def counts(self) -> list[int]: ...
+    @property
+    def left_out(self) -> list[int]: ...
+    @property
+    def log_likelihoods(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def n_factors(self) -> int: ...
+    @property
+    def n_folds(self) -> int: ...
+    @property
+    def standard_errors(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
 class Retention:
     def answer(self, rule: str) -> int | None: ...
     def reason(self, rule: str) -> dict[str, typing.Any] | None: ...
     @property
     def bic(self) -> BicSearch | None: ...
     @property
+    def cv(self) -> CrossValidation | None: ...
+    @property
     def eigenvalues(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
+    def hull(self) -> Hull | None: ...
+    @property
     def map(self) -> MinimumAveragePartial | None: ...
+    @property
+    def nest(self) -> Nest | None: ...
     @property
     def parallel(self) -> ParallelAnalysis | None: ...
 
@@ -738,6 +807,92 @@ class Study:
     @property
     def why_no_adequacy(self) -> dict[str, typing.Any] | None: ...
 
+class ScaleKey:
+    @property
+    def items(self) -> list[int]: ...
+    @property
+    def marker(self) -> int: ...
+    @property
+    def reversed(self) -> list[int]: ...
+
+class Subscale:
+    @property
+    def alpha(self) -> float: ...
+    @property
+    def alpha_if_dropped(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def alpha_interval(self) -> tuple[float, float]: ...
+    @property
+    def findings(self) -> list[dict[str, typing.Any]]: ...
+    @property
+    def item_total(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def key(self) -> ScaleKey: ...
+    @property
+    def omega(self) -> float: ...
+    @property
+    def omega_general(self) -> float: ...
+    @property
+    def omega_group(self) -> float: ...
+    @property
+    def omega_interval(self) -> tuple[float, float]: ...
+
+class Subscales:
+    @property
+    def factors(self) -> list[Subscale]: ...
+    @property
+    def has_general_factor(self) -> bool: ...
+    @property
+    def is_robust(self) -> bool: ...
+    @property
+    def level(self) -> float: ...
+    @property
+    def min_loading(self) -> float: ...
+    @property
+    def unassigned(self) -> list[int]: ...
+
+class Screening:
+    @property
+    def blanks(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def complexity(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def flags(self) -> list[list[str]]: ...
+    @property
+    def highest(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def lowest(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def main_loading(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def rarest(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def second_loading(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def skewness(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class WeakestFactor:
+    @property
+    def factor(self) -> int: ...
+    @property
+    def largest_loading(self) -> float: ...
+    @property
+    def n_items(self) -> int: ...
+    @property
+    def proportion(self) -> float: ...
+
+class Compared:
+    @property
+    def fit(self) -> Fit | None: ...
+    @property
+    def n_factors(self) -> int: ...
+    @property
+    def reason(self) -> dict[str, typing.Any] | None: ...
+    @property
+    def statistics(self) -> Statistics: ...
+    @property
+    def weakest(self) -> WeakestFactor: ...
+
 class Labels:
     def __init__(
         self,
@@ -771,6 +926,10 @@ class SparseView:
 
 def adequacy(sample: Sample) -> Adequacy: ...
 def alignment(fit: Fit, reference: Reference) -> list[Placement]: ...
+def all_but(
+    variables: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+    n_variables: typing.SupportsInt | typing.SupportsIndex,
+) -> list[int]: ...
 def analyze(
     sample: Sample,
     n_factors: int | float | str,
@@ -784,8 +943,15 @@ def bootstrap(
     n_threads: int | None,
     bar: collections.abc.Callable[[int, int], None] | None,
 ) -> Bootstrap: ...
+def check_item_flag(flag: str) -> None: ...
 def check_score_method(method: str) -> None: ...
 def communalities(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
+def compare(
+    sample: Sample,
+    counts: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+    options: FitOptions,
+    n_threads: int | None,
+) -> list[Compared]: ...
 def completed_start(
     uniquenesses: numpy.typing.NDArray[numpy.float64], standardize: bool
 ) -> numpy.typing.NDArray[numpy.float64]: ...
@@ -798,6 +964,13 @@ def congruence(
 def count_for_share(
     eigenvalues: numpy.typing.NDArray[numpy.float64], share: typing.SupportsFloat | typing.SupportsIndex
 ) -> int: ...
+def cross_validate(
+    sample: Sample,
+    n_folds: typing.SupportsInt | typing.SupportsIndex,
+    max_factors: typing.SupportsInt | typing.SupportsIndex | None,
+    seed: typing.SupportsInt | typing.SupportsIndex,
+    n_threads: int | None,
+) -> CrossValidation: ...
 def detach(
     fit: Fit,
     corr: bool,
@@ -813,6 +986,9 @@ def eigenvalues_to_report(
     sample: Sample, standardize: bool, n_factors: typing.SupportsInt | typing.SupportsIndex
 ) -> numpy.typing.NDArray[numpy.float64]: ...
 def errors_are_cheap(fit: Fit) -> bool: ...
+def expected_rows(
+    fit: Fit, scores: numpy.typing.NDArray[numpy.float64], n_threads: int | None
+) -> numpy.typing.NDArray[numpy.float64]: ...
 def factor_correlation_interval(
     fit: Fit, level: typing.SupportsFloat | typing.SupportsIndex
 ) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
@@ -852,6 +1028,13 @@ def fit_stack(
     bar: collections.abc.Callable[[int, int], None] | None,
 ) -> Fits: ...
 def groups(loadings: numpy.typing.NDArray[numpy.float64]) -> list[int]: ...
+def has_general_factor(fit: Fit) -> bool: ...
+def hull(
+    sample: Sample,
+    max_factors: typing.SupportsInt | typing.SupportsIndex | None,
+    seed: typing.SupportsInt | typing.SupportsIndex,
+    n_threads: int | None,
+) -> Hull: ...
 def initial_communalities(fit: Fit) -> numpy.typing.NDArray[numpy.float64] | None: ...
 def instruction_set() -> str: ...
 def interval(
@@ -859,6 +1042,7 @@ def interval(
     correlations: numpy.typing.NDArray[numpy.float64] | None,
     level: typing.SupportsFloat | typing.SupportsIndex,
 ) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
+def is_questionnaire(sample: Sample) -> bool: ...
 def load_fit(stored: bytes, encoding: str) -> tuple[Sample, Labels, Fit]: ...
 def load_options(stored: bytes, encoding: str) -> FitOptions: ...
 def load_sample(stored: bytes, encoding: str) -> tuple[Sample, Labels]: ...
@@ -875,6 +1059,7 @@ def minimum_average_partial(sample: Sample, n_threads: int | None) -> MinimumAve
 def moments_of(
     block: numpy.typing.NDArray[numpy.floating], options: SampleOptions, n_threads: int | None
 ) -> Moments: ...
+def nest(sample: Sample, options: ParallelOptions, n_threads: int | None) -> Nest: ...
 def normal_interval(
     estimates: numpy.typing.NDArray[numpy.float64],
     errors: numpy.typing.NDArray[numpy.float64],
@@ -937,16 +1122,50 @@ def sample_from_sparse(data: SparseView, options: SampleOptions, n_threads: int 
 def save_fit(fit: Fit, labels: Labels, encoding: str) -> bytes: ...
 def save_options(options: FitOptions) -> bytes: ...
 def save_sample(sample: Sample, labels: Labels, encoding: str) -> bytes: ...
+def scale_keys(
+    fit: Fit, min_loading: typing.SupportsFloat | typing.SupportsIndex | None
+) -> list[ScaleKey]: ...
+def scale_scores(
+    sample: Sample,
+    keys: collections.abc.Sequence[
+        tuple[
+            collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+            collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+        ]
+    ],
+    data: numpy.typing.NDArray[numpy.floating],
+    kind: str,
+    min_answered: typing.SupportsFloat | typing.SupportsIndex,
+    answer_range: tuple[
+        typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
+    ]
+    | None,
+) -> numpy.typing.NDArray[numpy.float64]: ...
 def schmid_leiman(
     fit: Fit, reversed: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
 ) -> SchmidLeiman: ...
 def scoring_findings(sample: Sample) -> list[dict[str, typing.Any]]: ...
+def screen_items(sample: Sample, fit: Fit) -> Screening: ...
+def select(
+    sample: Sample, variables: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
+) -> Sample: ...
+def selected_rows(selection: typing.Any) -> numpy.typing.NDArray[numpy.float64] | None: ...
 def shares(variance: numpy.typing.NDArray[numpy.float64], sample: Sample, standardize: bool) -> Shares: ...
 def sparse_scores(
     model: Fit | Pca, scorer: Scorer, data: SparseView
 ) -> numpy.typing.NDArray[numpy.float64]: ...
 def standard_errors(fit: Fit, n_threads: int | None = None) -> StandardErrors: ...
 def statistics(fit: Fit) -> Statistics: ...
+def subscales(
+    fit: Fit,
+    min_loading: typing.SupportsFloat | typing.SupportsIndex | None,
+    level: typing.SupportsFloat | typing.SupportsIndex,
+    schmid_leiman: tuple[
+        numpy.typing.NDArray[numpy.float64],
+        collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+    ]
+    | None,
+) -> Subscales: ...
 def sums_of_squares(loadings: numpy.typing.NDArray[numpy.float64]) -> numpy.typing.NDArray[numpy.float64]: ...
 def text_of(finding: dict[str, typing.Any], language: str, names: collections.abc.Sequence[str]) -> str: ...
 def unmatched_labels(absent: str, unknown: str) -> dict[str, typing.Any]: ...
@@ -956,3 +1175,7 @@ def with_suitable_correlation(sample: Sample, options: FitOptions, n_threads: in
 def without_codes(
     data: numpy.typing.NDArray[numpy.floating], codes: numpy.typing.NDArray[numpy.float64]
 ) -> numpy.typing.NDArray[numpy.float64] | None: ...
+
+default_folds: int = 5
+default_level: float = 0.95
+default_min_answered: float = 0.5

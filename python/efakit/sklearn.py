@@ -31,7 +31,8 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
     """Factor analysis as a transformer from rows to factor scores. It rotates only if asked.
 
     Args:
-        n_components: A number, a share of variance or a rule, as in `efakit.fit`. None is "auto".
+        n_components: A number, a share of variance or a rule, as in `efakit.fit`. None is "cv", the number
+            that predicts held-out rows best, or for components "auto".
         method: As in `efakit.fit`. A transformer must give an answer, so with a warning it fits one factor
             where a rule finds none, and under "auto" components where the factors are too many to identify.
         standardize: False gives `components_` and `noise_variance_` in the features' own units.
@@ -88,14 +89,18 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         self.random_state = random_state
         self.n_threads = n_threads
 
-    def fit(self, X: Data, y: Data = None) -> FactorAnalysis:
-        """Fit the model to the rows of X. `y` is ignored."""
+    def fit(self, X: Data, y: Data = None, sample_weight: Data = None) -> FactorAnalysis:
+        """Fit the model to the rows of X. `y` is ignored.
+
+        Whole numbers in `sample_weight` count as repeated rows. Others are relative weights.
+        """
         _core.check_score_method(self.score_method)
-        sample, state = self._sample(X), self.random_state
+        sample, state = self._sample(X, sample_weight), self.random_state
         seed = int(state.randint(2**31 - 1)) if isinstance(state, np.random.RandomState) else state or 0
         options = fit_options(sample._names, vars(self) | {"seed": seed})
         options.always_fit = True
-        count = "auto" if self.n_components is None else factor_count(self.n_components, "n_components")
+        rule = "auto" if self.method == "pc" else "cv"
+        count = rule if self.n_components is None else factor_count(self.n_components, "n_components")
         self.fit_ = model = Fit(sample._call(_core.fit, count, options, self.n_threads), sample)._warned()
         self.components_ = np.array(model.loadings.T)
         self.noise_variance_ = np.array(model.uniquenesses)
@@ -112,15 +117,24 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         with _core.ThreadLimit(self.n_threads):
             return np.array(self.fit_.scores(rows, self.score_method), dtype=rows.dtype)
 
+    def inverse_transform(self, X: Data) -> Array:
+        """The rows that the factor scores X predict: the means, plus the scores times the loadings."""
+        _validation.check_is_fitted(self, "fit_")
+        scores = _validation.check_array(X, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan")
+        return np.array(_core.expected_rows(self.fit_._core, scores, self.n_threads), dtype=scores.dtype)
+
     def score_samples(self, X: Data) -> Array:
         """The normal log-likelihood of each row, in the features' own units."""
         rows = self._rows(X)
         with _core.ThreadLimit(self.n_threads):
             return np.array(self.fit_.log_likelihood(rows))
 
-    def score(self, X: Data, y: Data = None) -> float:
+    def score(self, X: Data, y: Data = None, sample_weight: Data = None) -> float:
         """The mean log-likelihood of the rows: what GridSearchCV maximises."""
-        return float(self.score_samples(X).mean())
+        values = self.score_samples(X)
+        return float(
+            np.average(values, weights=None if sample_weight is None else _weights(sample_weight, values))
+        )
 
     def get_covariance(self) -> Array:
         """The model's covariance matrix, in the units of `components_`."""
@@ -130,7 +144,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
     def get_precision(self) -> Array:
         """The inverse of `get_covariance()`."""
         _validation.check_is_fitted(self, "fit_")
-        return np.array(_core.precision(self.fit_._core))
+        return np.array(self.fit_.precision)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -139,9 +153,12 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-    def _sample(self, X: Data) -> Sample:
+    def _sample(self, X: Data, sample_weight: Data) -> Sample:
         options: dict[str, Any] = {"method": self.correlation, "missing": self.missing, "smooth": self.smooth}
         options |= {"missing_codes": self.missing_codes, "allow_constant": admits_constants(vars(self))}
+        if sample_weight is not None:
+            weights = _weights(sample_weight, X)
+            options["frequencies" if (weights == weights.round()).all() else "weights"] = weights
         try:
             sample = Sample(X, n_threads=self.n_threads, **options)
         except InputError as error:
@@ -187,3 +204,9 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
                 self, X, reset=bool(least), accept_sparse=True, ensure_all_finite="allow-nan", **least
             )
         return error
+
+
+def _weights(given: Data, rows: Data) -> Array:
+    """With scikit-learn's own checks and words."""
+    weights: Array = _validation._check_sample_weight(given, rows, dtype=np.float64, ensure_non_negative=True)
+    return weights

@@ -12,6 +12,9 @@ namespace efakit {
 /// values, at O(p^2) a row.
 [[nodiscard]] Vector log_likelihoods(const Fit& fit, DataView data);
 
+/// mean + L f for each row f of factor scores: the rows that they predict, in the variables' own units.
+[[nodiscard]] Matrix expected_rows(const Fit& fit, const Matrix& scores);
+
 /// Sigma^-1, in the fit's units.
 [[nodiscard]] Matrix precision(const Fit& fit);
 

@@ -1,8 +1,10 @@
-// How many factors to keep. Every rule works on the correlation matrix, and may answer 0.
+// How many factors to keep. Every rule works on the correlation matrix, and may answer 0. The automatic rule
+// is parallel analysis, unless its common factors plainly misfit and a larger number plainly fits.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "efakit/choices.hpp"
 #include "efakit/count.hpp"
@@ -81,6 +83,71 @@ struct BicSearch {
 [[nodiscard]] BicSearch minimum_bic(const Sample& sample, std::optional<Index> most_factors = {},
                                     std::uint64_t seed = 0);
 
+struct NestOptions {
+  /// The most for one eigenvalue. They stop once it is clearly on one side of its threshold.
+  Index n_replications = 1000;
+  double quantile = 0.95;
+  std::uint64_t seed = 0;
+};
+
+struct Nest {
+  Index n_factors = 0;
+  /// All p eigenvalues, in descending order.
+  Vector observed;
+  /// Element k: the quantile of eigenvalue k + 1 in samples from the model of k factors, up to the first that
+  /// is not exceeded. NaN for an eigenvalue that is clearly above an earlier threshold.
+  Vector threshold;
+  /// Behind each threshold.
+  std::vector<Index> n_replications;
+  /// Whether the samples' errors came from resampling the rows, not from the normal distribution.
+  bool resampled = false;
+};
+
+/// The Next Eigenvalue Sufficiency Test (Achim 2017). Needs n_obs.
+[[nodiscard]] Nest nest(const Sample& sample, const NestOptions& options = {});
+
+struct Hull {
+  /// Where `ratios` is largest, or 0 if parallel analysis finds no factors.
+  Index n_factors = 0;
+  /// Element m: the share of the misfit of no factors that m factors take away, from m = 0.
+  Vector goodness;
+  /// The hull's slope before each model over that after it. NaN for a model that is not inside the hull's
+  /// ends.
+  Vector ratios;
+  /// Whether misfit is the ML chi-square less its degrees of freedom, as in the CFI. Otherwise it is the sum
+  /// of the squared residuals.
+  bool is_cfi = true;
+};
+
+/// The hull method (Lorenzo-Seva, Timmerman and Kiers 2011): the elbow of fit against parameters. It compares
+/// up to `most_factors` factors, by default one more than parallel analysis keeps. Needs n_obs.
+[[nodiscard]] Hull hull(const Sample& sample, std::optional<Index> most_factors = {}, std::uint64_t seed = 0);
+
+struct CrossValidationOptions {
+  Index n_folds = 5;
+  std::optional<Index> most_factors;
+  std::uint64_t seed = 0;
+};
+
+struct CrossValidation {
+  /// The fewest factors whose likelihood is within a standard error of the highest.
+  Index n_factors = 0;
+  /// The numbers of factors that were tried, ascending from 0, and for each the mean log-density of the rows
+  /// while they were held out.
+  std::vector<Index> counts;
+  Vector log_likelihoods;
+  /// Of each one's difference from the highest, between the folds.
+  Vector standard_errors;
+  /// Fewer than was asked for if there are fewer clusters or distinct rows.
+  Index n_folds = 0;
+  /// The variables that were constant without one of the folds, and so took no part.
+  std::vector<Index> left_out;
+};
+
+/// The number of factors that best predicts held-out rows. Needs the rows.
+[[nodiscard]] CrossValidation cross_validate(const Sample& sample,
+                                             const CrossValidationOptions& options = {});
+
 /// A rule's result, or why the sample has none.
 template <class Result>
 struct Verdict {
@@ -97,6 +164,9 @@ struct Retention {
   Index kaiser = 0;
   Verdict<Index> empirical_kaiser;
   Verdict<BicSearch> bic;
+  Verdict<Nest> nest;
+  Verdict<Hull> hull;
+  Verdict<CrossValidation> cv;
 
   /// One rule's number of factors. For the automatic rule, that of parallel analysis, from which it starts.
   [[nodiscard]] Verdict<Index> answer(RetentionRule rule) const;

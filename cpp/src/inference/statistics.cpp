@@ -46,9 +46,11 @@ constexpr Message too_few_rows{
 
 constexpr Message not_pearson{
     "no_test", Kind::note,
-    "The chi-square test holds only for Pearson correlations of complete rows. Use the SRMR to judge the "
-    "fit, and the bootstrap for uncertainty.",
-    "卡方检验只适用于完整个案的 Pearson 相关。请用 SRMR 判断拟合，用自助法估计不确定性。"};
+    "The classical chi-square test holds only for Pearson correlations of complete rows. The robust test, "
+    "inference=\"robust\", holds for these too, if the sample has its rows. Otherwise judge the fit by the "
+    "SRMR.",
+    "经典卡方检验只适用于完整个案的 Pearson 相关。若样本含有原始数据，可使用稳健检验 "
+    "inference=\"robust\"；否则请用 SRMR 判断拟合。"};
 
 constexpr Message no_saturated_model{
     "no_test", Kind::note,

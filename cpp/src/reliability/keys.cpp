@@ -48,6 +48,11 @@ Findings opposed_findings(const std::vector<Index>& opposed) {
   return opposed.empty() ? Findings() : Findings{run_against({}, opposed)};
 }
 
+VectorXd item_scales(const Sample& sample) {
+  if (sample.summary().method != Correlation::pearson) return VectorXd::Ones(sample.n_variables());
+  return map(sample.std_dev()) / map(sample.std_dev()).maxCoeff();
+}
+
 VectorXd covariances_with_sum(const Sample& sample, const VectorXd& weights) {
   VectorXd covariances(weights.size());
   Correlations(sample).apply(weights, covariances);

@@ -17,6 +17,9 @@ namespace efakit {
 /// That there are such items, if there are.
 [[nodiscard]] Findings opposed_findings(const std::vector<Index>& opposed);
 
+/// The items' standard deviations, up to a common factor. Latent and rank correlations do not go with them.
+[[nodiscard]] VectorXd item_scales(const Sample& sample);
+
 /// Of each standardised item with their weighted sum. Wide data are read through their rows.
 [[nodiscard]] VectorXd covariances_with_sum(const Sample& sample, const VectorXd& weights);
 

@@ -4,9 +4,8 @@
 #include <optional>
 #include <utility>
 
-#include "correlation/inverse.hpp"
-#include "model/fit.hpp"
 #include "reliability/keys.hpp"
+#include "reliability/omega.hpp"
 #include "reliability/ordinal_sum.hpp"
 #include "runtime/message.hpp"
 
@@ -20,12 +19,6 @@ constexpr Message omega_heywood{"heywood_case", Kind::heywood,
 double cronbach(Index n_items, double item_variances, double total_variance) {
   const auto count = static_cast<double>(n_items);
   return count / (count - 1) * (1 - (item_variances / total_variance));
-}
-
-/// The items' standard deviations, up to a common factor. Latent and rank correlations do not go with them.
-VectorXd item_scales(const Sample& sample) {
-  if (sample.summary().method != Correlation::pearson) return VectorXd::Ones(sample.n_variables());
-  return map(sample.std_dev()) / map(sample.std_dev()).maxCoeff();
 }
 
 /// The Pearson sample of ordinal items' answers. One that was stored has only what its R implies.
@@ -73,22 +66,14 @@ void add_item_statistics(const Sample& sample, const VectorXd& weights, Reliabil
   }
 }
 
-Fit one_factor(const Sample& sample, Method method) {
-  FitOptions options;
-  options.method = method;
-  options.rotation.method = RotationMethod::none;
-  return estimate(sample, 1, options);
-}
-
 }  // namespace
 
 Reliability reliability(const Sample& sample, const std::vector<Index>& reversed) {
   const Index p = sample.n_variables();
   if (p < 2) throw InputError(Kind::too_few_variables, "Reliability needs two or more items.");
   const VectorXd keys = keys_of(p, reversed);
-  std::optional<OrdinalSum> ordinal;
-  if (has_thresholds(sample)) ordinal.emplace(sample, keys);
-  const Sample summed = ordinal ? answers_of(sample, *ordinal) : sample;
+  const KeyedSum sum(sample, keys);
+  const Sample summed = sum.ordinal() ? answers_of(sample, *sum.ordinal()) : sample;
   const VectorXd weights = keys.cwiseProduct(item_scales(summed));
   const double standardized_variance = variance_of_sum(sample, keys);
   const auto count = static_cast<double>(p);
@@ -98,14 +83,12 @@ Reliability reliability(const Sample& sample, const std::vector<Index>& reversed
   result.alpha_standardized = cronbach(p, count, standardized_variance);
   result.mean_correlation = (standardized_variance - count) / (count * (count - 1));
   add_item_statistics(summed, weights, result);
-  const Fit component = one_factor(sample, Method::pc);
+  const Fit component = unrotated_fit(sample, 1, Method::pc);
   result.opposed = opposed_items(keys.cwiseProduct(map(component.loadings()).col(0)));
   result.findings = opposed_findings(result.opposed);
   if (p > 2) {
-    // Reversing items leaves the uniquenesses alone. Least squares needs no inverse.
-    const Fit model = one_factor(sample, try_invert(sample) ? Method::ml : Method::uls);
-    result.omega_total = ordinal ? ordinal->omega(map(model.loadings()))
-                                 : 1 - (map(model.uniquenesses()).sum() / standardized_variance);
+    const Fit model = omega_model(sample, 1);
+    result.omega_total = sum.omega_total(model);
     result.heywood = model.extraction.heywood;
     if (!result.heywood.empty()) result.findings.push_back(omega_heywood({}, result.heywood));
   }

@@ -6,7 +6,7 @@
 #include "linalg/products.hpp"
 #include "model/fit.hpp"
 #include "reliability/keys.hpp"
-#include "reliability/ordinal_sum.hpp"
+#include "reliability/omega.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/message.hpp"
 
@@ -58,23 +58,8 @@ Extraction second_order(const Fit& first_order) {
     if (correlations(1, 0) < 0) equal.loadings(1, 0) *= -1;
     return equal;
   }
-  FitOptions options;
-  options.method = traits_of(first_order.options.method).is_likelihood ? Method::ml : Method::uls;
-  options.rotation.method = RotationMethod::none;
-  return estimate(Sample::from_matrix(correlations), 1, options).extraction;
-}
-
-void add_omegas(const Fit& fit, const VectorXd& keys, SchmidLeiman& result) {
-  const auto general = map(result.loadings).col(0);
-  if (has_thresholds(fit.sample)) {
-    const OrdinalSum sum(fit.sample, keys);
-    result.omega_hierarchical = sum.omega(keys.cwiseProduct(general));
-    result.omega_total = sum.omega(standardized(fit, fit.extraction.loadings));
-    return;
-  }
-  const double total = variance_of_sum(fit.sample, keys);
-  result.omega_hierarchical = general.sum() * general.sum() / total;
-  result.omega_total = 1 - (map(result.uniquenesses).sum() / total);
+  const Method method = traits_of(first_order.options.method).is_likelihood ? Method::ml : Method::uls;
+  return unrotated_fit(Sample::from_matrix(correlations), 1, method).extraction;
 }
 
 }  // namespace
@@ -104,7 +89,9 @@ SchmidLeiman schmid_leiman(const Fit& fit, const std::vector<Index>& reversed) {
   const double common = loadings.squaredNorm();
   result.second_order = to_vector(gamma);
   result.uniquenesses = to_vector(standardized_uniquenesses(fit));
-  add_omegas(fit, keys, result);
+  const KeyedSum sum(fit.sample, keys);
+  result.omega_hierarchical = sum.explained_by(keys.cwiseProduct(loadings.col(0)));
+  result.omega_total = sum.omega_total(fit);
   result.explained_common_variance = common > 0 ? loadings.col(0).squaredNorm() / common : 0;
   result.opposed = opposed_items(loadings.col(0));
   result.absorbed = higher.heywood;

@@ -8,7 +8,6 @@
 #include "efakit/statistics.hpp"
 #include "inference/chi_square.hpp"
 #include "linalg/dense.hpp"
-#include "model/fit.hpp"
 #include "retention/candidates.hpp"
 #include "retention/design_effect.hpp"
 #include "retention/null_model.hpp"
@@ -118,15 +117,6 @@ double cost_of(const Fit& fit) {
 }
 
 }  // namespace
-
-Fit candidate(const Sample& sample, Index n_factors, std::uint64_t seed) {
-  // Least squares needs no inverse, which the other matrices often lack.
-  const bool suits_ml = !sample.is_ordinal() && !sample.is_indefinite() && !sample.summary().smoothed;
-  FitOptions options{.method = suits_ml ? Method::ml : Method::uls};
-  options.rotation.method = RotationMethod::none;
-  options.seed = seed;
-  return estimate(sample, n_factors, options);
-}
 
 BicSearch minimum_bic(const Sample& sample, std::optional<Index> most_factors, std::uint64_t seed,
                       double budget) {

@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <cmath>
+#include <memory>
+#include <utility>
 
 #include "inference/wishart.hpp"
+#include "linalg/cholesky.hpp"
 #include "linalg/products.hpp"
 #include "retention/null_model.hpp"
 #include "runtime/draws.hpp"
@@ -17,9 +20,15 @@ double wishart_flops(Index size) {
   return p * p * (p + (flops_per_normal / 2));
 }
 
-NullModel tall_null(Index p, double df) {
-  auto draw = [df, factor = MatrixXd(p, p), scale = ArrayXd(p)](Random& random, MatrixXd& corr) mutable {
+/// `root` is a Cholesky factor of the variables' correlations, or null if they are independent.
+NullModel tall_null(Index p, double df, const std::shared_ptr<const MatrixXd>& root = {}) {
+  auto draw = [df, root, factor = MatrixXd(p, p), scale = ArrayXd(p)](Random& random,
+                                                                      MatrixXd& corr) mutable {
     draw_wishart_factor(random, df, factor);
+    if (root) {
+      multiply(*root, factor, corr);
+      factor = corr;
+    }
     outer_lower(factor, corr);
     scale = corr.diagonal().array().sqrt().inverse();
     for (Index j = 0; j < corr.cols(); ++j) {
@@ -32,14 +41,19 @@ NullModel tall_null(Index p, double df) {
 
 /// A standardised column is a uniform direction u in the df = n - 1 dimensions left by centring, and the
 /// sum of u u' over the columns has the nonzero eigenvalues of R.
-NullModel wide_null(Index p, Index df) {
+/// `loadings` are in units of the unique deviations, and have no columns if the variables are independent.
+NullModel wide_null(const MatrixXd& loadings, Index df) {
   constexpr Index block_columns = 256;
-  auto draw = [p, buffer = MatrixXd(df, block_columns)](Random& random, MatrixXd& gram) mutable {
+  const Index p = loadings.rows();
+  auto draw = [p, loadings, factors = MatrixXd(df, loadings.cols()), buffer = MatrixXd(df, block_columns)](
+                  Random& random, MatrixXd& gram) mutable {
     gram.setZero();
+    if (factors.size() > 0) draw_normals(random, {factors.data(), factors.data() + factors.size()});
     for (Index left = p; left > 0; left -= buffer.cols()) {
       checkpoint();
       auto block = buffer.leftCols(std::min(left, buffer.cols()));
       draw_normals(random, {block.data(), block.data() + block.size()});
+      if (factors.size() > 0) outer(factors, loadings.middleRows(p - left, block.cols()), block, Into::add);
       for (auto column : block.colwise()) column *= 1 / column.norm();
       outer_lower(block, gram, Into::add);
     }
@@ -72,7 +86,18 @@ NullModel normal_null(Index n_variables, double n_obs) {
   if (n_obs - 1 >= p) return tall_null(n_variables, n_obs - 1);
   const Index df = std::max<Index>(std::lround(n_obs - 1), 1);
   const bool very_wide = n_variables >= 20 * df && n_variables * df >= 200'000;
-  return very_wide ? very_wide_null(n_variables, df) : wide_null(n_variables, df);
+  return very_wide ? very_wide_null(n_variables, df) : wide_null(MatrixXd(n_variables, 0), df);
+}
+
+NullModel normal_null(const MatrixXd& loadings, const VectorXd& uniquenesses, double n_obs) {
+  const Index p = loadings.rows();
+  const MatrixXd scaled = loadings.array().colwise() * uniquenesses.array().rsqrt();
+  if (n_obs - 1 < static_cast<double>(p))
+    return wide_null(scaled, std::max<Index>(std::lround(n_obs - 1), 1));
+  auto root = std::make_shared<MatrixXd>(outer(scaled, scaled));
+  root->diagonal().array() += 1;
+  static_cast<void>(cholesky(*root));
+  return tall_null(p, n_obs - 1, root);
 }
 
 }  // namespace efakit

@@ -1,4 +1,4 @@
-// Samples like the user's, but of independent variables.
+// Samples like the user's, but of independent variables, or of ones that share just some factors.
 #pragma once
 
 #include <functional>
@@ -23,6 +23,9 @@ struct NullModel {
 
 /// The correlation matrix of `n_obs` independent normal rows.
 [[nodiscard]] NullModel normal_null(Index n_variables, double n_obs);
+
+/// The same for rows that follow a model of uncorrelated factors.
+[[nodiscard]] NullModel normal_null(const MatrixXd& loadings, const VectorXd& uniquenesses, double n_obs);
 
 /// The sample's own kind of correlation, after shuffling each column among the rows that have it.
 /// The sample must have its data.

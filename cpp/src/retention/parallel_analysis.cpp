@@ -61,8 +61,10 @@ struct Workspace {
   EigenvalueBatch batch;
 };
 
-/// A row of descending eigenvalues for each replicate.
-MatrixXd null_eigenvalues(const NullModel& model, const ParallelOptions& options) {
+}  // namespace
+
+MatrixXd null_eigenvalues(const NullModel& model, const ParallelOptions& options, Index first_stream,
+                          Progress progress) {
   const auto size = static_cast<double>(model.size);
   const auto count = static_cast<double>(options.n_replications);
   const Index capacity = EigenvalueBatch::capacity(model.size);
@@ -79,18 +81,17 @@ MatrixXd null_eigenvalues(const NullModel& model, const ParallelOptions& options
     const Index last = std::min(first + capacity, options.n_replications);
     for (Index replicate = first; replicate < last; ++replicate) {
       checkpoint();
-      Random random(options.seed, replicate);
+      Random random(options.seed, first_stream + replicate);
       work.model.draw(random, work.matrix);
       if (options.kind == ParallelKind::factors) reduce(work.matrix, work.factor);
       work.batch.add(work.matrix);
     }
     values.middleRows(first, last - first) = work.batch.solve().transpose();
   };
-  parallel_for(n_batches, n_workers, run_batch, Progress::counted);
+  parallel_for(n_batches, n_workers, run_batch, progress);
   return values;
 }
 
-/// Linear interpolation between order statistics. Reorders the values.
 double quantile_of(double* values, Index count, double quantile) {
   const double position = quantile * static_cast<double>(count - 1);
   double* below = values + static_cast<Index>(position);
@@ -99,8 +100,6 @@ double quantile_of(double* values, Index count, double quantile) {
   if (below + 1 == end) return *below;
   return std::lerp(*below, *std::min_element(below + 1, end), position - std::floor(position));
 }
-
-}  // namespace
 
 void validate(const ParallelOptions& options) {
   if (options.n_replications < 1) throw InputError(Kind::option, "n_replications must be 1 or more.");
@@ -119,8 +118,8 @@ ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& 
   ParallelAnalysis result{.correlation = sample.summary().method, .options = options};
   result.permuted = needs_permutations(sample);
   result.observed = observed_eigenvalues(sample, options.kind);
-  MatrixXd values =
-      null_eigenvalues(result.permuted ? permutation_null(sample) : normal_null(p, *n_obs), options);
+  MatrixXd values = null_eigenvalues(result.permuted ? permutation_null(sample) : normal_null(p, *n_obs),
+                                     options, 0, Progress::counted);
 
   const Index rank = std::min(p, values.cols());
   result.threshold = result.null_mean = Vector(p);
@@ -128,10 +127,9 @@ ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& 
     result.null_mean[j] = values.col(j).mean();
     result.threshold[j] = quantile_of(values.col(j).data(), values.rows(), options.quantile);
   }
-  // An eigenvalue that is zero to rounding, or negative, is no factor whatever its threshold.
-  constexpr double rounding = 1e-10;
   Index& kept = result.n_factors;
-  while (kept < rank && result.observed[kept] > std::max(result.threshold[kept], 0.0) + rounding) ++kept;
+  while (kept < rank && result.observed[kept] > std::max(result.threshold[kept], 0.0) + least_eigenvalue)
+    ++kept;
   return result;
 }
 

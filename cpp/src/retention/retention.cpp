@@ -1,6 +1,7 @@
 #include "efakit/retention.hpp"
 
 #include "efakit/fit.hpp"
+#include "retention/candidates.hpp"
 #include "retention/design_effect.hpp"
 #include "retention/parallel_analysis.hpp"
 #include "retention/rules.hpp"
@@ -63,13 +64,15 @@ Verdict<Index> Retention::answer(RetentionRule rule) const {
     case RetentionRule::empirical_kaiser:
       return empirical_kaiser;
     case RetentionRule::nest:
+      return count_of(nest);
     case RetentionRule::hull:
+      return count_of(hull);
     case RetentionRule::cv:
-      return {.result = {}, .reason = InputError(Kind::option, "This rule is not available.")};
+      return count_of(cv);
     case RetentionRule::kaiser:
       break;
   }
-  return {.result = kaiser, .reason = {}};
+  return {.result = eigenvalues.empty() ? std::nullopt : std::optional(kaiser), .reason = {}};
 }
 
 void apply(RetentionRule rule, const Sample& sample, const ParallelOptions& options,
@@ -89,25 +92,38 @@ void apply(RetentionRule rule, const Sample& sample, const ParallelOptions& opti
       once(all.bic, [&] { return minimum_bic(sample, most_factors, options.seed); });
       break;
     case RetentionRule::nest:
+      once(all.nest, [&] { return nest(sample, {options.n_replications, options.quantile, options.seed}); });
+      break;
     case RetentionRule::hull:
+      once(all.hull, [&] {
+        const std::optional<ParallelAnalysis>& known = all.parallel.result;
+        return known ? hull_after(sample, known->n_factors, most_factors)
+                     : hull(sample, most_factors, options.seed);
+      });
+      break;
     case RetentionRule::cv:
+      once(all.cv,
+           [&] { return cross_validate(sample, {.most_factors = most_factors, .seed = options.seed}); });
+      break;
     case RetentionRule::kaiser:
       find_eigenvalues(sample, all);
       break;
     case RetentionRule::empirical_kaiser:
-      find_eigenvalues(sample, all);
-      once(all.empirical_kaiser, [&] { return empirical_kaiser_of(sample, all.eigenvalues); });
+      once(all.empirical_kaiser, [&] {
+        find_eigenvalues(sample, all);
+        return empirical_kaiser_of(sample, all.eigenvalues);
+      });
       break;
   }
 }
 
 Retention retention(const Sample& sample, const ParallelOptions& options, std::optional<Index> most_factors) {
   validate(options);
-  if (most_factors && *most_factors < 1) throw InputError(Kind::option, "max_factors must be 1 or more.");
+  check_most_factors(most_factors);
   using enum RetentionRule;
   const RowsInUse in_use(sample);
   Retention all;
-  for (const RetentionRule rule : {parallel, kaiser, empirical_kaiser, map, bic})
+  for (const RetentionRule rule : {parallel, kaiser, empirical_kaiser, map, bic, nest, hull, cv})
     apply(rule, sample, options, most_factors, all);
   return all;
 }

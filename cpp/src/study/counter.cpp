@@ -141,10 +141,14 @@ const Vector& Counter::eigenvalues(bool standardize) {
 }
 
 Verdict<Index> Counter::consult(RetentionRule rule) {
+  if (rule == RetentionRule::hull) consult(RetentionRule::parallel);
   if (first_step(rule) == RetentionRule::parallel && !n_replications_ && !retention_.parallel.was_tried()) {
     retention_.parallel = verdict_of([&] { return quick_parallel_analysis(sample_, seed_); });
   }
-  apply(rule, sample_, {.n_replications = n_replications_.value_or(1), .seed = seed_}, {}, retention_);
+  const Index n_replications = rule == RetentionRule::nest && !n_replications_
+                                   ? std::max(affordable_replications(sample_), enough_replications)
+                                   : n_replications_.value_or(1);
+  apply(rule, sample_, {.n_replications = n_replications, .seed = seed_}, {}, retention_);
   return retention_.answer(rule);
 }
 

@@ -8,9 +8,9 @@
 #include "correlation/ordinal/coded_sample.hpp"
 #include "efakit/conventions.hpp"
 #include "efakit/study.hpp"
+#include "retention/item_columns.hpp"
 #include "retention/null_scores.hpp"
 #include "runtime/message.hpp"
-#include "runtime/parallel.hpp"
 
 namespace efakit {
 namespace {
@@ -28,13 +28,6 @@ constexpr Message correlation_chosen{
 constexpr double least_fidelity = 0.9;
 // A few such columns, as of sex and smoking among measurements, are too few to make a factor.
 constexpr double least_coarse_share = 1.0 / 3;
-
-/// The column's categories, if it is an item as Correlation::mixed sees it.
-std::optional<Coding> as_item(DataView data, Index column, const RowSelection& rows) {
-  checkpoint();
-  std::optional<Coding> coding = code_categories(data, column, rows);
-  return coding && is_ordinal(*coding, Correlation::mixed) ? std::move(coding) : std::nullopt;
-}
 
 bool is_coarse(const Coding& item) {
   if (item.n_levels() < 2) return false;
@@ -74,11 +67,7 @@ bool has_coarse_items(const Sample& sample) { return needed_by(sample) != Correl
 
 Sample free_of_margins(const Sample& sample) {
   if (sample.summary().method != Correlation::pearson || !sample.has_rows()) return sample;
-  const DataView data = sample.data().value_or(DataView());
-  const RowSelection rows = used_rows(sample);
-  Index n_items = 0;
-  for (Index j = 0; j < data.cols(); ++j) n_items += as_item(data, j, rows) ? 1 : 0;
-  return sample.remeasured(2 * n_items > data.cols() ? Correlation::mixed : Correlation::spearman,
+  return sample.remeasured(is_mostly_items(sample) ? Correlation::mixed : Correlation::spearman,
                            sample.summary().incomplete ? Missing::pairwise : sample.summary().missing);
 }
 

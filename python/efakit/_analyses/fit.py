@@ -23,8 +23,8 @@ def fit(sample: Data, n_factors: Count, *, n_threads: int | None = None, **optio
         sample: A `Sample`, or an array or data frame with observations in rows. Bare data take the options
             of `Sample` too, with `correlation` for its `method`.
         n_factors: A number; a share of variance between 0 and 1; or a rule: "auto", "parallel", "map",
-            "kaiser", "empirical_kaiser" or "bic". Under a rule, bare items that are binary or very skewed get
-            polychoric correlations, unless `correlation` is given.
+            "kaiser", "empirical_kaiser", "bic", "nest", "hull" or "cv". Under a rule, bare items that are
+            binary or very skewed get polychoric correlations, unless `correlation` is given.
         method: "auto", the default, is DWLS for ordinal rows and otherwise maximum likelihood, and warns if
             another takes its place. Or "ml", "dwls", "paf" (principal axis), "pc" (components), "uls", "gls",
             "alpha" or "image".

@@ -19,6 +19,7 @@ from .._input.sample import Sample
 from .._input.stored import as_document, from_utf8
 from .._types import Array, Data, Flags, Integers
 from .alignment import as_reference, matched_names, numbered_factors, renamed
+from .model_syntax import ModelSyntax, syntax_of
 from .results import Model, reports
 from .rotated import RotatedFactors
 from .scoring import groups_of, scores_of
@@ -236,6 +237,14 @@ class Fit(Model[_core.Fit], RotatedFactors):
     def uniqueness_standard_errors(self) -> Array:
         """Standard errors of the uniquenesses, as `standard_errors` gives those of the loadings."""
         return self._errors.uniquenesses
+
+    def model_syntax(self, min_loading: float | None = None) -> ModelSyntax:
+        """The confirmatory model that the main loadings suggest, as a str for lavaan and semopy.
+
+        Each factor has the items that `reliability(fit, min_loading=...)` gives it. Names that the syntax
+        cannot spell are replaced, with a warning, and listed in the result's `renamed`.
+        """
+        return syntax_of(self._core, self.names, self.factor_names, min_loading)
 
     def journal_table(
         self,

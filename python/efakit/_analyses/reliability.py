@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .. import _core
-from .._findings import all_named, warn
+from .._findings import InputError, all_named, warn
 from .._input.names import Names, positions_of
 from .._input.options import Count, Options, SampleOptions, as_sample, listing_options
 from .._types import Array, Data
 from .fit import as_fit
 from .fit_result import Fit
 from .results import Record
+from .subscales import Subscales, subscales_of
+from .tabulated import Tabulated
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -49,8 +51,8 @@ class Reliability(Record):
         )
 
 
-class SchmidLeiman(Record):
-    """The result of `schmid_leiman`, for the standardised items."""
+class SchmidLeiman(Record, Tabulated):
+    """The result of `schmid_leiman`, for the standardised items. `summary()` has each group's omega."""
 
     loadings: Array
     """p x (m + 1): the general factor, then the m group factors. All are uncorrelated."""
@@ -75,6 +77,8 @@ class SchmidLeiman(Record):
     opposed: Names
     """The items that still run against the rest."""
 
+    _layout = "schmid_leiman"
+
     def __repr__(self) -> str:
         return (
             f"{len(self.names)} items, {self.group.shape[1]} group factors: omega hierarchical "
@@ -85,13 +89,38 @@ class SchmidLeiman(Record):
 
 @listing_options
 def reliability(
-    sample: Data, *, reverse: Iterable[str | int] | None = None, **options: Unpack[SampleOptions]
-) -> Reliability:
-    """The reliability of the sum of a sample's variables.
+    sample: Data,
+    *,
+    reverse: Iterable[str | int] | None = None,
+    min_loading: float | None = None,
+    level: float = _core.default_level,
+    **options: Unpack[SampleOptions],
+) -> Any:
+    """The `Reliability` of the sum of a sample's variables, or the `Subscales` of a fit's factors.
 
-    `reverse` lists the reverse-keyed items, by name or position. A DataWarning names any that seem to be
-    missing from it; none is reversed unasked.
+    Args:
+        sample: A Sample, or data with the sample's `options`. Or a Fit or a Schmid-Leiman solution, each of
+            whose factors is a scale of the items that load on it most, keyed by the signs of their loadings.
+        reverse: For a sample, the reverse-keyed items, by name or position. A DataWarning names any that seem
+            to be missing from it; none is reversed unasked.
+        min_loading: For a fit, the least standardised loading of an item in a scale. None is 0.3, or 0.2 on
+            a group factor.
+        level: For a fit, that of the intervals.
     """
+    if isinstance(sample, Fit | SchmidLeiman):
+        if reverse is not None or options:
+            raise InputError(
+                "A fit has its sample's options already, and its loadings say which items to reverse.",
+                kind="option",
+            )
+        scales = reliability_of(sample, min_loading, level)
+        warn(each for own in scales.findings.values() for each in own)
+        return scales
+    if min_loading is not None or level != _core.default_level:
+        raise InputError(
+            "min_loading and level are for a fit's scales. For intervals of one scale, pass fit(sample, 1).",
+            kind="option",
+        )
     items = as_sample(reliability, sample, options)
     positions = _positions(reverse, items.names)
     core = items._call(_core.reliability, positions)
@@ -119,6 +148,15 @@ def schmid_leiman(
     core = _core.schmid_leiman(fit._core, positions)
     general, group = core.loadings[:, 0], core.loadings[:, 1:]
     return SchmidLeiman(core, general=general, group=group, fit=fit, **_keyed(core, fit.names, positions))
+
+
+def reliability_of(
+    solution: Fit | SchmidLeiman, min_loading: float | None = None, level: float = _core.default_level
+) -> Subscales:
+    if isinstance(solution, Fit):
+        return subscales_of(solution, min_loading, level)
+    keyed = (solution.loadings, [solution.names.index(name) for name in solution.reversed])
+    return subscales_of(solution.fit, min_loading, level, keyed)
 
 
 def _positions(reverse: Iterable[str | int] | None, names: Names) -> list[int]:

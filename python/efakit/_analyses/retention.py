@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from .. import _core
 from .._findings import named
 from .._input.checks import configured, finite_number, seed_value, whole_number
+from .._input.names import Names
 from .._input.options import SampleOptions, as_sample, listing_options
 from .._types import Array, Data
 from .progress import progress_bar
@@ -71,24 +72,107 @@ class MinimumAveragePartial(Record):
         )
 
 
+class Nest(Record):
+    """The result of `nest`."""
+
+    n_factors: int
+    """The fewest factors whose model accounts for the next eigenvalue. It can be 0."""
+    observed: Array
+    """The sample's eigenvalues, in descending order."""
+    threshold: Array
+    """Element k is the quantile of eigenvalue k + 1 under the model of k factors, up to the first that is
+    not exceeded. NaN where the eigenvalue is clearly above an earlier threshold, and so needed no test."""
+    n_replications: list[int]
+    """How many samples are behind each threshold."""
+    resampled: bool
+    """Whether their errors came from resampling the rows, not from the normal distribution."""
+
+    def __repr__(self) -> str:
+        last = len(self.threshold) - 1
+        return (
+            f"NEST suggests {_factors(self.n_factors)}.\nEigenvalue {last + 1} is {self.observed[last]:.3f}, "
+            f"against a threshold of {self.threshold[last]:.3f} under the model of {_factors(last)}."
+        )
+
+
+class Hull(Record):
+    """The result of `hull`."""
+
+    n_factors: int
+    """Where `ratios` is largest. It is 0 if parallel analysis finds no factors."""
+    goodness: Array
+    """Element m is the share of the misfit of no factors that m factors take away, from m = 0."""
+    ratios: Array
+    """The hull's slope before each model over that after it. NaN at its ends, and for models under it."""
+    is_cfi: bool
+    """Whether `goodness` is the CFI, not capped at 1. Otherwise misfit is the sum of squared residuals."""
+
+    def __repr__(self) -> str:
+        return (
+            f"The hull method suggests {_factors(self.n_factors)}, among the models of 0 to "
+            f"{len(self.goodness) - 1}."
+        )
+
+
+class CrossValidation(Record):
+    """The result of `cross_validate`."""
+
+    n_factors: int
+    """The fewest factors that predict within a standard error of the best count. It can be 0."""
+    counts: list[int]
+    """The numbers of factors that were tried, ascending from 0."""
+    log_likelihoods: Array
+    """For each, the mean log-density of the rows while they were held out."""
+    standard_errors: Array
+    """Of each one's difference from the highest, between the folds."""
+    n_folds: int
+    left_out: Names
+    """The variables that were constant without one of the folds, and so took no part."""
+
+    def __repr__(self) -> str:
+        own, none = self.log_likelihoods[[self.counts.index(self.n_factors), 0]]
+        return (
+            f"Cross-validation in {self.n_folds} folds suggests {_factors(self.n_factors)}.\n"
+            f"A held-out row has a log-likelihood of {own:.3f}, against {none:.3f} with no factors."
+        )
+
+
 class Retention:
     """The result of `retention`: each rule's number of factors, or None where the sample has no answer.
 
     Attributes:
-        parallel, map, kaiser, empirical_kaiser, bic: The answers.
+        parallel, map, kaiser, empirical_kaiser, bic, nest, hull, cv: The answers.
         reasons: Why a rule has no answer, by its name.
         eigenvalues: Those of the correlation matrix, in descending order.
-        parallel_analysis, minimum_average_partial: Those rules' whole results.
+        parallel_analysis, minimum_average_partial, nest_result, hull_result, cross_validation: Those rules'
+            whole results.
         bic_values: Element m is the BIC of the model of m factors, from m = 0.
     """
 
+    # A result of release 0.1.0 was pickled without these.
+    nest: int | None = None
+    hull: int | None = None
+    cv: int | None = None
+
     def __init__(self, core: _core.Retention, names: tuple[str, ...]) -> None:
         parallel, partial, bic = core.parallel, core.map, core.bic
-        self.parallel, self.map, self.kaiser, self.empirical_kaiser, self.bic = map(core.answer, RULES)
+        (
+            self.parallel,
+            self.map,
+            self.kaiser,
+            self.empirical_kaiser,
+            self.bic,
+            self.nest,
+            self.hull,
+            self.cv,
+        ) = map(core.answer, RULES)
         self.reasons = {rule: named(why, names).english for rule in RULES if (why := core.reason(rule))}
         self.eigenvalues: Array = core.eigenvalues
         self.parallel_analysis = ParallelAnalysis(parallel) if parallel else None
         self.minimum_average_partial = MinimumAveragePartial(partial) if partial else None
+        self.nest_result = Nest(core.nest) if core.nest else None
+        self.hull_result = Hull(core.hull) if core.hull else None
+        self.cross_validation = _validated(core.cv, names) if core.cv else None
         self.bic_values: Array | None = bic.values if bic else None
 
     @property
@@ -113,7 +197,18 @@ RULES = {
     "kaiser": "Eigenvalues above 1",
     "empirical_kaiser": "Empirical Kaiser",
     "bic": "Lowest BIC",
+    "nest": "Next eigenvalue (NEST)",
+    "hull": "Hull",
+    "cv": "Cross-validation",
 }
+
+
+def _validated(core: _core.CrossValidation, names: Names) -> CrossValidation:
+    return CrossValidation(core, left_out=tuple(names[j] for j in core.left_out))
+
+
+def _most(max_factors: int | None) -> int | None:
+    return None if max_factors is None else whole_number(max_factors, "max_factors")
 
 
 def _options(kind: str, n_replications: int, quantile: float, seed: int) -> _core.ParallelOptions:
@@ -166,6 +261,67 @@ def minimum_average_partial(
 
 
 @listing_options
+def nest(
+    sample: Data,
+    *,
+    n_replications: int = _DEFAULTS.n_replications,
+    quantile: float = _DEFAULTS.quantile,
+    seed: int = 0,
+    n_threads: int | None = None,
+    **options: Unpack[SampleOptions],
+) -> Nest:
+    """Achim's Next Eigenvalue Sufficiency Test: add factors until their model explains the next eigenvalue.
+
+    The options are those of `parallel_analysis`, but an eigenvalue's replications stop short of
+    `n_replications` once it is clearly on one side of its threshold.
+    """
+    settings = _options(_DEFAULTS.kind, n_replications, quantile, seed)
+    chosen = as_sample(nest, sample, options, n_threads, counts_factors=True)
+    return Nest(chosen._call(_core.nest, settings, n_threads))
+
+
+@listing_options
+def hull(
+    sample: Data,
+    *,
+    max_factors: int | None = None,
+    seed: int = 0,
+    n_threads: int | None = None,
+    **options: Unpack[SampleOptions],
+) -> Hull:
+    """The hull method: the number of factors at the sharpest elbow of fit against parameters.
+
+    It compares 0 to `max_factors` factors: by default one more than parallel analysis, with `seed`, keeps.
+    """
+    chosen = as_sample(hull, sample, options, n_threads, counts_factors=True)
+    return Hull(chosen._call(_core.hull, _most(max_factors), seed_value(seed), n_threads))
+
+
+@listing_options
+def cross_validate(
+    sample: Data,
+    *,
+    n_folds: int = _core.default_folds,
+    max_factors: int | None = None,
+    seed: int = 0,
+    n_threads: int | None = None,
+    **options: Unpack[SampleOptions],
+) -> CrossValidation:
+    """The fewest factors, from 0, whose model predicts held-out rows as well as any.
+
+    Args:
+        sample: A Sample that holds its rows, or data, which take the sample's `options`.
+        n_folds: Each is held out in turn. Clusters stay whole.
+        max_factors: The most to try. The search stops anyway once two counts have not beaten the best.
+        seed: Deals the folds. The same seed gives the same result, for any `n_threads`.
+    """
+    folds = whole_number(n_folds, "n_folds")
+    chosen = as_sample(cross_validate, sample, options, n_threads, counts_factors=True)
+    core = chosen._call(_core.cross_validate, folds, _most(max_factors), seed_value(seed), n_threads)
+    return _validated(core, chosen.names)
+
+
+@listing_options
 def retention(
     sample: Data,
     *,
@@ -178,13 +334,13 @@ def retention(
     n_threads: int | None = None,
     **options: Unpack[SampleOptions],
 ) -> Retention:
-    """The number of factors by parallel analysis, MAP, Kaiser's rule, its empirical form, and BIC.
+    """The number of factors by every rule, side by side.
 
-    BIC compares the models of 0 to `max_factors` factors; by default it stops once three more factors have
-    not lowered it. The other options are those of `parallel_analysis`.
+    BIC, the hull method and cross-validation compare the models of 0 to `max_factors` factors; by default
+    each stops by its own rule. The other options are those of `parallel_analysis`.
     """
     settings = _options(kind, n_replications, quantile, seed)
-    most = None if max_factors is None else whole_number(max_factors, "max_factors")
+    most = _most(max_factors)
     chosen = as_sample(retention, sample, options, n_threads, counts_factors=True)
     with progress_bar(progress, "replicate", n_replications) as bar:
         return Retention(chosen._call(_core.retention, settings, most, n_threads, bar), chosen.names)

@@ -20,6 +20,7 @@ from .headings import with_headings
 from .matrices import read_matrix
 from .moments import Moments, stream_moments
 from .names import Names, default_names
+from .selection import selected
 from .sparse import Sparse, as_sparse, is_sparse, measured
 from .tables import Table, describe_sparse, read_table
 
@@ -190,6 +191,17 @@ class Sample:
         sample = cls.__new__(cls)
         sample._adopt(moments, missing)
         return sample
+
+    def select(self, names: Iterable[str | int]) -> Sample:
+        """The sample of these variables, by name or position, with the same options, weights and design.
+
+        Rows are measured again, so listwise deletion brings back those whose gaps were in other variables.
+        """
+        return selected(self, names, drops=False)
+
+    def drop(self, names: Iterable[str | int]) -> Sample:
+        """The sample of all the other variables, as `select` gives it."""
+        return selected(self, names, drops=True)
 
     @property
     def names(self) -> Names:

@@ -24,6 +24,7 @@ from .model_tables import fit_tables
 from .page import Page
 from .ranking import ranked
 from .report import Report
+from .scale_tables import questionnaire_tables
 from .scree import draw_scree
 from .summaries import fit_found, fit_overview, sample_overview, style_of
 from .table import Table
@@ -126,6 +127,7 @@ def analyze(
             sample = model.sample
             model = model if factor_names is None else model.rename(factor_names)
             tables |= fit_tables(model, style, score_method)
+            tables |= questionnaire_tables(model, style)
             tables["journal"] = in_report(model, style, decimals)
             if not is_rotated(model):
                 del tables["unrotated_loadings"]

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 
 from .._findings import Finding, InputError
 from .headings import HEADINGS
+from .scale_words import SCALE_PHRASES
 from .sentences import SENTENCES
 
 _LANGUAGES = ("en", "zh")
-_PHRASES = HEADINGS | SENTENCES
+_PHRASES = HEADINGS | SENTENCES | SCALE_PHRASES
 
 
 class Words:
