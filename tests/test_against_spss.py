@@ -172,3 +172,18 @@ def test_rotations_of_printed_loadings(part, rotation):
     """Both the input and the output are rounded to three decimals. Converged oblimin is 0.002 away."""
     parts = np.hsplit(table(NEBRASKA), 3)
     assert_allclose(ek.rotate(parts[0], rotation, convention="spss").loadings, parts[part], atol=1e-3)
+
+
+@pytest.mark.parametrize("rotation", ["varimax", "quartimax", "equamax", "promax", "oblimin"])
+@pytest.mark.parametrize("method", ["pc", "paf"])
+def test_covariances_rotate_as_their_standardised_loadings(method, rotation):
+    units = np.geomspace(1, 12, 14)
+    sample = ek.Sample.from_matrix(from_triangle(IDS_2, 1991).corr * np.outer(units, units), 1991)
+    options = {"method": method, "standardize": False, "convention": "spss"}
+    fit = ek.fit(sample, 3, rotation=rotation, **options)
+    expected = ek.rotate(fit.unrotated_loadings / units[:, None], rotation, convention="spss")
+    assert_allclose(fit.loadings, expected.loadings * units[:, None], atol=1e-10)
+    assert_allclose(fit.factor_correlations, expected.factor_correlations, atol=1e-10)
+    assert_allclose(fit.variance, (fit.loadings * fit.structure).sum(0))
+    assert_allclose(ek.fit(sample, 3, rotation=None, **options).rotate(rotation).loadings, fit.loadings)
+    assert_allclose(ek.fit_many([sample] * 2, 3, rotation=rotation, **options).loadings[1], fit.loadings)

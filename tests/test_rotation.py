@@ -306,3 +306,24 @@ def test_many_factors_without_structure_end_at_an_optimum_of_every_plane(name):
     z = rotated.loadings[:, first] + 1j * rotated.loadings[:, second]
     angles = np.angle((z**4).sum(0) - (name == "varimax") * (z**2).sum(0) ** 2 / len(z)) / 4
     assert np.abs(angles).max() < 1e-8
+
+
+@pytest.mark.parametrize(("name", "parameters", "criterion"), DEFINITIONS)
+def test_many_rows_end_at_a_minimum_in_double_precision(name, parameters, criterion):
+    """These begin in single precision, and go through the rows in strips."""
+    loadings = unrotated(p=8003)
+    rotated = ek.rotate(loadings, ek.Rotation(name, normalize=False, n_starts=2, **parameters))
+    assert rotated.converged
+    turn = rotated.rotation_matrix
+    assert_allclose(turn @ rotated.factor_correlations @ turn.T, np.eye(4), atol=1e-13)
+    if name not in ("equamax", "parsimax"):  # their definitions above are for 18 rows
+        assert rotated.criterion == pytest.approx(criterion(rotated.loadings), rel=1e-10)
+        assert_minimum(lambda x: criterion(x) / abs(rotated.criterion), rotated, loadings)
+
+
+def test_a_large_search_ends_once_every_start_finds_another_optimum():
+    loadings = np.random.default_rng(0).normal(size=(1000, 60))
+    default = ek.rotate(loadings)
+    assert default.converged
+    assert default.n_optima == 3
+    assert default.criterion <= ek.rotate(loadings, ek.Rotation("varimax", n_starts=1)).criterion + 1e-9

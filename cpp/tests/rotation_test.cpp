@@ -3,16 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <memory>
 #include <numeric>
 #include <string_view>
 #include <vector>
 
 #include "linalg/indexing.hpp"
+#include "linalg/products.hpp"
 #include "rotation/assignment.hpp"
 #include "rotation/criterion.hpp"
 #include "rotation/descent.hpp"
-#include "rotation/orthomax_surface.hpp"
 #include "rotation/plane.hpp"
 #include "rotation/problem.hpp"
 #include "rotation/rotate.hpp"
@@ -27,59 +26,38 @@ MatrixXd random_matrix(Index rows, Index cols, Random& random) {
   return values;
 }
 
-TEST_CASE("each criterion's gradient is the slope of its value") {
+TEST_CASE("each method's gradient is the slope of its value, in both precisions") {
   Random random(1);
-  const MatrixXd loadings = random_matrix(9, 4, random);
-  const MatrixXd step = 1e-6 * random_matrix(9, 4, random);
-  MatrixXd target = random_matrix(9, 4, random);
-  target(2, 1) = not_a_number;
-  MatrixXd gradient = loadings;
-  MatrixXd curvature = loadings;
-  const Derivatives<double> derivatives{.gradient = block_of(gradient), .curvature = block_of(curvature)};
-  Rotation rotation{.gamma = 0.4, .kappa = 0.3, .target = to_matrix(target)};
-  const Vector no_scale;
-  std::vector<std::unique_ptr<Criterion>> criteria;
-  criteria.push_back(geomin(1e-90));
-  for (const std::string_view name : Choices<RotationMethod>::names) {
-    rotation.method = parse<RotationMethod>(name);
-    if (rotation.method == RotationMethod::none) continue;
-    criteria.push_back(
-        traits_of(rotation.method).criterion(Problem(loadings, no_scale, rotation, Convention::efakit)));
-  }
-  for (const auto& criterion : criteria) {
-    const double above = criterion->evaluate(block_of((loadings + step).eval()), derivatives);
-    const double below = criterion->evaluate(block_of((loadings - step).eval()), derivatives);
-    CHECK(criterion->evaluate(block_of(loadings), derivatives) == doctest::Approx((above + below) / 2));
-    CHECK((above - below) / 2 / gradient.cwiseProduct(step).sum() == doctest::Approx(1).epsilon(1e-6));
-  }
-}
-
-TEST_CASE("the orthomax surface has the derivatives of its value, in both precisions") {
-  Random random(2);
-  // Light tails in one column and heavy ones in the other keep the curvature off its floor.
-  MatrixXd loadings = random_matrix(531, 4, random);
-  loadings.col(1) = loadings.col(1).array().cube().cube();
-  OrthomaxSurface<double> exact(loadings, 0.002);
-  OrthomaxSurface<float> rough(loadings, 0.002);
-  const auto value_at = [](Surface<double>& surface, double angle) {
-    MatrixXd turn = MatrixXd::Identity(4, 4);
-    turn.topLeftCorner(2, 2) << std::cos(angle), std::sin(angle), -std::sin(angle), std::cos(angle);
-    return surface.move_to(block_of(turn));
-  };
-  const double step = 1e-4;
-  const double above = value_at(exact, 0.1 + step);
-  const double below = value_at(exact, 0.1 - step);
-  const double value = value_at(exact, 0.1);
-  MatrixXd gradient(4, 4);
-  MatrixXd own(4, 4);
-  MatrixXd mirrored(4, 4);
-  for (Surface<double>* surface : std::initializer_list<Surface<double>*>{&exact, &rough}) {
-    CHECK(value_at(*surface, 0.1) == doctest::Approx(value));
-    surface->gradient(block_of(gradient));
-    surface->curvature({block_of(own), block_of(mirrored)});
-    CHECK(2 * gradient(0, 1) == doctest::Approx((above - below) / 2 / step).epsilon(1e-4));
-    CHECK(2 * own(0, 1) ==
-          doctest::Approx(std::abs(above + below - (2 * value)) / step / step).epsilon(1e-4));
+  // The longer loadings take several strips, and the last ends in padding.
+  for (const Index p : {9, 2111}) {
+    const MatrixXd loadings = random_matrix(p, 4, random);
+    MatrixXd target = random_matrix(p, 4, random);
+    target(2, 1) = not_a_number;
+    Rotation rotation{.gamma = 0.4, .kappa = 0.3, .target = to_matrix(target)};
+    const Vector no_scale;
+    for (const std::string_view name : Choices<RotationMethod>::names) {
+      rotation.method = parse<RotationMethod>(name);
+      if (rotation.method == RotationMethod::none) continue;
+      const Problem problem(loadings, no_scale, rotation, Convention::efakit);
+      Objective exact = problem.objective();
+      auto rough = problem.objective<double, float>();
+      MatrixXd turn = MatrixXd::Identity(4, 4) + (0.3 * random_matrix(4, 4, random));
+      MatrixXd step = 1e-5 * random_matrix(4, 4, random);
+      if (problem.oblique() == Oblique::none) step -= step.transpose().eval();
+      MatrixXd gradient(4, 4);
+      MatrixXd rough_gradient(4, 4);
+      const double value = exact.move_to(block_of(turn), false);
+      exact.gradient(block_of(gradient));
+      CHECK(rough.move_to(block_of(turn), false) == doctest::Approx(value));
+      rough.gradient(block_of(rough_gradient));
+      CHECK((rough_gradient - gradient).norm() < 1e-5 * std::abs(value));
+      const auto value_along = [&](double sign) {
+        MatrixXd moved = turn + (sign * multiply(turn, step));
+        return exact.move_to(block_of(moved), false);
+      };
+      const double slope = (value_along(1) - value_along(-1)) / 2;
+      CHECK(slope / gradient.cwiseProduct(step).sum() == doctest::Approx(1).epsilon(1e-5));
+    }
   }
 }
 
@@ -89,7 +67,7 @@ TEST_CASE("a scout depends neither on its lane nor on its neighbours, and nears 
   const MatrixXd start = MatrixXd::Identity(4, 4);
   for (const Oblique oblique : {Oblique::none, Oblique::all}) {
     const auto scout = [&](int index, int delay) {
-      ObjectiveOf<Scout> objective(loadings, geomin(0.01), oblique);
+      ObjectiveOf<Scout, float> objective(loadings, geomin(0.01), oblique);
       Stepper<Scout> stepper(objective);
       for (int tick = 0; tick < delay; ++tick) {
         stepper.begin(tick % Scout::width, random_matrix(4, 4, random));
@@ -102,7 +80,7 @@ TEST_CASE("a scout depends neither on its lane nor on its neighbours, and nears 
       return solution;
     };
     const Solution alone = scout(0, 0);
-    CHECK(alone.converged);
+    CHECK(alone.converged());
     CHECK(alone.transformation == scout(Scout::width - 1, 23).transformation);
     Objective objective(loadings, geomin(0.01), oblique);
     Solution finished = alone;
@@ -111,9 +89,34 @@ TEST_CASE("a scout depends neither on its lane nor on its neighbours, and nears 
   }
 }
 
+TEST_CASE("rotate_together finds what rotate does, whatever an item's place and neighbours") {
+  Random random(4);
+  std::vector<Matrix> loadings;
+  std::vector<const Matrix*> forward;
+  // Geomin keeps loadings of different magnitudes in different vectors.
+  for (int item = 0; item < 19; ++item)
+    loadings.push_back(to_matrix(random_matrix(31, 3, random) / (1 + (item % 2))));
+  forward.reserve(loadings.size());
+  for (const Matrix& each : loadings) forward.push_back(&each);
+  std::vector<const Matrix*> backward(forward.rbegin(), forward.rend());
+  backward.push_back(nullptr);
+  for (const std::string_view name : Choices<RotationMethod>::names) {
+    const Rotation rotation{.method = parse<RotationMethod>(name), .kappa = 0.3};
+    if (rotation.method == RotationMethod::none || parameter_of(rotation.method) == "target") continue;
+    const auto first = rotate_together(forward, rotation, Convention::efakit, 0);
+    const auto second = rotate_together(backward, rotation, Convention::efakit, 0);
+    CHECK(!second.back());
+    for (std::size_t item = 0; item < loadings.size(); ++item) {
+      const auto found = map(first[item].value().loadings);
+      CHECK(found == map(second[loadings.size() - 1 - item].value().loadings));
+      CHECK((found - map(rotate(loadings[item], rotation).loadings)).cwiseAbs().maxCoeff() < 1e-6);
+    }
+  }
+}
+
 TEST_CASE("quarter_angle agrees with atan2 on both of its routes") {
   for (const double angle : {0.0, 1e-9, 3.9e-3, -4.1e-3, 1.0, -2.0, 3.14159, -3.14159}) {
-    const Angle quarter = quarter_angle(5 * std::cos(angle), 5 * std::sin(angle));
+    const auto quarter = quarter_angle(5 * std::cos(angle), 5 * std::sin(angle), 0.0);
     CHECK(std::abs(quarter.sine - std::sin(angle / 4)) < 1e-15);
     CHECK(std::abs(quarter.cosine - std::cos(angle / 4)) < 1e-15);
   }

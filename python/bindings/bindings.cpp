@@ -110,6 +110,18 @@ std::optional<DataView> view_of(py::handle source) {
 }
 
 bool copy_from(py::handle source, Matrix& matrix) {
+  if (const auto view = typed_view<double>(source); view && view->row_stride() != 1) {
+    // Bands of rows stay in the cache while they are transposed.
+    constexpr Index band = 64;
+    matrix = Matrix(view->rows(), view->cols());
+    for (Index first = 0; first < matrix.rows(); first += band) {
+      const Index end = std::min(first + band, matrix.rows());
+      for (Index j = 0; j < matrix.cols(); ++j) {
+        for (Index i = first; i < end; ++i) matrix(i, j) = (*view)(i, j);
+      }
+    }
+    return true;
+  }
   const auto array = doubles_from(source);
   if (!array || array.ndim() != 2) return false;
   matrix = Matrix(array.shape(0), array.shape(1));

@@ -38,7 +38,7 @@ bool can_start_warm(const Fit& fit) {
 class Refitter {
  public:
   explicit Refitter(const Fit& fit)
-      : fit_(fit), options_(fit.options), rescales_(!options_.standardize && is_scale_free(options_.method)) {
+      : fit_(fit), options_(fit.options), rescales_(rescales_rotation(options_)) {
     options_.rotation = {};
     options_.rotation.method = RotationMethod::none;
     if (fit.extraction.n_optima > 1) return;

@@ -79,7 +79,7 @@ VectorXd RotationResponse::conditions(const Estimates& estimates, MatrixXd turn)
   } else {
     const Problem problem = problem_of(estimates, options_);
     rotation::Objective objective = problem.objective();
-    require_determined(objective.move_to(block_of(turn)) < infinity);
+    require_determined(objective.move_to(block_of(turn), false) < infinity);
     objective.gradient(block_of(values));
     values *= problem.unscaled(1) / criterion_unit_;
   }

@@ -19,6 +19,7 @@
 #include "inference/sampling_noise.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/products.hpp"
+#include "model/fit.hpp"
 #include "model/kept.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/checks.hpp"
@@ -97,7 +98,7 @@ Estimates moved(const Fit& fit, const Perturbation& change, double length) {
   result.uniquenesses =
       (result.uniquenesses.array() + (length * change.uniquenesses.array() * scale * scale)) *
       growth.square();
-  if (is_scale_free(fit.options.method)) result.row_scale = to_vector(scale * growth);
+  if (rescales_rotation(fit.options)) result.row_scale = to_vector(scale * growth);
   return result;
 }
 

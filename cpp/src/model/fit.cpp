@@ -1,5 +1,6 @@
 #include "model/fit.hpp"
 
+#include "efakit/conventions.hpp"
 #include "extraction/methods.hpp"
 #include "extraction/together.hpp"
 #include "model/kept.hpp"
@@ -9,15 +10,35 @@
 namespace efakit {
 namespace {
 
-Rotated rotated(const Sample& sample, const Matrix& loadings, const FitOptions& options) {
+Rotation rotation_of(const FitOptions& options) {
   Rotation rotation = options.rotation;
   if (options.n_starts == 1 && rotation.n_starts == automatic) rotation.n_starts = 1;
-  const bool rescales = !options.standardize && is_scale_free(options.method);
-  Rotated turned =
-      rotate(loadings, rotation, options.convention, options.seed, rescales ? sample.std_dev() : Vector());
-  // In the final order of the factors, so that a batch, which keeps no structure, finds the same bits.
-  if (is_oblique(rotation.method)) multiply(turned.loadings, turned.factor_correlations, turned.structure);
+  return rotation;
+}
+
+/// In the final order of the factors, so that a batch, which keeps no structure, finds the same bits.
+void renew_structure(Rotated& turned, RotationMethod method) {
+  if (is_oblique(method)) multiply(turned.loadings, turned.factor_correlations, turned.structure);
+}
+
+Rotated rotated(const Sample& sample, const Matrix& loadings, const FitOptions& options) {
+  Rotated turned = rotate(loadings, rotation_of(options), options.convention, options.seed,
+                          rescales_rotation(options) ? sample.std_dev() : Vector());
+  renew_structure(turned, options.rotation.method);
   return turned;
+}
+
+void rotate_prepared(std::vector<std::optional<Prepared>>& prepared, const FitOptions& options) {
+  if (rescales_rotation(options)) return;
+  std::vector<const Matrix*> loadings(prepared.size());
+  for (std::size_t place = 0; const std::optional<Prepared>& each : prepared)
+    loadings[place++] = each ? &each->extraction.loadings : nullptr;
+  auto turned = rotate_together(loadings, rotation_of(options), options.convention, options.seed);
+  for (std::size_t place = 0; std::optional<Prepared>& each : prepared) {
+    if (each) each->rotated = std::move(turned[place]);
+    if (each && each->rotated) renew_structure(*each->rotated, options.rotation.method);
+    ++place;
+  }
 }
 
 }  // namespace
@@ -38,6 +59,7 @@ std::vector<std::optional<Prepared>> prepare_together(std::span<const Sample* co
     }
     ++place;
   }
+  rotate_prepared(prepared, options);
   return prepared;
 }
 
@@ -68,6 +90,12 @@ Fit rotate(const Fit& fit, const Rotation& rotation) {
   std::shared_ptr<const Kept> kept = fit.kept;
   if (kept && kept->errors) kept = std::make_shared<const Kept>(Kept{kept->statistics, {}, kept->of_matrix});
   return {fit.sample, std::move(options), fit.extraction, std::move(turned), fit.choices, std::move(kept)};
+}
+
+bool rescales_rotation(const FitOptions& options) {
+  // Unrotated loadings are those of the matrix that was analysed.
+  const bool is_asked = rules_of(options.convention).arranges_standardized_loadings && options.rotation.method != RotationMethod::none;
+  return !options.standardize && (is_scale_free(options.method) || is_asked);
 }
 
 MatrixXd standardized(const Fit& fit, const Matrix& loadings) {

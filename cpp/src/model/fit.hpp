@@ -33,6 +33,9 @@ struct Prepared {
 [[nodiscard]] Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options,
                            Minimizer& minimizer, Prepared* prepared = nullptr);
 
+/// Whether the rotation sees each row of the loadings divided by its variable's standard deviation.
+[[nodiscard]] bool rescales_rotation(const FitOptions& options);
+
 /// The loadings of the standardised variables, for loadings in the fit's units.
 [[nodiscard]] MatrixXd standardized(const Fit& fit, const Matrix& loadings);
 [[nodiscard]] VectorXd standardized_uniquenesses(const Fit& fit);

@@ -18,9 +18,11 @@ constexpr double tied_sum = 5e-10;
 constexpr double tied_variance = 1e-7;
 constexpr double tied_loading = 1e-5;
 
-bool points_down(const Matrix& loadings, Index factor) {
+/// No loading is larger than `bound`.
+bool points_down(const Matrix& loadings, Index factor, double bound = infinity) {
   const auto column = map(loadings).col(factor);
   const double sum = column.sum();
+  if (std::abs(sum) > tied_sum * bound) return sum < 0;
   const double largest = column.cwiseAbs().maxCoeff();
   if (std::abs(sum) > tied_sum * largest) return sum < 0;
   for (const double loading : column) {
@@ -116,7 +118,7 @@ void rotation::arrange(Rotated& rotated, const Rotation& rotation, const Vector&
   if (!is_targeted) sort_from(has_general_factor(rotation, m) ? 1 : 0, rotated);
   for (Index j = 0; j < m; ++j) {
     const bool is_fixed = is_targeted && (map(rotation.target).col(j).array().abs() > 0).any();
-    if (!is_fixed && points_down(rotated.loadings, j)) flip(rotated, j);
+    if (!is_fixed && points_down(rotated.loadings, j, 2 * unit)) flip(rotated, j);
   }
   unscale_variance(rotated, unit);
 }

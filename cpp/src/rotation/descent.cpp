@@ -1,5 +1,6 @@
 #include "rotation/descent.hpp"
 
+#include <type_traits>
 #include <utility>
 
 #include "linalg/products.hpp"
@@ -9,12 +10,14 @@ namespace efakit::rotation {
 namespace {
 
 constexpr int most_iterations = 5000;
-// A scout that is this slow is on a plateau where single precision is of little use.
-constexpr int most_scouting_iterations = 300;
+// A descent this slow is on a plateau. There single precision is of little use, and one lane holds up the
+// others.
+constexpr int most_rough_iterations = 1500;
+constexpr int most_iterations_in_lanes = 300;
 // How many secant pairs are kept. A descent of `slow_descent` steps is badly conditioned, as when the factors
 // differ greatly in size, and keeps as many as the ring holds. Lanes always do.
 constexpr int memory = 8;
-constexpr int slow_descent = 150;
+constexpr Index slow_descent(Index n_factors) { return 150 + (4 * n_factors); }
 // Armijo's constant (Nocedal and Wright 2006, section 3.1).
 constexpr double sufficient_decrease = 1e-4;
 // Each at least halves the step, and 2^-25 of one is about the root of epsilon, which moves no value.
@@ -23,7 +26,7 @@ constexpr int most_backtracks = 25;
 constexpr double longest_step = 0.5;
 // The smallest curvature whose square is still far from underflow.
 template <class Real>
-constexpr double tiny_curvature = is_single_problem<Real> ? 1e-140 : 1e-15;
+constexpr double tiny_curvature = std::is_same_v<ScalarOf<Real>, double> ? 1e-140 : 1e-15;
 // Planes flatter than this share of the steepest are treated as that flat, which keeps the
 // convergence test above the rounding error of the gradient.
 constexpr double least_curvature = 1e-5;
@@ -79,7 +82,7 @@ Stepper<Real>::Stepper(Surface<Real>& surface) : surface_(surface) {
   });
   if constexpr (!is_single_problem<Real>) remember(secants_.most_pairs);
   // Idle lanes hold an admissible matrix.
-  for (Index j = 0; j < m; ++j) transformation_(j, j) = 1;
+  set_identity(transformation_);
 }
 
 template <class Real>
@@ -98,19 +101,21 @@ void Stepper<Real>::begin(int index, const MatrixXd& start) {
 
 template <class Real>
 void Stepper<Real>::read(int index, Solution& solution) const {
-  for (Index i = 0; i < transformation_.size(); ++i)
-    solution.transformation.data()[i] = lane(transformation_.data[i], index);
+  read_lane(transformation_, index, solution.transformation);
   solution.value = lane(value_, index);
   solution.curvature = lane(curvature_, index);
-  solution.converged = lane(has_converged_, index);
+  solution.reached = lane(has_converged_, index) ? tolerance_ : infinity;
+  solution.is_rough = surface_.is_rough();
 }
 
 template <class Real>
 void Stepper<Real>::advance(double tolerance) {
+  tolerance_ = tolerance;
   const Mask moves = try_step();
-  if (!is_single_problem<Real> || any(moves)) arrive(moves, tolerance);
+  if (!is_single_problem<Real> || any(moves)) arrive(moves);
   is_new_ = Mask{};
-  const int most = is_single_problem<Real> ? most_iterations : most_scouting_iterations;
+  int most = most_iterations_in_lanes;
+  if constexpr (is_single_problem<Real>) most = surface_.is_rough() ? most_rough_iterations : most_iterations;
   is_running_ = is_running_ && n_iterations_ < most;
   // A direction that fails is tried once more, without the secants.
   const Mask fails = is_running_ && !moves && !(n_backtracks_ < most_backtracks && slope_ < 0);
@@ -131,13 +136,17 @@ auto Stepper<Real>::try_step() -> Mask {
   }
   trial_.copy(transformation_);
   if (any(is_stepping)) multiply(transformation_, step_, trial_, Into::add);
-  const Real value = surface_.move_to(trial_);
+  const Real distance = distance_ + largest_magnitude(step_);
+  const double settled = surface_.is_rough() ? settled_rough_step : settled_step;
+  needs_preconditioner_ = is_new_ || (is_stepping && distance > settled);
+  const Real value = surface_.move_to(trial_, any(needs_preconditioner_));
   const Real rise = value - value_;
   const Real rounding =
       surface_.precision() * dot(transformation_, transformation_) * (abs(value_) + curvature_);
   const Mask falls = is_stepping && slope_ < 0 && rise <= (sufficient_decrease * slope_) + rounding;
   const Mask moves = falls || (is_new_ && abs(value) < infinity);
   value_ = select(moves || is_new_, value, value_);
+  distance_ = select(moves, distance, distance_);
   is_running_ = moves || is_stepping;
   keep_where(moves, trial_, transformation_);
   if (const Mask backtracks = is_stepping && !falls; any(backtracks)) {
@@ -153,17 +162,15 @@ auto Stepper<Real>::try_step() -> Mask {
 }
 
 template <class Real>
-void Stepper<Real>::arrive(Mask moves, double tolerance) {
+void Stepper<Real>::arrive(Mask moves) {
   surface_.gradient(work_);
   for_each_row<Real>(work_.size(), [change = change_, now = work_, before = gradient_](auto row) {
     row.set(change, 0, row(now) - row(before));
   });
   keep_where(moves, work_, gradient_);
   n_iterations_ += select(moves, 1, 0);
-  distance_ += select(moves, largest_magnitude(step_), 0);
-  const double settled = surface_.is_rough() ? settled_rough_step : settled_step;
-  if (const Mask renews = moves && (is_new_ || distance_ > settled); any(renews)) precondition(renews);
-  const Mask arrives = moves && is_stationary(tolerance);
+  if (const Mask renews = moves && needs_preconditioner_; any(renews)) precondition(renews);
+  const Mask arrives = moves && is_stationary();
   has_converged_ = has_converged_ || arrives;
   is_running_ = is_running_ && !arrives;
   if (any(is_running_)) learn_from_step(moves && !is_new_);
@@ -206,10 +213,10 @@ void Stepper<Real>::apply_preconditioner(Real scale, const Block<Real> values, c
 }
 
 template <class Real>
-auto Stepper<Real>::is_stationary(double tolerance) const -> Mask {
+auto Stepper<Real>::is_stationary() const -> Mask {
   Totals<Real> excesses;
   for_each_row<Real>(step_.size(), [&, gradient = gradient_, own = inverse_hessian_.own](auto row) {
-    row.of(excesses) += select(abs(row(gradient) * row(own)) <= tolerance, 0, 1);
+    row.of(excesses) += select(abs(row(gradient) * row(own)) <= tolerance_, 0, 1);
   });
   return excesses.total() <= 0;
 }
@@ -230,7 +237,7 @@ void Stepper<Real>::learn_from_step(Mask where) {
   const Mask learns = where && curvature > 0;
   secants_.add(step_, change_, select(learns, curvature, 0));
   if constexpr (is_single_problem<Real>) {
-    if (n_iterations_ == slow_descent) remember(secants_.most_pairs);
+    if (n_iterations_ == static_cast<double>(slow_descent(step_.cols))) remember(secants_.most_pairs);
   }
   if (any(learns)) {
     apply_preconditioner(1, change_, work_);
@@ -254,6 +261,7 @@ void Stepper<Real>::forget(Mask where, Real scale) {
 
 template class Stepper<double>;
 template class Stepper<Scout>;
+template class Stepper<Item>;
 
 void Descent::minimize(Solution& solution, double tolerance) {
   stepper_.begin(0, solution.transformation);

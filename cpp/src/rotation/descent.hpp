@@ -25,9 +25,9 @@ class Stepper {
  private:
   /// Returns the lanes that moved.
   [[nodiscard]] Mask try_step();
-  void arrive(Mask moves, double tolerance);
+  void arrive(Mask moves);
   void precondition(Mask where);
-  [[nodiscard]] Mask is_stationary(double tolerance) const;
+  [[nodiscard]] Mask is_stationary() const;
   void apply_preconditioner(Real scale, Block<Real> values, Block<Real> out) const;
   void propose_step(Mask where);
   void learn_from_step(Mask where);
@@ -42,6 +42,8 @@ class Stepper {
   Real slope_ = 0;
   /// Since the preconditioner was made.
   Real distance_ = 0;
+  /// Where the trial is far enough to need another.
+  Mask needs_preconditioner_{};
   Real n_iterations_ = 0;
   Real n_backtracks_ = 0;
   Mask is_new_{};
@@ -49,6 +51,7 @@ class Stepper {
   Mask has_converged_{};
   SecantRing<Real, is_single_problem<Real> ? 64 : 5> secants_;
   Arena<Real> secant_arena_;
+  double tolerance_ = infinity;
   Surface<Real>& surface_;
   Arena<Real> arena_;
   Block<Real> transformation_;

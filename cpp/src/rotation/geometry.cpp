@@ -4,7 +4,7 @@
 
 #include "linalg/cholesky.hpp"
 #include "linalg/products.hpp"
-#include "rotation/criterion.hpp"
+#include "rotation/layout.hpp"
 
 namespace efakit::rotation {
 namespace {
@@ -24,13 +24,14 @@ bool orthogonalize(Block<double> transformation, Block<double> factor, Block<dou
 }
 
 /// Gram-Schmidt gives the same matrix.
-MaskOf<Scout> orthogonalize(Block<Scout> transformation, Block<Scout> /*factor*/, Block<Scout> /*work*/) {
-  MaskOf<Scout> is_regular = !MaskOf<Scout>{};
+template <class Real>
+MaskOf<Real> orthogonalize(Block<Real> transformation, Block<Real> /*factor*/, Block<Real> /*work*/) {
+  MaskOf<Real> is_regular = !MaskOf<Real>{};
   for (Index j = 0; j < transformation.cols; ++j) {
-    const Block<Scout> column = transformation.col(j);
-    const Scout squared_length = dot(column, column);
+    const Block<Real> column = transformation.col(j);
+    const Real squared_length = dot(column, column);
     is_regular = is_regular && squared_length > 0;
-    const Scout reciprocal = 1 / sqrt(squared_length);
+    const Real reciprocal = 1 / sqrt(squared_length);
     for (Index i = 0; i < column.rows; ++i) column(i) *= reciprocal;
     for (Index k = j + 1; k < transformation.cols; ++k)
       add_multiple(-dot(column, transformation.col(k)), column, transformation.col(k));
@@ -39,7 +40,8 @@ MaskOf<Scout> orthogonalize(Block<Scout> transformation, Block<Scout> /*factor*/
 }
 
 bool invert(Block<double> square) { return !std::isnan(invert_definite(map(square))); }
-MaskOf<Scout> invert(Block<Scout> square) { return invert_definite(square) < infinity; }
+template <class Real>
+MaskOf<Real> invert(Block<Real> square) { return invert_definite(square) < infinity; }
 
 }  // namespace
 
@@ -121,5 +123,6 @@ void GeometryOf<Real>::curvature(const Block<Real> moments, const Block<Real> sp
 
 template class GeometryOf<double>;
 template class GeometryOf<Scout>;
+template class GeometryOf<Item>;
 
 }  // namespace efakit::rotation

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 #include "rotation/criterion.hpp"
 #include "rotation/geometry.hpp"
 
 namespace efakit::rotation {
 
-/// A criterion of A T as a function of T, with derivatives in the coordinates of a Geometry.
+/// A criterion of A T as a function of T, with derivatives in the coordinates of a Geometry, in either
+/// precision.
 template <class Real>
 class Surface {
  public:
@@ -27,8 +27,8 @@ class Surface {
   [[nodiscard]] bool is_rough() const { return precision_ >= epsilon_of<Scout>; }
 
   /// Makes `transformation` admissible and returns the value there: infinity if its factors have collapsed.
-  virtual Real move_to(Block<Real> transformation) = 0;
-  /// These describe the T last moved to; curvature() comes after gradient().
+  virtual Real move_to(Block<Real> transformation, bool wants_curvature) = 0;
+  /// These describe the T last moved to. curvature() comes after gradient(), and only if it was wanted.
   virtual void gradient(Block<Real> out) = 0;
   virtual void curvature(PairBlocks<Real> out) = 0;
 
@@ -43,29 +43,44 @@ class Surface {
 template <class T>
 inline constexpr double precision_of = sizeof(T) == sizeof(double) ? 64 * epsilon : epsilon_of<Scout>;
 
-/// The surface of any Criterion.
-template <class Real>
+/// The surface of any Criterion, computed in T. It goes through the rows in strips, each of which is rotated,
+/// evaluated and summed while it is in the cache.
+template <class Real, class T>
 class ObjectiveOf final : public Surface<Real> {
- public:
-  /// Views `unrotated`.
-  ObjectiveOf(const MatrixXd& unrotated, std::unique_ptr<Criterion> criterion, Oblique oblique);
+  using Rows = Block<Lanes<T>>;
 
-  Real move_to(Block<Real> transformation) override;
+ public:
+  ObjectiveOf(const Sources& unrotated, std::unique_ptr<Criterion> criterion, Oblique oblique);
+
+  Real move_to(Block<Real> transformation, bool wants_curvature) override;
   void gradient(Block<Real> out) override;
   void curvature(PairBlocks<Real> out) override;
 
  private:
-  std::vector<float> rounded_;
-  Block<ScalarOf<Real>> unrotated_;
+  /// The part of unrotated_ or target_ that belongs to a strip.
+  [[nodiscard]] Rows part(Rows all, Index strip) const;
+  /// Sets `sums` to a'b for the first strip, and adds it for the others.
+  void sum_products(Rows a, Rows b, Index strip, Block<Real> sums);
+  void find_column_squares(Block<Real> transformation);
+
   std::unique_ptr<Criterion> criterion_;
   GeometryOf<Real> geometry_;
-  Arena<Real> arena_;
-  Block<Real> loadings_;
-  Derivatives<Real> derivatives_;
+  Index n_strips_;
+  /// What the rows that only pad add to the value.
+  double padding_value_;
+  Arena<Lanes<T>> arena_;
+  Rows unrotated_;
+  Rows target_;
+  Strip<T> strip_;
+  /// For one problem in single precision: T, spread over the lanes.
+  Rows rounded_;
+  Rows products_;
+  /// All m x m: A'A, L'(df/dL) and (L o L)'(d2f/dL2).
+  Block<Real> gram_;
   Block<Real> moments_;
   Block<Real> spread_;
 };
 
-using Objective = ObjectiveOf<double>;
+using Objective = ObjectiveOf<double, double>;
 
 }  // namespace efakit::rotation

@@ -113,12 +113,12 @@ Solution sweep_oblimin(const MatrixXd& unrotated, double gamma, double tolerance
   Geometry geometry(unrotated.cols(), Oblique::all);
   Solution solution{.transformation = sweeps.transformation(), .value = sweeps.value()};
   const double least_change = std::max(tolerance * std::abs(solution.value), sweeps.rounding());
-  for (int count = 0; count < most_oblimin_sweeps && !solution.converged; ++count) {
+  for (int count = 0; count < most_oblimin_sweeps && !solution.converged(); ++count) {
     sweeps.sweep();
     MatrixXd transformation = sweeps.transformation();
     if (!geometry.restore(block_of(transformation))) break;
     const double value = sweeps.value();
-    solution.converged = std::abs(value - solution.value) <= least_change;
+    if (std::abs(value - solution.value) <= least_change) solution.reached = by_convention;
     solution.transformation = transformation;
     solution.value = value;
   }

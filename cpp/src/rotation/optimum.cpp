@@ -1,8 +1,10 @@
 #include "rotation/optimum.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "linalg/cholesky.hpp"
 #include "linalg/decompositions.hpp"
@@ -13,14 +15,42 @@
 #include "rotation/orthomax.hpp"
 #include "rotation/scouts.hpp"
 #include "rotation/search.hpp"
+#include "rotation/starts.hpp"
 #include "rotation/traits.hpp"
 #include "runtime/random.hpp"
 
 namespace efakit::rotation {
 namespace {
 
-// How far varimax is taken, in radians, when it only supplies a start: a fifth of the largest angle, pi / 4.
-constexpr double rough_tolerance = 0.15;
+// From these sizes on, single precision saves more than its copy of the loadings costs: so many rows for
+// sweeps, and such a p m^2 for quasi-Newton steps, whose other work is in double precision.
+constexpr Index long_sweeps = 200;
+constexpr Index large_steps = 40'000;
+
+bool is_large(const Problem& problem) {
+  const MatrixXd& loadings = problem.loadings();
+  return problem.traits().is_orthomax() ? loadings.rows() >= long_sweeps && loadings.cols() > 2
+                                        : loadings.size() * loadings.cols() >= large_steps;
+}
+
+/// Calls work(solver).
+template <class Work>
+void with_solver(const Problem& problem, const Work& work) {
+  const auto in_relay = [&](Solver&& rough, Solver& exact) {
+    Relay relay(rough, exact);
+    work(relay);
+  };
+  if (problem.traits().is_orthomax()) {
+    Orthomax exact(problem.loadings(), problem.orthomax_kappa());
+    if (!is_large(problem)) return work(exact);
+    return in_relay(RoughOrthomax(problem.loadings(), problem.orthomax_kappa()), exact);
+  }
+  Objective objective = problem.objective();
+  Descent exact(objective);
+  if (!is_large(problem)) return work(exact);
+  auto rough_objective = problem.objective<double, float>();
+  in_relay(Descent(rough_objective), exact);
+}
 
 /// The orthogonal Procrustes solution. Free loadings count as 0, except in a column that specifies
 /// only zeros, where they are the salient ones.
@@ -40,27 +70,42 @@ bool is_tall(const MatrixXd& loadings) {
 
 MatrixXd quarter_of(const MatrixXd& loadings) {
   Random random(0);
-  MatrixXd rows(loadings.rows() / 4, loadings.cols());
-  for (Index i = 0; i < rows.rows(); ++i)
-    rows.row(i) = loadings.row((4 * i) + static_cast<Index>(random.bits() % 4));
+  std::vector<Index> chosen(static_cast<std::size_t>(loadings.rows() / 4));
+  for (Index first = 0; Index& row : chosen) {
+    row = first + static_cast<Index>(random.bits() % 4);
+    first += 4;
+  }
+  MatrixXd rows(std::ssize(chosen), loadings.cols());
+  for (Index j = 0; j < rows.cols(); ++j) {
+    for (Index i = 0; const Index row : chosen) rows(i++, j) = loadings(row, j);
+  }
   return rows;
 }
 
-/// A rough varimax rotation is far cheaper than the steps that it saves.
-void set_first_start(const Problem& problem, Solution& start) {
+MatrixXd first_start(const Problem& problem) {
   const MatrixXd& loadings = problem.loadings();
   const Traits& traits = problem.traits();
-  const Traits& varimax = traits_of(RotationMethod::varimax);
-  // The first unrotated factor is the natural guess at a general one.
-  if (traits.has_general_factor) return;
+  MatrixXd start = MatrixXd::Identity(loadings.cols(), loadings.cols());
   if (traits.has_target()) {
-    start.transformation = toward_target(problem);
-  } else if (is_tall(loadings)) {
-    const MatrixXd rows = quarter_of(loadings);
-    Orthomax(rows, varimax).approach(start, rough_tolerance);
-  } else if (!traits.is_orthomax()) {
-    Orthomax(loadings, varimax).approach(start, rough_tolerance);
+    start = toward_target(problem);
+  } else if (traits.starts_from_varimax() && is_tall(loadings)) {
+    turn_toward_varimax<float>(quarter_of(loadings), block_of(start));
+  } else if (traits.starts_from_varimax() && loadings.rows() >= long_sweeps) {
+    turn_toward_varimax<float>(loadings, block_of(start));
+  } else if (traits.starts_from_varimax()) {
+    turn_toward_varimax<double>(loadings, block_of(start));
   }
+  perturb(block_of(start));
+  return start;
+}
+
+/// Takes the solution from the first start to the best one.
+void search_on(const Problem& problem, const Effort& effort, std::uint64_t seed, Solver& solver,
+               Optimum& best) {
+  if (effort.most > 1)
+    best.n_optima = search(solver, best.solution, effort, *scouts_for(problem, effort, seed));
+  if (best.solution.converged() && best.solution.reached > tight_tolerance)
+    solver.minimize(best.solution, tight_tolerance);
 }
 
 /// Another program's single start, stopped where that program stops it. Empty if the convention has none.
@@ -76,33 +121,27 @@ std::optional<Optimum> conventional_optimum(const Problem& problem) {
   if (!problem.traits().is_orthomax() || !rules.orthomax_tolerance) return {};
   double least_gain = *rules.orthomax_tolerance / static_cast<double>(loadings.rows());
   if (method == RotationMethod::quartimax) least_gain = rules.quartimax_tolerance.value_or(least_gain);
-  Optimum found{.solution = {.transformation = MatrixXd::Identity(loadings.cols(), loadings.cols())}};
-  Orthomax(loadings, problem.traits()).sweep_while_gaining(found.solution, least_gain / problem.unscaled(1));
-  return found;
+  return Optimum{
+      .solution = sweep_while_gaining(loadings, problem.orthomax_kappa(), least_gain / problem.unscaled(1))};
 }
 
 }  // namespace
 
 Optimum best_optimum(const Problem& problem, std::uint64_t seed) {
   if (auto found = conventional_optimum(problem)) return std::move(*found);
-  const Index m = problem.loadings().cols();
-  Optimum best{.solution = {.transformation = MatrixXd::Identity(m, m)}};
-  const auto solve = [&](Solver& solver) {
-    set_first_start(problem, best.solution);
-    perturb(best.solution.transformation);
-    solver.minimize(best.solution, tight_tolerance);
-    const Effort effort = effort_after(problem, best.solution);
-    if (effort.most > 1)
-      best.n_optima = search(solver, best.solution, effort, *starts_for(problem, effort, seed));
-  };
-  if (!problem.traits().is_orthomax()) {
-    Objective objective = problem.objective();
-    Descent descent(objective);
-    solve(descent);
-    return best;
-  }
-  Orthomax orthomax(problem.loadings(), problem.traits());
-  solve(orthomax);
+  Optimum best{.solution = {.transformation = first_start(problem)}};
+  with_solver(problem, [&](Solver& solver) {
+    solver.minimize(best.solution, makes_one_start(problem) ? tight_tolerance : solver.interim_tolerance());
+    search_on(problem, effort_after(problem, best.solution), seed, solver, best);
+  });
+  return best;
+}
+
+Optimum best_optimum(const Problem& problem, Solution first, std::uint64_t seed) {
+  if (!first.converged()) return best_optimum(problem, seed);
+  Optimum best{.solution = std::move(first)};
+  if (const Effort effort = effort_after(problem, best.solution); effort.most > 1)
+    with_solver(problem, [&](Solver& solver) { search_on(problem, effort, seed, solver, best); });
   return best;
 }
 
@@ -116,12 +155,7 @@ Optimum optimum_near(const Problem& problem, In reference) {
       !Geometry(loadings.cols(), problem.oblique()).restore(block_of(near.solution.transformation))) {
     return best_optimum(problem, 0);
   }
-  if (problem.traits().is_orthomax()) {
-    Orthomax(loadings, problem.traits()).minimize(near.solution, tight_tolerance);
-  } else {
-    Objective objective = problem.objective();
-    Descent(objective).minimize(near.solution, tight_tolerance);
-  }
+  with_solver(problem, [&](Solver& solver) { solver.minimize(near.solution, tight_tolerance); });
   return near;
 }
 

@@ -17,6 +17,8 @@ struct Optimum {
 
 /// The best optimum from as many starts as the rotation asks for. For promax, that of varimax.
 [[nodiscard]] Optimum best_optimum(const Problem& problem, std::uint64_t seed);
+/// The same, where the solution from the first start is at hand.
+[[nodiscard]] Optimum best_optimum(const Problem& problem, Solution first, std::uint64_t seed);
 
 /// The optimum reached from the rotation that best matches `reference`, in the original units.
 [[nodiscard]] Optimum optimum_near(const Problem& problem, In reference);

@@ -69,6 +69,18 @@ MatrixXd Problem::weighted(In values) const {
   return result;
 }
 
+double Problem::orthomax_kappa() const {
+  const auto p = static_cast<double>(loadings_.rows());
+  return traits_.orthomax_weight(p, static_cast<double>(loadings_.cols())) / p;
+}
+
+double Problem::reported(double value) const {
+  if (traits_.method != rotation_.method) return 0;
+  if (traits_.reports_crawford_ferguson)
+    value += (1 - orthomax_kappa()) * loadings_.rowwise().squaredNorm().squaredNorm() / 4;
+  return unscaled(value);
+}
+
 double Problem::unscaled(double value) const {
   // One factor at a time, since a power of the unit may overflow where the result does not.
   for (int power = 0; power < traits_.degree; ++power) value *= unit();

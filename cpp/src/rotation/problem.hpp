@@ -31,13 +31,17 @@ class Problem {
   /// What the original loadings were divided by. 1 if they were normalised.
   [[nodiscard]] double unit() const { return weights_.size() > 0 ? 1 : magnitude_; }
 
-  /// It views this problem.
-  template <class Real = double>
-  [[nodiscard]] ObjectiveOf<Real> objective() const {
+  /// The Crawford-Ferguson kappa of an orthomax method: gamma / p.
+  [[nodiscard]] double orthomax_kappa() const;
+
+  template <class Real = double, class T = double>
+  [[nodiscard]] ObjectiveOf<Real, T> objective() const {
     return {loadings(), traits_.criterion(*this), oblique()};
   }
   /// A value of the criterion of loadings(), on the scale of the original loadings.
   [[nodiscard]] double unscaled(double value) const;
+  /// What the method calls the criterion, where a solver found this value.
+  [[nodiscard]] double reported(double value) const;
 
  private:
   [[nodiscard]] MatrixXd standardized(In values) const;

@@ -1,6 +1,9 @@
 #include "rotation/rotate.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstddef>
 #include <string>
 #include <utility>
 
@@ -9,7 +12,9 @@
 #include "rotation/arrange.hpp"
 #include "rotation/optimum.hpp"
 #include "rotation/support.hpp"
+#include "rotation/together.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/parallel.hpp"
 
 namespace efakit {
 namespace {
@@ -26,6 +31,9 @@ struct Request {
   const Matrix* reference;
 };
 
+/// Unlike allFinite(), this vectorises.
+bool is_finite(const Matrix& values) { return !std::isnan((0 * map(values)).sum()); }
+
 void check(const Matrix& loadings, const Rotation& rotation) {
   const Index p = loadings.rows();
   const Index m = loadings.cols();
@@ -34,9 +42,7 @@ void check(const Matrix& loadings, const Rotation& rotation) {
     throw InputError("The loadings have more factors (" + std::to_string(m) + " columns) than variables (" +
                      std::to_string(p) + " rows). Are they transposed?");
   }
-  // Unlike allFinite(), this vectorises.
-  if (std::isnan((0 * map(loadings)).sum()))
-    throw InputError("The loadings have a missing or infinite value.");
+  if (!is_finite(loadings)) throw InputError("The loadings have a missing or infinite value.");
   validate(rotation, p, m);
   require_memory(static_cast<double>(m) * static_cast<double>((8 * p) + (32 * m)), "the rotation");
 }
@@ -68,13 +74,13 @@ Matrix factor_correlations(MatrixXd& transformation, RotationMethod method) {
 }
 
 Optimum identity(Index n_factors) {
-  return {.solution = {.transformation = MatrixXd::Identity(n_factors, n_factors), .converged = true},
+  return {.solution = {.transformation = MatrixXd::Identity(n_factors, n_factors), .reached = rotation::by_convention},
           .is_arranged = true};
 }
 
 Rotated assembled(In loadings, Optimum optimum, const Rotation& rotation, const Request& request) {
   rotation::Solution& solution = optimum.solution;
-  Rotated rotated{.criterion = solution.value, .converged = solution.converged, .n_optima = optimum.n_optima};
+  Rotated rotated{.criterion = solution.value, .converged = solution.converged(), .n_optima = optimum.n_optima};
   rotated.factor_correlations = factor_correlations(solution.transformation, rotation.method);
   rotated.rotation_matrix = to_matrix(solution.transformation);
   rotated.loadings = to_matrix(loadings);
@@ -94,7 +100,7 @@ Rotated assembled(In loadings, Optimum optimum, const Rotation& rotation, const 
 /// Takes the criterion's optimum to the method's solution, on the scale of the loadings.
 Optimum completed(In loadings, const Problem& problem, Optimum optimum, const Request& request) {
   rotation::Solution& solution = optimum.solution;
-  solution.value = problem.traits().method == request.rotation.method ? problem.unscaled(solution.value) : 0;
+  solution.value = problem.reported(solution.value);
   if (const auto second_stage = problem.traits().second_stage) {
     if (problem.rules().keeps_varimax_order) {
       solution.transformation = map(assembled(loadings, optimum, Rotation(), request).rotation_matrix);
@@ -137,6 +143,47 @@ Rotated rotate(const Matrix& loadings, const Rotation& rotation, Convention conv
 Rotated rotate(const Matrix& loadings, const Rotation& rotation, Convention convention, std::uint64_t seed,
                const Vector& row_scale) {
   return rotated_by(loadings, {rotation, convention, seed, row_scale, nullptr});
+}
+
+std::vector<std::optional<Rotated>> rotate_together(std::span<const Matrix* const> loadings, const Rotation& rotation,
+                                                    Convention convention, std::uint64_t seed) {
+  std::vector<std::optional<Rotated>> results(loadings.size());
+  if (rotation.method == RotationMethod::none) return results;
+  const Vector no_scale;
+  const Request request{rotation, convention, seed, no_scale, nullptr};
+  std::vector<std::optional<Problem>> problems(loadings.size());
+  std::vector<std::size_t> waiting;
+  waiting.reserve(loadings.size());
+  for (std::size_t place = 0; place < loadings.size(); ++place) {
+    if (loadings[place] == nullptr || !is_finite(*loadings[place])) continue;
+    const Problem& problem = problems[place].emplace(*loadings[place], no_scale, rotation, convention);
+    if (!suits_lanes(problem)) return results;
+    if (!reduced_support(problem)) waiting.push_back(place);
+  }
+  std::array<const Problem*, rotation::Item::width> group{};
+  std::array<rotation::Solution, rotation::Item::width> firsts;
+  for (auto next = waiting.begin(); next != waiting.end();) {
+    checkpoint();
+    std::size_t count = 0;
+    for (auto other = next; other != waiting.end() && count < group.size(); ++other) {
+      if (!can_share_lanes(*problems[*next], *problems[*other])) continue;
+      group[count] = &*problems[*other];
+      std::iter_swap(next + static_cast<Index>(count++), other);
+    }
+    solve_in_lanes(std::span(group).first(count), firsts);
+    for (std::size_t index = 0; index < count; ++index, ++next) {
+      const Matrix& unrotated = *loadings[*next];
+      const Problem& problem = *group[index];
+      try {
+        Optimum best = best_optimum(problem, std::move(firsts[index]), seed);
+        results[*next] = assembled(unrotated, completed(unrotated, problem, std::move(best), request), rotation, request);
+      } catch (const InputError&) {
+        // rotate() will refuse it again, where the caller can tell which one it was.
+        results[*next].reset();
+      }
+    }
+  }
+  return results;
 }
 
 Rotated rotate_near(const Matrix& loadings, const Matrix& reference, const Rotation& rotation,

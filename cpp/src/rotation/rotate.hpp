@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
 
 #include "efakit/rotation.hpp"
 
@@ -12,6 +15,12 @@ namespace efakit {
 /// signs, unless the convention arranges standardised loadings.
 [[nodiscard]] Rotated rotate(const Matrix& loadings, const Rotation& rotation, Convention convention,
                              std::uint64_t seed, const Vector& row_scale);
+
+/// rotate() for loadings of one size, under a valid rotation, with one problem in each vector lane. A result
+/// depends on its own loadings alone, and is that of rotate() to within its tolerance. It is empty for a null
+/// pointer, and wherever the lanes do not apply.
+[[nodiscard]] std::vector<std::optional<Rotated>> rotate_together(std::span<const Matrix* const> loadings,
+                                                                  const Rotation& rotation, Convention convention, std::uint64_t seed);
 
 /// The optimum reached from the rotation that best matches `reference`, with the factors in the
 /// reference's order and signs. RotationMethod::none only reorders and flips.

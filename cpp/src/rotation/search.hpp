@@ -1,15 +1,11 @@
-// Starting points, and the search over them for the best optimum.
+// The search over starting points for the best optimum.
 #pragma once
 
-#include <cstdint>
+#include <limits>
 
 #include "rotation/solver.hpp"
 
 namespace efakit::rotation {
-
-/// Turns every pair of factors a little, always alike. A symmetric start can lead a solver to a
-/// saddle and hold it there; from a start in general position it ends at a minimum.
-void perturb(MatrixXd& transformation);
 
 /// How many starts to make, the first included.
 struct Effort {
@@ -17,27 +13,27 @@ struct Effort {
   /// Each optimum beyond the first shows that more may hide, and adds this many starts, up to `most`.
   int per_optimum = 0;
   int most = 1;
+  /// The search ends once so many starts have each found an optimum of their own.
+  int until_hopeless = std::numeric_limits<int>::max();
 
   bool operator==(const Effort&) const = default;
 };
 
-/// Random starts, each from a stream of its own.
-class Starts {
+/// Random starts, each from a stream of its own, and brought near its optimum in single precision.
+class Scouts {
  public:
-  explicit Starts(std::uint64_t seed) : seed_(seed) {}
-  Starts(const Starts&) = delete;
-  Starts& operator=(const Starts&) = delete;
-  virtual ~Starts() = default;
+  Scouts() = default;
+  Scouts(const Scouts&) = delete;
+  Scouts& operator=(const Scouts&) = delete;
+  virtual ~Scouts() = default;
 
-  /// Starts are taken in order from 1. All those before `end` will be, unless the search is interrupted.
-  virtual void take(Index start, Index end, MatrixXd& transformation);
-
- private:
-  std::uint64_t seed_;
+  /// Starts are taken in order from 1. All those before `end` will be, unless the search ends early. `solution`
+  /// has its size already.
+  virtual void take(Index start, Index end, Solution& solution) = 0;
 };
 
-/// Replaces `best`, the solution from the first start, with any better one that random starts reach.
-/// Returns the number of distinct optima.
-int search(Solver& solver, Solution& best, const Effort& effort, Starts& starts);
+/// Replaces `best`, the solution from the first start, with any better one that the scouts lead to. Both have the
+/// solver's interim tolerance. Returns the number of distinct optima.
+int search(Solver& solver, Solution& best, const Effort& effort, Scouts& scouts);
 
 }  // namespace efakit::rotation

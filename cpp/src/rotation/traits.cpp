@@ -12,11 +12,11 @@ namespace efakit {
 namespace rotation {
 namespace {
 
-auto orthomax_of(const Problem& problem) {
-  return crawford_ferguson(problem.traits().orthomax_kappa(problem.loadings()));
-}
+auto orthomax_of(const Problem& problem) { return orthomax(problem.orthomax_kappa()); }
 auto crawford_ferguson_of(const Problem& problem) { return crawford_ferguson(problem.rotation().kappa); }
-auto oblimin_of(const Problem& problem) { return oblimin(problem.rotation().gamma); }
+auto oblimin_of(const Problem& problem) {
+  return oblimin(problem.rotation().gamma, problem.loadings().rows());
+}
 auto bifactor_of(const Problem& /*problem*/) { return bifactor(); }
 auto target_of(const Problem& problem) { return distance_to(problem.weighted(problem.rotation().target)); }
 /// Delta is added to squared loadings, so it is scaled as they are. The limits keep it a normal double.

@@ -39,11 +39,8 @@ struct Traits {
 
   [[nodiscard]] bool has_target() const { return parameter == "target"; }
   [[nodiscard]] bool is_orthomax() const { return orthomax_weight != nullptr; }
-  /// The Crawford-Ferguson kappa of an orthomax method: gamma / p.
-  [[nodiscard]] double orthomax_kappa(const MatrixXd& loadings) const {
-    const auto p = static_cast<double>(loadings.rows());
-    return orthomax_weight(p, static_cast<double>(loadings.cols())) / p;
-  }
+  /// A bifactor starts unrotated, as the first unrotated factor is the natural guess at a general one.
+  [[nodiscard]] bool starts_from_varimax() const { return !is_orthomax() && !has_target() && !has_general_factor; }
 };
 
 [[nodiscard]] const Traits& traits_of(RotationMethod method);

@@ -34,12 +34,16 @@ def whole_number(value: object, name: str, wanted: str = "a whole number, 1 or m
 
 def start_count(n_starts: object) -> int:
     """0 stands for "auto"."""
+    if type(n_starts) is int and 0 < n_starts < 2**31:
+        return n_starts
     if isinstance(n_starts, str) and n_starts == "auto":
         return 0
     return whole_number(n_starts, "n_starts", '"auto" or a whole number from 1')
 
 
 def seed_value(seed: object) -> int:
+    if type(seed) is int and 0 <= seed < 2**64:
+        return seed
     if isinstance(seed, _WHOLE) and 0 <= int(seed) < 2**64:
         return int(seed)
     raise InputError(f"seed must be a whole number from 0 to 2**64 - 1, not {seed!r}.", kind="option")

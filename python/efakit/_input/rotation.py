@@ -41,14 +41,15 @@ class Rotation:
         **parameters: Any,
     ) -> None:
         normalize = None if normalize is None else flag(normalize, "normalize")
+        self._is_of_fit = False
+        self._target_labels: Names | None = None
+        if not parameters:
+            self._core = _plain(str(name), normalize, start_count(n_starts))
+            return
         target = parameters.get("target")
         self._is_of_fit = is_fit(target)
         self._target_labels = variables_of(target) if self._is_of_fit else labels_of(target)
-        self._core = (
-            _plain(str(name), normalize, start_count(n_starts))
-            if not parameters
-            else _with_parameters(str(name), normalize, start_count(n_starts), parameters)
-        )
+        self._core = _with_parameters(str(name), normalize, start_count(n_starts), parameters)
 
     @property
     def name(self) -> str:

@@ -2,6 +2,7 @@
 //   f = sum_i g_i,  g_i = (prod_j (l_ij^2 + delta))^(1/m),  df/dl_ij = 2 g_i l_ij / (m (l_ij^2 + delta)).
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 
 #include "rotation/criterion.hpp"
 
@@ -21,46 +22,47 @@ struct Geomin {
   Index n_double_terms = terms_per_logarithm(delta, 280, 4);
   Index n_float_terms = terms_per_logarithm(delta, 34, 2);
 
-  template <class Real>
-  Real operator()(const Block<Real> loadings, const Derivatives<Real> out) const {
-    using namespace lanewise;
+  template <class T>
+  Lanes<T> operator()(const Strip<T> strip) const {
+    using Real = Lanes<T>;
+    const Block<Real> loadings = strip.loadings;
     const Index p = loadings.rows;
     const Index m = loadings.cols;
-    const Index n_terms = is_single_problem<Real> ? n_double_terms : n_float_terms;
+    const Index n_terms = std::is_same_v<T, double> ? n_double_terms : n_float_terms;
     const Real share = 1 / static_cast<double>(m);
-    const auto shifted = [loadings, shift = Real(delta)](auto row, Index j) {
-      return mul_add(row(loadings, j), row(loadings, j), typename decltype(row)::Value(shift));
-    };
-    // Short passes let the processor overlap the rows. These columns are free until the last pass.
-    const Block<Real> products = out.curvature.col(0);
-    const Block<Real> means = out.gradient.col(m - 1);
-    means.fill(0);
+    const Real shift = delta;
+    // Short passes let the processor overlap the rows. This column is free until the last pass.
+    const Block<Real> means = strip.gradient.col(m - 1);
     for (Index first = 0; first < m; first += n_terms) {
-      products.fill(1);
-      for (Index j = first; j < std::min(first + n_terms, m); ++j)
-        for_each_row<Real>(p, [=](auto row) { row.set(products, 0, row(products) * shifted(row, j)); });
-      for_each_row<Real>(p, [=](auto row) { row.set(means, 0, row(means) + log(row(products))); });
+      const Index end = std::min(first + n_terms, m);
+      const Block<Real> products = strip.curvature.col(0);
+      for (Index i = 0; i < p; ++i) {
+        Real product = 1;
+        for (Index j = first; j < end; ++j) product *= mul_add(loadings(i, j), loadings(i, j), shift);
+        products(i) = product;
+      }
+      for (Index i = 0; i < p; ++i) means(i) = log(products(i)) + (first > 0 ? means(i) : Real(0));
     }
-    Totals<Real> value;
-    for_each_row<Real>(p, [=, &value](auto row) {
-      const auto mean = exp(share * row(means));
-      row.of(value) += mean;
-      row.set(means, 0, 2 * share * mean);
-    });
+    Real value = 0;
+    for (Index i = 0; i < p; ++i) {
+      const Real mean = exp(share * means(i));
+      value += mean;
+      means(i) = 2 * share * mean;
+    }
     for (Index j = 0; j < m; ++j) {
-      for_each_row<Real>(p, [=](auto row) {
-        const auto loading = row(loadings, j);
-        const auto curvature = row(means) / shifted(row, j);
-        row.set(out.curvature, j, curvature);
-        row.set(out.gradient, j, loading * curvature);
-      });
+      for (Index i = 0; i < p; ++i) {
+        const Real loading = loadings(i, j);
+        const Real curvature = means(i) / mul_add(loading, loading, shift);
+        strip.curvature(i, j) = curvature;
+        strip.gradient(i, j) = loading * curvature;
+      }
     }
-    return value.total();
+    return value;
   }
 };
 
 }  // namespace
 
-std::unique_ptr<Criterion> geomin(double delta) { return criterion_of(Geomin{.delta = delta}); }
+std::unique_ptr<Criterion> geomin(double delta) { return criterion_of(Geomin{.delta = delta}, {.target = {}, .value_of_zeros = delta}); }
 
 }  // namespace efakit::rotation

@@ -11,20 +11,23 @@ namespace {
 struct GroupFactors {
   std::unique_ptr<Criterion> criterion;
 
-  template <class Real>
-  Real operator()(const Block<Real> loadings, const Derivatives<Real> out) const {
-    out.gradient.col(0).fill(0);
-    out.curvature.col(0).fill(0);
-    if (loadings.cols == 1) return 0;
-    const auto groups = [](Block<Real> all) { return Block<Real>{&all(0, 1), all.rows, all.cols - 1}; };
-    return criterion->evaluate(groups(loadings), {groups(out.gradient), groups(out.curvature)});
+  template <class T>
+  Lanes<T> operator()(Strip<T> strip) const {
+    strip.gradient.col(0).fill(0);
+    strip.curvature.col(0).fill(0);
+    // Without group factors, every row is one of zeros.
+    if (strip.loadings.cols == 1) return criterion->needs().value_of_zeros * static_cast<double>(strip.loadings.rows);
+    for (Block<Lanes<T>>* each : {&strip.loadings, &strip.gradient, &strip.curvature})
+      *each = {each->col(1).data, each->rows, each->cols - 1};
+    return criterion->evaluate(strip);
   }
 };
 
 }  // namespace
 
 std::unique_ptr<Criterion> of_group_factors(std::unique_ptr<Criterion> criterion) {
-  return criterion_of(GroupFactors{std::move(criterion)});
+  Needs needs = criterion->needs();
+  return criterion_of(GroupFactors{std::move(criterion)}, std::move(needs));
 }
 
 }  // namespace efakit::rotation

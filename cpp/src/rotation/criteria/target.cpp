@@ -6,24 +6,22 @@ namespace efakit::rotation {
 namespace {
 
 struct Distance {
-  MatrixXd weights;
-  MatrixXd target;
-
-  template <class Real>
-  Real operator()(const Block<Real> loadings, const Derivatives<Real> out) const {
-    for_each_row<Real>(loadings.size(), [=, weight = block_of(weights), aim = block_of(target)](auto row) {
-      row.set(out.curvature, 0, row(weight));
-      row.set(out.gradient, 0, row(weight) * (row(loadings) - row(aim)));
-    });
-    return dot(out.gradient, out.gradient) / 4;
+  template <class T>
+  Lanes<T> operator()(const Strip<T> strip) const {
+    for (Index i = 0; i < strip.loadings.size(); ++i) {
+      const Lanes<T> aim = strip.target.data[i];
+      const auto is_specified = equal(aim, aim);
+      strip.curvature.data[i] = select(is_specified, 2, 0);
+      strip.gradient.data[i] = select(is_specified, 2 * (strip.loadings.data[i] - aim), 0);
+    }
+    return dot(strip.gradient, strip.gradient) * 0.25;
   }
 };
 
 }  // namespace
 
-std::unique_ptr<Criterion> distance_to(const MatrixXd& target) {
-  return criterion_of(Distance{.weights = 2 * target.array().isFinite().cast<double>(),
-                               .target = target.array().isFinite().select(target, 0)});
+std::unique_ptr<Criterion> distance_to(MatrixXd target) {
+  return criterion_of(Distance(), {.target = std::move(target)});
 }
 
 }  // namespace efakit::rotation
