@@ -9,7 +9,7 @@ import pytest
 from calls import fit_data, read
 from peers import factanal, in_python
 from results import TARGETS
-from workloads import HUGE, LARGE, SMALL, TALL, WIDE, Size, by_width
+from workloads import HUGE, LARGE, RETURNS, SMALL, TALL, WIDE, Size, by_width
 
 import efakit as ek
 
@@ -31,12 +31,12 @@ def scikit_learn_fit(data, size):
     return in_python("scikit-learn", fit, standardized, needs="sklearn")
 
 
-def compare_ml(compare, data, size, peer, row, target, n_starts=1):
+def compare_ml(compare, data, size, peer, row, target, n_starts=1, work="ML from data"):
     if size.n > size.p:
         objective = partial(objectives.ml, np.corrcoef(data, rowvar=False))
     else:
         objective = partial(objectives.ml_of_wide_data, data)
-    work = f"ML from data, {size}" + ", defaults" * (n_starts == "auto")
+    work = f"{work}, {size}" + ", defaults" * (n_starts == "auto")
     compare(work, fit_data(data, size, n_starts), peer, row=row, target=target, objective=objective)
 
 
@@ -56,6 +56,16 @@ def test_row16_ml_of_tall_data(compare):
 def test_ml_of_many_variables(compare, row, size, target):
     data = size.data()
     compare_ml(compare, data, size, scikit_learn_fit(data, size), row, target)
+
+
+@pytest.mark.parametrize("first_day", [0, 150, 300, 448])
+def test_row26_ml_of_daily_returns(compare, first_day):
+    if not RETURNS.exists():
+        pytest.skip(f"the returns of 471 stocks are not part of the project, and {RETURNS} is missing")
+    size = Size(252, 471, 10)
+    data = np.load(RETURNS)["basis_points"][first_day : first_day + size.n].astype(float)
+    work = f"ML of daily returns from day {first_day}"
+    compare_ml(compare, data, size, scikit_learn_fit(data, size), 26, 2, n_starts="auto", work=work)
 
 
 @pytest.mark.parametrize("size", [Size(200, 5000, 30), Size(2000, 500, 80)], ids=by_width)

@@ -10,6 +10,8 @@ from support import factor_data, model_loadings
 from efakit import datasets
 
 SEED = int(os.environ.get("BENCH_SEED", "0"))
+# Daily returns of 471 stocks over 700 days, which cannot be distributed with the project.
+RETURNS = Path(__file__).parents[2] / "shared/reference/returns.npz"
 
 
 @dataclass(frozen=True)

@@ -113,11 +113,16 @@ CorrelationInverse invert(const Sample& sample, std::string_view purpose, double
   return std::move(*inverse);
 }
 
-double log_determinant(const Sample& sample, std::string_view purpose) {
+std::optional<MatrixXd> sound_factor(const Sample& sample) {
   // A pivot is the variance that the variables before it leave, so the last of a dependent set has a tiny
   // one.
-  const std::optional<MatrixXd> factor = factor_of(sample);
-  if (factor && factor->diagonal().minCoeff() > 1e-3) return log_determinant_of_factor(*factor);
+  std::optional<MatrixXd> factor = factor_of(sample);
+  if (factor && !(factor->diagonal().minCoeff() > 1e-3)) factor.reset();
+  return factor;
+}
+
+double log_determinant(const Sample& sample, std::string_view purpose) {
+  if (const std::optional<MatrixXd> factor = sound_factor(sample)) return log_determinant_of_factor(*factor);
   return invert(sample, purpose).log_determinant;
 }
 

@@ -33,6 +33,9 @@ inline constexpr double dependence = 1e-11;
 [[nodiscard]] CorrelationInverse invert(const Sample& sample, std::string_view purpose,
                                         double least_unexplained = dependence);
 
+/// R's lower Cholesky factor. Empty unless R is definite by a wide margin.
+[[nodiscard]] std::optional<MatrixXd> sound_factor(const Sample& sample);
+
 /// ln|R|, at half the cost of the inverse. Throws as invert() does.
 [[nodiscard]] double log_determinant(const Sample& sample, std::string_view purpose);
 

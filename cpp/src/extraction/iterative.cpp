@@ -1,7 +1,10 @@
 #include "extraction/iterative.hpp"
 
+#include <utility>
+
 #include "correlation/effective_rows.hpp"
 #include "efakit/conventions.hpp"
+#include "extraction/large/optimum.hpp"
 #include "extraction/search.hpp"
 #include "extraction/start.hpp"
 #include "extraction/traits.hpp"
@@ -37,6 +40,24 @@ bool follows_textbook(const FitOptions& options) {
   return traits_of(options.method).has_textbook_form && options.start_loadings.empty();
 }
 
+SearchOptions search_of(const FitOptions& options) {
+  return {.stopping = {options.tol, options.max_iter},
+          .n_starts = n_starts_of(options),
+          .seed = options.seed,
+          .follows_textbook = follows_textbook(options)};
+}
+
+Extraction extraction_of(const Criterion& criterion, const BestOptimum& best) {
+  return {.loadings = to_matrix(best.point.loadings()),
+          .uniquenesses = to_vector(best.point.uniquenesses()),
+          .objective = criterion.reported(best.value),
+          .converged = best.converged,
+          .n_iterations = best.n_iterations,
+          .gradient_norm = best.gradient_norm,
+          .heywood = {},
+          .n_optima = best.n_optima};
+}
+
 }  // namespace
 
 int n_starts_of(const FitOptions& options) {
@@ -53,21 +74,17 @@ bool starts_from_inverse(const Task& task) {
 
 Extraction minimize_criterion(const Task& task, const Criterion& criterion,
                               const std::optional<CorrelationInverse>& inverse) {
-  const FitOptions& options = task.options;
-  const SearchOptions search{.stopping = {options.tol, options.max_iter},
-                             .n_starts = n_starts_of(options),
-                             .seed = options.seed,
-                             .follows_textbook = follows_textbook(options)};
-  const BestOptimum best =
-      find_optimum(task.minimizer, criterion, task.bounds, first_start(task, criterion, inverse), search);
-  return {.loadings = to_matrix(best.point.loadings()),
-          .uniquenesses = to_vector(best.point.uniquenesses()),
-          .objective = criterion.reported(best.value),
-          .converged = best.converged,
-          .n_iterations = best.n_iterations,
-          .gradient_norm = best.gradient_norm,
-          .heywood = {},
-          .n_optima = best.n_optima};
+  return extraction_of(criterion, find_optimum(task.minimizer, criterion, task.bounds,
+                                               first_start(task, criterion, inverse), search_of(task.options)));
+}
+
+std::optional<Extraction> minimize_over_scores(const Task& task, const Criterion& criterion, large::Root root) {
+  std::optional<Parameters> start;
+  if (!task.options.start.empty()) start = first_start(task, criterion, {});
+  const std::optional<BestOptimum> best = large::find_optimum(
+      task.minimizer, criterion, task.bounds, std::move(root), task.n_factors, start, search_of(task.options));
+  if (!best) return {};
+  return extraction_of(criterion, *best);
 }
 
 }  // namespace efakit

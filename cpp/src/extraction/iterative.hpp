@@ -7,6 +7,10 @@
 
 namespace efakit {
 
+namespace large {
+class Root;
+}
+
 /// The number of starts, or `automatic` if the search is to decide.
 [[nodiscard]] int n_starts_of(const FitOptions& options);
 
@@ -16,5 +20,9 @@ namespace efakit {
 /// The best optimum of the criterion. Without `inverse`, the first start comes from principal components.
 [[nodiscard]] Extraction minimize_criterion(const Task& task, const Criterion& criterion,
                                             const std::optional<CorrelationInverse>& inverse);
+
+/// The same for a large likelihood, by large/optimum.hpp. Empty where that does not serve.
+[[nodiscard]] std::optional<Extraction> minimize_over_scores(const Task& task, const Criterion& criterion,
+                                                             large::Root root);
 
 }  // namespace efakit

@@ -1,6 +1,7 @@
 #include "kernels/packing.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <type_traits>
 
 #include "kernels/packet.hpp"
@@ -50,9 +51,10 @@ void read_row_group(const T* values, DataView block, auto stride, RowList rows, 
     }
     return;
   }
-  // The last packet may overlap the one before.
-  for (Index start = 0; start < last + simd::width; start += simd::width) {
-    const Index j = std::min(start, last);
+  // The first and last packets may overlap their neighbours, so that the stores between them are aligned.
+  const auto skew = static_cast<Index>(reinterpret_cast<std::uintptr_t>(lines) / sizeof(double) % simd::width);
+  for (Index start = -skew; start < last + simd::width; start += simd::width) {
+    const Index j = std::clamp<Index>(start, 0, last);
     const auto centre = simd::ploadu<simd::Packet>(centres + j);
     const auto scale = simd::ploadu<simd::Packet>(scales + j);
     for (Index k = 0; k < Count; ++k) {

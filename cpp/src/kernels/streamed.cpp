@@ -4,6 +4,7 @@
 #include <array>
 #include <type_traits>
 
+#include "kernels/lanes.hpp"
 #include "kernels/products.hpp"
 #include "kernels/tiles.hpp"
 
@@ -47,6 +48,8 @@ void add_lower(const In& a, Out& sum, Prefetcher& next) {
     tile.b = a.data() + (j * across);
     for (Index i = std::min(j, order - unit), height = 0; i < order; i += height) {
       height = Inner ? std::min(tall, order - i) : tile_height(order - i, unit);
+      // A short tile takes the ragged rows, so that the packets of the others are aligned too.
+      if (const Index odd = (order - i) % unit; odd > 0 && height < order - i) height = unit + odd;
       tile.a = a.data() + (i * across);
       tile.out = &sum(i, j);
       const Index n_lines = 1 + static_cast<Index>(lines_per_element * static_cast<double>(height * cols));
@@ -65,28 +68,29 @@ bool is_streamed(const In& a, const Out& sum) {
 }
 
 // The block's values are broadcast one by one, so neither its layout nor its alignment matters.
-template <Index Tall, Index Wide>
-void thin_tile(const double* thin, Index thin_stride, const StridedBlock& block, Index col, double* out,
-               Index out_stride) {
+template <class T, Index Tall, Index Wide>
+void thin_tile(const T* thin, Index thin_stride, const Strided<T>& block, Index col, T* out, Index out_stride) {
+  using Vector = typename Lanes<T>::Packet;
+  constexpr Index width = Lanes<T>::width;
   const Index down = block.row_stride;
   const Index across = block.col_stride;
   const Index ahead = block.ahead;
-  const double* values = block.values + (col * across);
-  Packet sums[Wide][Tall];
+  const T* values = block.values + (col * across);
+  Vector sums[Wide][Tall];
   EFAKIT_UNROLL
   for (Index j = 0; j < Wide; ++j) {
     EFAKIT_UNROLL
     for (Index i = 0; i < Tall; ++i)
-      sums[j][i] = simd::ploadu<Packet>(out + (i * simd::width) + (j * out_stride));
+      sums[j][i] = simd::ploadu<Vector>(out + (i * width) + (j * out_stride));
   }
   for (Index k = block.rows; k > 0; --k, thin += thin_stride, values += down) {
     prefetch(values + ahead + ((k & (Wide - 1)) * across));
-    Packet column[Tall];
+    Vector column[Tall];
     EFAKIT_UNROLL
-    for (Index i = 0; i < Tall; ++i) column[i] = simd::ploadu<Packet>(thin + (i * simd::width));
+    for (Index i = 0; i < Tall; ++i) column[i] = simd::ploadu<Vector>(thin + (i * width));
     EFAKIT_UNROLL
     for (Index j = 0; j < Wide; ++j) {
-      const auto value = simd::pset1<Packet>(values[j * across]);
+      const auto value = simd::pset1<Vector>(values[j * across]);
       EFAKIT_UNROLL
       for (Index i = 0; i < Tall; ++i) sums[j][i] = simd::pmadd(column[i], value, sums[j][i]);
     }
@@ -94,22 +98,32 @@ void thin_tile(const double* thin, Index thin_stride, const StridedBlock& block,
   EFAKIT_UNROLL
   for (Index j = 0; j < Wide; ++j) {
     EFAKIT_UNROLL
-    for (Index i = 0; i < Tall; ++i) simd::pstoreu(out + (i * simd::width) + (j * out_stride), sums[j][i]);
+    for (Index i = 0; i < Tall; ++i) simd::pstoreu(out + (i * width) + (j * out_stride), sums[j][i]);
   }
 }
 
-template <Index Tall>
-void thin_strip(const In& thin, const StridedBlock& block, Index row, Out& out) {
-  const double* const top = thin.data() + row;
+template <class T, Index Tall>
+void thin_strip(const Columns<const Eigen::MatrixX<T>>& thin, const Strided<T>& block, Index row, Columns<Eigen::MatrixX<T>>& out) {
+  const T* const top = thin.data() + row;
   Index j = 0;
   const auto cover = [&]<Index Wide>(std::integral_constant<Index, Wide>) {
     for (; j + Wide <= block.cols; j += Wide) {
-      thin_tile<Tall, Wide>(top, thin.outerStride(), block, j, &out(row, j), out.outerStride());
+      thin_tile<T, Tall, Wide>(top, thin.outerStride(), block, j, &out(row, j), out.outerStride());
     }
   };
   cover(std::integral_constant<Index, Tile::wide>());
   cover(std::integral_constant<Index, Tile::wide / 2>());
   cover(std::integral_constant<Index, 1>());
+}
+
+template <class T>
+void thin_product(const Columns<const Eigen::MatrixX<T>>& thin, const Strided<T>& block, Columns<Eigen::MatrixX<T>>& out) {
+  constexpr Index width = Lanes<T>::width;
+  constexpr std::array strips{thin_strip<T, 1>, thin_strip<T, 2>, thin_strip<T, 3>};
+  for (Index row = 0, height = 0; row < thin.rows(); row += height) {
+    height = tile_height(thin.rows() - row, width);
+    strips.data()[(height / width) - 1](thin, block, row, out);
+  }
 }
 
 }  // namespace
@@ -122,12 +136,11 @@ void add_outer_lower(In a, Out sum, Prefetcher next) {
   is_streamed(a, sum) ? add_lower<false>(a, sum, next) : outer_lower(a, sum, Into::add);
 }
 
-void add_thin_product(In thin, const StridedBlock& block, Out out) {
-  constexpr std::array strips{thin_strip<1>, thin_strip<2>, thin_strip<3>};
-  for (Index row = 0, height = 0; row < thin.rows(); row += height) {
-    height = tile_height(thin.rows() - row, simd::width);
-    strips.data()[(height / simd::width) - 1](thin, block, row, out);
-  }
+void add_thin_product(In thin, const StridedBlock& block, Out out) { thin_product(thin, block, out); }
+
+void add_thin_product(Columns<const Eigen::MatrixXf> thin, const Strided<float>& block,
+                      Columns<Eigen::MatrixXf> out) {
+  thin_product(thin, block, out);
 }
 
 }  // namespace efakit

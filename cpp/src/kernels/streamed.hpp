@@ -15,21 +15,23 @@ inline constexpr Index largest_streamed_order = 1000;
 void add_cross_lower(In a, Out sum, Prefetcher next);
 void add_outer_lower(In a, Out sum, Prefetcher next);
 
-/// A block of doubles in any layout. The next block to be used starts `ahead` elements further on.
-struct StridedBlock {
-  const double* values = nullptr;
+/// A block in any layout. The next block to be used starts `ahead` elements further on.
+template <class T>
+struct Strided {
+  const T* values = nullptr;
   Index rows = 0;
   Index cols = 0;
   Index row_stride = 0;
   Index col_stride = 0;
   Index ahead = 0;
 
-  [[nodiscard]] StridedBlock transposed() const {
-    return {values, cols, rows, col_stride, row_stride, ahead};
-  }
+  [[nodiscard]] Strided transposed() const { return {values, cols, rows, col_stride, row_stride, ahead}; }
 };
+using StridedBlock = Strided<double>;
 
 /// out += thin block, where `thin` has few rows, in whole packets.
 void add_thin_product(In thin, const StridedBlock& block, Out out);
+void add_thin_product(Columns<const Eigen::MatrixXf> thin, const Strided<float>& block,
+                      Columns<Eigen::MatrixXf> out);
 
 }  // namespace efakit

@@ -1,8 +1,10 @@
 // Maximum likelihood (Lawley and Maxwell 1971).
 #include <optional>
+#include <utility>
 
 #include "correlation/effective_rows.hpp"
 #include "extraction/iterative.hpp"
+#include "extraction/large/optimum.hpp"
 #include "runtime/message.hpp"
 
 namespace efakit {
@@ -19,6 +21,14 @@ constexpr Message indefinite{
     "smooth=True 可改用最接近的相关矩阵。"
     "主成分分析法、主轴因式分解法和未加权最小平方法可直接使用该矩阵。"};
 
+std::optional<Extraction> extract_large(const Task& task, const Correlations& correlations) {
+  if (!large::suits(correlations.size(), task.n_factors)) return {};
+  std::optional<large::Root> root = large::Root::of(correlations, task.n_factors);
+  if (!root) return {};
+  const double offset = is_short_of_rows(task.sample) ? 0 : root->log_determinant().value_or(0);
+  return minimize_over_scores(task, maximum_likelihood(correlations, offset), std::move(*root));
+}
+
 }  // namespace
 
 Criterion maximum_likelihood(const Correlations& correlations, double log_determinant) {
@@ -28,6 +38,9 @@ Criterion maximum_likelihood(const Correlations& correlations, double log_determ
 Extraction extract_maximum_likelihood(const Task& task) {
   constexpr auto purpose = "Maximum likelihood";
   const Correlations correlations(task.sample);
+  if (is_short_of_rows(task.sample) && task.sample.is_indefinite())
+    throw InputError(indefinite({{"smallest_eigenvalue", task.sample.smallest_eigenvalue()}}));
+  if (std::optional<Extraction> found = extract_large(task, correlations)) return std::move(*found);
   std::optional<CorrelationInverse> inverse;
   double offset = 0;
   if (starts_from_inverse(task)) {
@@ -35,8 +48,6 @@ Extraction extract_maximum_likelihood(const Task& task) {
     offset = inverse->log_determinant;
   } else if (!is_short_of_rows(task.sample)) {
     offset = log_determinant(task.sample, purpose);
-  } else if (task.sample.is_indefinite()) {
-    throw InputError(indefinite({{"smallest_eigenvalue", task.sample.smallest_eigenvalue()}}));
   }
   return minimize_criterion(task, maximum_likelihood(correlations, offset), inverse);
 }
