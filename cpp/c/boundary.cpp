@@ -16,7 +16,7 @@ namespace {
 thread_local std::array<char, 2048> last_message{};
 
 // No array in memory has more doubles.
-constexpr auto most_values = static_cast<double>(std::numeric_limits<Index>::max() / 16);
+constexpr auto most_values = static_cast<double>(std::numeric_limits<Index>::max()) / 16;
 
 constexpr int code_of(Kind kind) {
   return EFAKIT_ERROR_OPTION + static_cast<int>(kind) - static_cast<int>(Kind::option);

@@ -109,7 +109,7 @@ int guarded(const Work& work) noexcept {
 
 /// Hands out the new handle that make(options) returns, on the options' threads.
 template <class Handle, class Make>
-int created(Handle** out, const efakit_options* options, const Make& make) noexcept {
+int created(Handle** out, const efakit_options* options, const Make& make) {
   return guarded([&] {
     required(out, "result") = nullptr;
     const efakit_options defaults;
