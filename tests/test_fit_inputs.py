@@ -165,6 +165,11 @@ def test_gls_of_a_nearly_singular_matrix_does_not_stop_at_its_start(seed):
     assert stress.run(seed) == "verified"
 
 
+@pytest.mark.parametrize("seed", [2734, 4424, 10596, 214891, 226100])
+def test_a_fit_with_tiny_uniquenesses_does_not_stop_short(seed):
+    assert stress.run(seed) == "verified"
+
+
 def test_awkward_problems_end_verified_warned_or_refused():
     outcomes = [stress.run(seed) for seed in range(1300)]
     assert outcomes.count("verified") > 900

@@ -1,5 +1,6 @@
 #include "extraction/minimizer.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "extraction/descent/descent.hpp"
@@ -9,6 +10,13 @@
 namespace efakit {
 
 template class Descent<double>;
+
+namespace {
+
+// After convergence, so many trials may fail to halve the gradient.
+constexpr int most_idle_trials = 16;
+
+}  // namespace
 
 Minimizer::Minimizer() = default;
 Minimizer::~Minimizer() = default;
@@ -29,24 +37,36 @@ Optimum Minimizer::minimize(const Criterion& criterion, Bounds& bounds, Paramete
   const bool is_long = start.n_variables() > 64;
   if (is_wide) start = {};
 
+  const auto here = [&](bool converged) {
+    start.values = map(descent.point());
+    return Optimum{.point = std::move(start),
+                   .value = descent.here().value,
+                   .rounding = descent.here().rounding,
+                   .gradient_norm = descent.gradient_norm(),
+                   .n_iterations = static_cast<int>(descent.n_iterations()),
+                   .converged = converged};
+  };
   Objective<double>& objective = criterion.objective();
-  bool converged = false;
-  for (int n_trials = 1;; ++n_trials) {
+  Optimum result;
+  for (int n_trials = 1, n_idle = 0;; ++n_trials) {
     if (is_long || n_trials % 256 == 0) checkpoint();
     if (descent.judge(objective)) break;
-    const double tolerance = stopping.tolerance * bounds.refinement(map(uniquenesses_of(descent.point())));
-    converged = descent.converges(objective, block_of(bounds.values()), tolerance);
-    if (converged || descent.n_iterations() >= stopping.max_iterations) break;
+    const double refinement = bounds.refinement(map(uniquenesses_of(descent.point())));
+    const double tolerance = stopping.tolerance * refinement;
+    if (descent.converges(objective, block_of(bounds.values()), tolerance) &&
+        (!result.converged || descent.gradient_norm() < result.gradient_norm / 2)) {
+      result = here(true);
+      n_idle = 0;
+      // A factor as weak as a tiny uniqueness has a gradient that is smaller by the root of it. And the bound
+      // on the gradient's rounding error is often far too high. So the descent goes on while it gains.
+      if (result.gradient_norm <= tolerance * std::sqrt(refinement)) break;
+    }
+    if (descent.n_iterations() >= stopping.max_iterations) break;
+    if (result.converged && ++n_idle > most_idle_trials) break;
     descent.propose(objective, block_of(bounds.values()),
                     [&](Block<double> psi) { bounds.enforce(map(psi)); });
   }
-  start.values = map(descent.point());
-  Optimum result{.point = std::move(start),
-                 .value = descent.here().value,
-                 .rounding = descent.here().rounding,
-                 .gradient_norm = descent.gradient_norm(),
-                 .n_iterations = static_cast<int>(descent.n_iterations()),
-                 .converged = converged};
+  if (!result.converged) result = here(false);
   // A wide problem's buffers rival its data, so they make room for the steps that follow.
   if (is_wide) descent_.reset();
   return result;

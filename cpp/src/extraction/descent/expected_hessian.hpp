@@ -33,24 +33,29 @@ class ExpectedHessian {
   Mask update(Mask moved, Mask kept, const Block<Real> point, Block<Real> gradient, const Block<Real> bounds,
               const Metric<Real>& metric) {
     using namespace lanewise;
+    const Block<Real> psi = uniquenesses_of(point);
+    const Block<Real> weights = metric.weights;
+    Totals<Real> on_bound;
+    Totals<Real> noise;
+    for_each_row<Real>(psi.rows, [&](auto row) {
+      row.of(on_bound) += select(row(psi) <= row(bounds), 1, 0);
+      row.of(noise) += row(psi) * row(weights);
+    });
+    const Real weakest =
+        min(noise.total() * (noise_multiple / static_cast<double>(psi.rows)), weakest_factor);
     if (any(kept)) {
-      invert_inner(moved, metric.inner, square_);
+      invert_inner(moved, weakest, metric.inner, square_);
       multiply(metric.weighted, square_, metric.spare);
       copy_where(moved, square_, inner_inverse_);
       copy_where(moved, metric.spare, dual_);
     } else {
-      invert_inner(moved, metric.inner, inner_inverse_);
+      invert_inner(moved, weakest, metric.inner, inner_inverse_);
       multiply(metric.weighted, inner_inverse_, dual_);
     }
-    const Block<Real> psi = uniquenesses_of(point);
-    Totals<Real> on_bound;
-    for_each_row<Real>(psi.rows,
-                       [&](auto row) { row.of(on_bound) += select(row(psi) <= row(bounds), 1, 0); });
     if (any(moved && on_bound.total() > 0)) reduce(point, gradient, metric);
 
     const Block<Real> dual = dual_;
     const Block<Real> weighted = metric.weighted;
-    const Block<Real> weights = metric.weights;
     const Block<Real> reduced = reduced_;
     const Block<Real> before = inverse_curvature_;
     const Block<Real> after = metric.spare_column;
@@ -101,18 +106,20 @@ class ExpectedHessian {
   // that has a factor to itself. These floors keep the steps finite; they do not move the optimum.
   static constexpr double weakest_factor = 0.03;
   static constexpr double least_curvature = 1e-4;
+  // Under least squares of precise data, a factor that is as weak as the uniquenesses is no fading one. So
+  // the first floor is at most this many times their weighted mean.
+  static constexpr double noise_multiple = 3;
 
-  static void invert_inner(Mask moved, Block<Real> inner, Block<Real> inverse) {
+  static void invert_inner(Mask moved, Real weakest, Block<Real> inner, Block<Real> inverse) {
     using namespace lanewise;
     inverse.copy(inner);
     const Real log_determinant = invert_definite(inverse);
     Mask is_sound = equal(log_determinant, log_determinant);
-    for (Index k = 0; k < inner.rows; ++k) is_sound = is_sound && inverse(k, k) * weakest_factor < 1;
+    for (Index k = 0; k < inner.rows; ++k) is_sound = is_sound && inverse(k, k) * weakest < 1;
     if (!any(moved && !is_sound)) return;
     inverse.copy(inner);
     // The second term keeps the ridge above the rounding error of a large C.
-    add_to_diagonal<Real>(select(is_sound, 0, weakest_factor + (4096 * epsilon_of<Real> * trace(inner))),
-                          inverse);
+    add_to_diagonal<Real>(select(is_sound, 0, weakest + (4096 * epsilon_of<Real> * trace(inner))), inverse);
     (void)invert_definite(inverse);
   }
 
