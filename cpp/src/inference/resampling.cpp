@@ -30,12 +30,17 @@ void Urn::draw(Random& random, double n_draws, double worth, Vector& counts) con
   auto left = static_cast<std::int64_t>(n_draws);
   if (n_draws <= heavy_weight * static_cast<double>(units_.size())) {
     // Whole frequencies give the same draws as repeated rows.
+    // Local copies stay in registers, where the stores to the counts cannot touch them.
+    const double total = size();
+    const Index last = std::ssize(units_) - 1;
+    Random local = random;
     for (; left > 0; --left) {
-      const double position = random.uniform() * size();
+      const double position = local.uniform() * total;
       const Index k = is_even_ ? static_cast<Index>(position)
                                : std::ranges::upper_bound(totals_, position) - totals_.begin();
-      counts[units_[std::min(k, std::ssize(units_) - 1)]] += worth;
+      counts[units_[std::min(k, last)]] += worth;
     }
+    random = local;
     return;
   }
   // A multinomial, as binomials conditional on the units after each.

@@ -33,7 +33,8 @@ Index take_together(const EachSample& each, Index first, Index most, int worker)
   std::vector<const Sample*> made;
   made.reserve(samples.size());
   for (Index n_rows = 0; made.size() < samples.size() && n_rows < most_rows;) {
-    checkpoint();
+    // A matrix takes hardly longer than a look at the clock.
+    if (made.empty() || n_rows > 0) checkpoint();
     const Index item = first + std::ssize(made);
     std::optional<Sample>& sample = samples[made.size()];
     attempt(each, item, [&] { sample = each.make(item); });
@@ -43,7 +44,7 @@ Index take_together(const EachSample& each, Index first, Index most, int worker)
   std::vector<std::optional<Prepared>> prepared = prepare_together(made, each.n_factors, each.options);
   for (std::size_t k = 0; k < made.size(); ++k) {
     if (made[k] == nullptr) continue;
-    checkpoint();
+    if (!prepared[k] || !prepared[k]->rotated) checkpoint();
     const Index item = first + static_cast<Index>(k);
     attempt(each, item, [&] { each.use(item, *made[k], prepared[k] ? &*prepared[k] : nullptr, worker); });
   }

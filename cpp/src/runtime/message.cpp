@@ -1,9 +1,10 @@
 #include "runtime/message.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <optional>
-#include <sstream>
 #include <utility>
 
 #include "efakit/choices.hpp"
@@ -13,12 +14,11 @@ namespace efakit {
 namespace {
 
 std::string formatted(double value, int precision, bool is_fixed) {
-  std::ostringstream stream;
-  stream.imbue(std::locale::classic());
-  stream.precision(precision);
-  if (is_fixed) stream << std::fixed;
-  stream << value;
-  return stream.str();
+  // The largest double has 309 digits before the point.
+  std::array<char, 330> digits;
+  const auto format = is_fixed ? std::chars_format::fixed : std::chars_format::general;
+  return {digits.data(),
+          std::to_chars(digits.data(), digits.data() + digits.size(), value, format, precision).ptr};
 }
 
 /// Replaces each "{name}" or "{name:format}" with what `meaning` returns for it, if anything.
