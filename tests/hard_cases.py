@@ -69,23 +69,37 @@ def real_cases():
     ]
 
 
-def count_misses(method, cases, n_starts=500):
-    """How many cases one start, and the default search, leave above the best known optimum."""
-    misses = np.zeros(2, int)
+def as_items(cases, seed):
+    """For DWLS: 500 rows of five-point items, drawn from each case's correlations."""
+    rng = np.random.default_rng(seed)
+    for sample, m in cases:
+        latent = rng.standard_normal((500, len(sample.corr))) @ np.linalg.cholesky(sample.corr).T
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            items = ek.Sample(np.digitize(latent, [-1.2, -0.4, 0.4, 1.2]), method="polychoric")
+        yield items, m
+
+
+def count_misses(method, cases, n_starts=600, tried=(1, "auto")):
+    """How many cases each of the `tried` numbers of starts leaves above the best known optimum."""
+    misses = np.zeros(len(tried), int)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for sample, m in cases:
             values = [
                 ek.fit(sample, m, method=method, rotation=None, n_starts=k, seed=seed).objective
-                for k, seed in [(1, 0), ("auto", 0), (n_starts, 1)]
+                for k, seed in [*((k, 0) for k in tried), (n_starts, 1)]
             ]
-            misses += np.array(values[:2]) > min(values) + 1e-6
+            misses += np.array(values[:-1]) > min(values) + 1e-6
     return misses
 
 
 if __name__ == "__main__":
     n_cases, seed = (int(word) for word in [*sys.argv[1:], *["1000", "0"][len(sys.argv) - 1 :]])
     for kind, cases in [("real", real_cases()), ("simulated", simulated_cases(n_cases, seed))]:
-        for method in ("ml", "gls", "uls"):
-            single, default = len(cases) - count_misses(method, cases)
-            print(f"{kind}, {method}: {default} of {len(cases)} by default, and {single} from one start")
+        for method in ("ml", "gls", "uls", "dwls"):
+            given = as_items(cases, seed) if method == "dwls" else cases
+            single, default, many = len(cases) - count_misses(method, given, tried=(1, "auto", 300))
+            print(
+                f"{kind}, {method}, of {len(cases)}: {single} from one start, {default} by default, {many} from 300"
+            )

@@ -91,6 +91,19 @@ def test_the_default_search_finds_the_optima_of_real_tables(method):
     assert default <= 1
 
 
+@heywood_allowed
+@pytest.mark.parametrize("method", ["ml", "gls", "uls"])
+def test_many_starts_are_more_thorough_than_the_default(method):
+    n_optima = np.zeros(2, int)
+    for case in range(8):
+        noise = ek.Sample(np.random.default_rng(case).standard_normal((200, 14)))
+        defaults = [ek.fit(noise, 4, method=method, rotation=None, seed=seed) for seed in range(4)]
+        many = ek.fit(noise, 4, method=method, rotation=None, n_starts=300)
+        assert many.objective < min(fit.objective for fit in defaults) + 1e-9
+        n_optima += max(fit.n_optima for fit in defaults), many.n_optima
+    assert n_optima[1] > n_optima[0]
+
+
 def test_a_clear_gap_does_not_end_the_search():
     # The second factor of these data stands far under the first, and yet is the better one to take alone.
     [sample] = [

@@ -69,12 +69,27 @@ TEST_CASE("scouts in the lanes end where one descent does, whatever their neighb
   const CorrelationInverse inverse = invert(sample, "This test");
   const auto start = [](int k) { return Parameters{0.1 + 0.5 * uniform(p, m + 1, 10 + k).array()}; };
   const auto check = [&](const Criterion& criterion) {
-    for (const double bound : {0.005, 0.001}) {  // single precision, and double
+    for (const double bound : {0.005, 1e-7}) {  // single precision, and double
       Bounds bounds(sample, m, bound);
       const auto scouts = Scouts::of(criterion, bounds, m);
-      const std::vector<Optimum> ends = scouts->descend({21, start, {}, 1e-8, 200});
+      // Each start takes the first slot that is free.
+      const auto descend = [&](int first, int count) {
+        std::vector<Optimum> result(count);
+        std::vector<int> items(scouts->n_slots(), -1);
+        for (int n_sent = 0, n_ended = 0; n_ended < count;) {
+          for (int slot = 0; slot < scouts->n_slots() && n_sent < count; ++slot) {
+            if (items[slot] < 0) scouts->send(slot, start(first + (items[slot] = n_sent++)));
+          }
+          std::vector<ScoutEnd> stopped;
+          scouts->advance({.least_gain = 1e-8, .max_iterations = 200}, stopped);
+          for (const ScoutEnd& end : stopped) result[std::exchange(items[end.slot], -1)] = end;
+          n_ended += static_cast<int>(stopped.size());
+        }
+        return result;
+      };
+      const std::vector<Optimum> ends = descend(0, 21);
       for (const int k : {0, 7, 20}) {
-        const Optimum alone = scouts->descend({1, [&](int) { return start(k); }, {}, 1e-8, 200})[0];
+        const Optimum alone = descend(k, 1)[0];
         CHECK(alone.point.values == ends[k].point.values);
         const Optimum exact = Minimizer().minimize(criterion, bounds, alone.point, {1e-8, 200});
         CHECK(std::abs(alone.value - exact.value) < 1e-4);

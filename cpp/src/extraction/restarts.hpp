@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "extraction/criterion.hpp"
 #include "runtime/random.hpp"
@@ -14,7 +15,8 @@ enum class Restart : unsigned char {
   pinned,     ///< m random variables are pinned, each with a plausible uniqueness.
   heywood,    ///< The same, with their uniquenesses near the bound.
   repinned,   ///< One or two factors of the best optimum go to random variables.
-  aimed,      ///< Its weakest goes to a variable that it explains far worse than the other variables do.
+  steered,    ///< The same, favouring those that it explains far worse than the other variables do.
+  aimed,      ///< Its weakest goes to the worst of those that has not had its turn.
   exchanged,  ///< One of its last factors is exchanged for one that it leaves out.
 };
 
@@ -26,32 +28,42 @@ enum class Restart : unsigned char {
 class Restarts {
  public:
   /// `unexplained` is about the share of each variable that the others leave. Views it, and the criterion.
-  Restarts(const Criterion& criterion, const VectorXd& unexplained, std::uint64_t seed)
-      : criterion_(criterion), unexplained_(unexplained), random_(seed) {}
+  Restarts(const Criterion& criterion, const VectorXd& unexplained, std::uint64_t seed);
 
   /// Views the best optimum, whose loadings are in canonical form. `next_factors` may be empty.
   void surround(const Parameters& best, MatrixXd next_factors);
 
-  /// Its uniquenesses may lie under their bounds.
-  [[nodiscard]] Parameters next(Restart kind);
+  /// It holds until the next call. Its uniquenesses may lie under their bounds.
+  [[nodiscard]] const Parameters& next(Restart kind);
 
  private:
-  [[nodiscard]] Parameters pinned(double share);
-  [[nodiscard]] Parameters repinned();
-  [[nodiscard]] Parameters aimed();
-  [[nodiscard]] Parameters exchanged();
-  [[nodiscard]] Index draw(const In& left);
-  void pin(Index variable, Index k, double share, Parameters& point) const;
+  void pinned(double share);
+  void repinned(bool steers);
+  void aimed();
+  void exchanged();
+  [[nodiscard]] Index draw();
+  [[nodiscard]] Index draw_steered();
+  [[nodiscard]] Index draw_by_weights();
+  void pin(Index variable, Index k, double share);
+  void keep(Index marker, Index k);
+  void take_out(Index variable, Index k, double pivot);
 
   const Criterion& criterion_;
   const VectorXd& unexplained_;
   Random random_;
+  Parameters point_;
+  /// How likely each variable is to be drawn, and how often it has been.
+  VectorXd favour_;
+  VectorXd n_draws_;
+  VectorXd weights_;
+
   const Parameters* best_ = nullptr;
   MatrixXd next_factors_;
   Index n_exchanges_ = 0;
   /// How much each variable is worth aiming at, or 0 once it has been.
   ArrayXd aims_;
-  ArrayXd weights_;
+  /// For each factor of the best optimum, the variable that marks it most clearly.
+  std::vector<Index> markers_;
 };
 
 }  // namespace efakit

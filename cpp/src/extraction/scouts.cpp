@@ -1,11 +1,13 @@
 #include "extraction/scouts.hpp"
 
 #include <algorithm>
-#include <cstddef>
+#include <utility>
 
 #include "extraction/descent/likelihood.hpp"
 #include "extraction/descent/queue.hpp"
 #include "extraction/descent/squares.hpp"
+#include "extraction/subspace_scouts.hpp"
+#include "extraction/team.hpp"
 
 namespace efakit {
 
@@ -13,20 +15,21 @@ template class Descent<Lanes<double>>;
 
 namespace {
 
-// The likelihood's gradient has errors of epsilon / psi^2. So single precision serves down to about
-// factanal's bound, and double precision, without the careful steps of one problem, down to the second.
-constexpr double least_single_bound = 0.004;
+// The likelihood's gradient has errors of epsilon / psi^2. So without the careful steps of one problem,
+// double precision serves down to this bound.
 constexpr double least_double_bound = 1e-6;
-// Least squares loses as many digits as the square of its largest weight has.
+// Least squares loses as many digits as the square of its largest weight has. And where a bound is under
+// factanal's, the residuals are too small for single precision.
 constexpr double heaviest_single_weight = 10;
+constexpr double least_single_bound = 0.004;
 
+/// The criterion and the bounds, with one copy of the operands for all the lanes.
 template <class Real>
-class ScoutsOf final : public Scouts {
+class Terrain {
   using Scalar = ScalarOf<Real>;
-  using Mask = MaskOf<Real>;
 
  public:
-  ScoutsOf(const Criterion& criterion, Bounds& bounds, Index n_factors)
+  Terrain(const Criterion& criterion, Bounds& bounds, Index n_factors)
       : n_factors_(n_factors), constant_(criterion.terms().constant), lazy_bounds_(bounds) {
     if constexpr (is_single_problem<Real>) {
       bounds_ = block_of(bounds.values());
@@ -39,67 +42,19 @@ class ScoutsOf final : public Scouts {
     }
   }
 
-  std::vector<Optimum> descend(const Errand& errand) override {
-    using namespace lanewise;
-    using descent_limits::secant_count;
-    // The lanes multiply the size of the secants, which then crowd the cache.
-    descent_.prepare(bounds_.rows, n_factors_,
-                     secant_count(is_single_problem<Real> ? bounds_.rows * (n_factors_ + 1) : 0));
-    std::vector<Optimum> ends(static_cast<std::size_t>(errand.n_starts));
-    Real bound_for = -1;
-    const auto load = [&](Index item, int index) {
-      write_lane(errand.start(static_cast<int>(item)).values.data(), index, descent_.trial());
-    };
-    const auto is_done = [&] {
-      bound_for = destination(errand.known);
-      return bound_for >= 0 || descent_.promise() < errand.least_gain ||
-             descent_.n_iterations() >= errand.max_iterations;
-    };
-    const auto unload = [&](Index item, int index) {
-      Optimum& end = ends[static_cast<std::size_t>(item)];
-      if (lane(bound_for, index) >= 0) {
-        end.value = errand.known[static_cast<std::size_t>(lane(bound_for, index))].value;
-        return;
-      }
-      end = {.point = {MatrixXd(descent_.point().rows, descent_.point().cols)},
-             .value = lane(descent_.here().value, index),
-             .rounding = lane(descent_.here().rounding, index),
-             .n_iterations = static_cast<int>(lane(descent_.n_iterations(), index)),
-             .converged = lane(descent_.promise(), index) < errand.least_gain};
-      read_lane(descent_.point(), index, end.point.values.data());
-    };
-    const auto raise = [&](Block<Real> psi) {
-      if constexpr (is_single_problem<Real>) {
-        lazy_bounds_.enforce(map(psi));
-      } else {
-        raise_to(bounds_)(psi);
-      }
-    };
-    descend_each(descent_, *objective_, bounds_, raise, errand.n_starts, load, is_done, unload);
-    if (descent_.point().size() > descent_limits::wide_size) descent_ = {};
-    return ends;
+  [[nodiscard]] Index n_factors() const { return n_factors_; }
+  [[nodiscard]] Block<Real> bounds() const { return bounds_; }
+  [[nodiscard]] Objective<Real>& objective() const { return *objective_; }
+
+  void raise(Block<Real> psi) const {
+    if constexpr (is_single_problem<Real>) {
+      lazy_bounds_.enforce(map(psi));
+    } else {
+      raise_to(bounds_)(psi);
+    }
   }
 
  private:
-  /// The index of the known optimum that each lane is bound for, or -1.
-  [[nodiscard]] Real destination(std::span<const KnownOptimum> known) const {
-    using namespace lanewise;
-    const Block<Real> psi = uniquenesses_of(descent_.point());
-    Real found = -1;
-    for (int k = 0; const KnownOptimum& each : known) {
-      const Block<double> centre = block_of(each.uniquenesses);
-      const Block<double> radius = block_of(each.radius);
-      Totals<Real> excess;
-      for_each_row<Real>(psi.rows, [&](auto row) {
-        row.of(excess) = max(row.of(excess), abs(row(psi) - row(centre)) - row(radius));
-      });
-      const Mask is_above = descent_.here().value + descent_.here().rounding > each.value - same_value;
-      found = select(is_above && excess.maximum() <= 0, k++, found);
-    }
-    return found;
-  }
-
-  /// The formula, with one copy of its operands for all the lanes.
   std::unique_ptr<Objective<Real>> in_lanes(const Matrix& correlations, const Terms& terms) {
     using Shared = Block<Scalar>;
     const Block<double> given[] = {block_of(correlations), block_of(terms.weights), block_of(terms.matrix),
@@ -112,7 +67,9 @@ class ScoutsOf final : public Scouts {
     const auto [corr, weights, matrix, squares] = copies;
     switch (terms.formula) {
       case Formula::likelihood:
-        return std::make_unique<Likelihood<Real, Shared>>(corr, constant_);
+        if constexpr (std::is_same_v<Scalar, double>)
+          return std::make_unique<Likelihood<Real, Shared>>(corr, constant_);
+        break;
       case Formula::generalized_squares:
         return std::make_unique<GeneralizedSquares<Real, Shared, Scalar>>(corr, matrix, squares, weights,
                                                                           terms.is_collinear);
@@ -124,7 +81,6 @@ class ScoutsOf final : public Scouts {
     return nullptr;
   }
 
-  Descent<Real> descent_;
   Index n_factors_;
   Real constant_;
   Bounds& lazy_bounds_;
@@ -135,6 +91,72 @@ class ScoutsOf final : public Scouts {
   Objective<Real>* objective_ = nullptr;
 };
 
+/// Scouts that take the minimiser's own steps.
+template <class Number>
+class DescentSquad {
+ public:
+  using Real = Number;
+  using Shared = std::unique_ptr<Terrain<Real>>;
+
+  explicit DescentSquad(const Shared& terrain) : terrain_(*terrain) {
+    if constexpr (!is_single_problem<Real>) prepare();
+  }
+
+  void load(int index, const Parameters& start) {
+    using namespace lanewise;
+    if constexpr (is_single_problem<Real>) prepare();
+    write_lane(start.values.data(), index, descent_.trial());
+    set_lane(is_new_, index, 1);
+  }
+
+  Standing<Real> try_step() {
+    using namespace lanewise;
+    if (const MaskOf<Real> begins = std::exchange(is_new_, 0) > 0; any(begins)) {
+      terrain_.raise(uniquenesses_of(descent_.trial()));
+      descent_.begin(begins);
+    }
+    const MaskOf<Real> is_stuck = descent_.judge(terrain_.objective());
+    return {descent_.here().value,
+            descent_.here().rounding,
+            descent_.promise(),
+            descent_.n_iterations(),
+            is_stuck,
+            uniquenesses_of(descent_.point())};
+  }
+
+  [[nodiscard]] Parameters point(int index) const {
+    Parameters result{MatrixXd(descent_.point().rows, descent_.point().cols)};
+    read_lane(descent_.point(), index, result.values.data());
+    return result;
+  }
+
+  void go_on(MaskOf<Real> ended) {
+    descent_.end(ended);
+    descent_.propose(terrain_.objective(), terrain_.bounds(), [&](Block<Real> psi) { terrain_.raise(psi); });
+    if constexpr (is_single_problem<Real>) {
+      if (ended && descent_.point().size() > descent_limits::wide_size) descent_ = {};
+    }
+  }
+
+ private:
+  void prepare() {
+    const Index p = terrain_.bounds().rows;
+    const Index m = terrain_.n_factors();
+    // The lanes multiply the size of the secants, which then crowd the cache.
+    descent_.prepare(p, m, descent_limits::secant_count(is_single_problem<Real> ? p * (m + 1) : 0));
+  }
+
+  const Terrain<Real>& terrain_;
+  Descent<Real> descent_;
+  Real is_new_ = 0;
+};
+
+template <class Real>
+std::unique_ptr<Scouts> descent_scouts(const Criterion& criterion, Bounds& bounds, Index n_factors) {
+  return std::make_unique<Team<DescentSquad<Real>>>(
+      std::make_unique<Terrain<Real>>(criterion, bounds, n_factors));
+}
+
 }  // namespace
 
 // The product is about the multiplications in a step, for each lane.
@@ -144,12 +166,15 @@ bool Scouts::fit_lanes(Index n_variables, Index n_factors) {
 
 std::unique_ptr<Scouts> Scouts::of(const Criterion& criterion, Bounds& bounds, Index n_factors) {
   if (!fit_lanes(bounds.values().size(), n_factors))
-    return std::make_unique<ScoutsOf<double>>(criterion, bounds, n_factors);
+    return descent_scouts<double>(criterion, bounds, n_factors);
   bounds.settle();
-  if (bounds.values().minCoeff() >= least_single_bound &&
-      (criterion.terms().weights.array() <= heaviest_single_weight).all())
-    return std::make_unique<ScoutsOf<Lanes<float>>>(criterion, bounds, n_factors);
-  return std::make_unique<ScoutsOf<Lanes<double>>>(criterion, bounds, n_factors);
+  if (criterion.terms().formula == Formula::likelihood) {
+    if (auto scouts = subspace_scouts(criterion, bounds.values(), n_factors)) return scouts;
+  } else if (bounds.values().minCoeff() >= least_single_bound &&
+             (criterion.terms().weights.array() <= heaviest_single_weight).all()) {
+    return descent_scouts<Lanes<float>>(criterion, bounds, n_factors);
+  }
+  return descent_scouts<Lanes<double>>(criterion, bounds, n_factors);
 }
 
 }  // namespace efakit

@@ -2,7 +2,6 @@
 // in single precision where that can tell optima apart. Whatever they find is finished by the Minimizer.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -19,21 +18,34 @@ struct KnownOptimum {
   VectorXd radius;
 };
 
-struct Errand {
-  int n_starts;
-  /// It is called for 0, 1 and so on, in that order.
-  std::function<Parameters(int)> start;
-  /// A scout stops once it is bound for one of these. It then brings back that value, and no point.
+/// When a scout stops. Its promise is the fall along the slope of a step: near a minimum, and if the step
+/// were Newton's, twice what is left to gain.
+struct Orders {
+  /// It has arrived once it is bound for one of these. It brings back that value, and no point.
   std::span<const KnownOptimum> known;
-  /// It has converged when its last step promised less than this.
+  /// What their radii are multiplied by.
+  double slack = 1;
+  /// It has converged once it promises less than this.
   double least_gain;
   int max_iterations;
+  /// It gives up once `reach` times its promise would leave it above `to_beat`, and brings back infinity, as
+  /// does one whose value is no longer finite.
+  double to_beat = infinity;
+  double reach = 0;
 };
 
+struct ScoutEnd : Optimum {
+  int slot = 0;
+};
+
+/// A team, with one descent in each slot. No descent depends on another, or on its slot.
 class Scouts {
  public:
+  /// Sixteen fill the widest register. A team in lanes has as many for every register.
+  static constexpr int most_slots = 16;
+
   /// Whether the problem is small enough for the lanes, where a start costs little. Otherwise one descent
-  /// fills the vectors, and the scouts go one by one.
+  /// fills the vectors, and the team has one slot.
   [[nodiscard]] static bool fit_lanes(Index n_variables, Index n_factors);
   /// Views the criterion and the bounds.
   [[nodiscard]] static std::unique_ptr<Scouts> of(const Criterion& criterion, Bounds& bounds,
@@ -44,8 +56,11 @@ class Scouts {
   Scouts& operator=(const Scouts&) = delete;
   virtual ~Scouts() = default;
 
-  /// Where each start ended. No descent depends on another.
-  [[nodiscard]] virtual std::vector<Optimum> descend(const Errand& errand) = 0;
+  [[nodiscard]] virtual int n_slots() const = 0;
+  /// The slot must be free. The uniquenesses may lie under their bounds.
+  virtual void send(int slot, const Parameters& start) = 0;
+  /// Every scout makes one trial. Those that stop are appended to `ends`, and their slots are free again.
+  virtual void advance(const Orders& orders, std::vector<ScoutEnd>& ends) = 0;
 };
 
 }  // namespace efakit

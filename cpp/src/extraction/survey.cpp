@@ -1,12 +1,14 @@
 #include "extraction/survey.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
 #include <utility>
 
-#include "efakit/fit.hpp"
+#include "runtime/parallel.hpp"
 
 namespace efakit {
 namespace {
@@ -28,41 +30,14 @@ constexpr double basin_share = 0.2;
 constexpr double basin_radius = 0.02;
 constexpr std::size_t n_watched = 8;
 
-/// The starts of each round, and when the rounds end.
-struct Plan {
-  std::span<const Restart> first;
-  std::span<const Restart> later;
-  /// So many rounds in a row may fail to improve on the best, and one more for each `optima_per_round`.
-  int patience;
-  int max_rounds;
-};
-
-constexpr auto pinned = Restart::pinned;
-constexpr auto heywood = Restart::heywood;
-constexpr auto repinned = Restart::repinned;
-constexpr auto aimed = Restart::aimed;
-constexpr auto exchanged = Restart::exchanged;
-// Sixteen fill the widest register. The rounds are the same for every register.
-constexpr std::array first_in_lanes{pinned, heywood, pinned, pinned, pinned, heywood, pinned, aimed,
-                                    pinned, heywood, pinned, pinned, pinned, heywood, pinned, pinned};
-constexpr std::array later_in_lanes{pinned, heywood, pinned, repinned, pinned, heywood, pinned, aimed,
-                                    pinned, heywood, pinned, repinned, pinned, heywood, pinned, repinned};
-constexpr std::array one_by_one{exchanged, aimed, exchanged, aimed};
-constexpr int optima_per_round = 5;
-
-/// A start costs O(p^2 m), and one variable matters less the more there are.
-Plan plan_for(Index n_variables, Index n_factors) {
-  if (Scouts::fit_lanes(n_variables, n_factors)) return {first_in_lanes, later_in_lanes, 3, 16};
-  if (n_variables <= 1000) return {one_by_one, one_by_one, 2, 6};
-  return {std::span(one_by_one).first(1), std::span(one_by_one).first(2), 2, 4};
-}
-
-/// How many independent starts must reach the best optimum, to end the search early. A better one whose basin
-/// is a quarter as large escapes 20 of them with a chance of 0.8^20, or 1%. With more variables the basins
-/// are smaller. If every start so far agrees, one round is enough.
-Index enough_hits(Index n_variables, bool all_agree) {
-  return std::max<Index>(all_agree ? 0 : 20, n_variables / 3);
-}
+// In haste they watch for fewer. Those of the likelihood stop from further off, which under GLS would double
+// the misses.
+constexpr std::size_t n_watched_in_haste = 2;
+constexpr double hasty_slack = 2;
+// A scout gives up if this many times its promise would not take it under the best. On real tables the search
+// then misses no more than with whole descents. The second holds once the search has enough hits.
+constexpr double hasty_reach = 100;
+constexpr double closing_reach = 3;
 
 }  // namespace
 
@@ -104,7 +79,7 @@ void Survey::follow_up(const Criterion& criterion, Optimum& found) {
       return is_near || std::abs(found.value - known.value) < tolerance;
     });
   };
-  if (found.point.values.size() == 0 || !std::isfinite(found.value) || is_known(0)) return;
+  if (is_known(0)) return;
   // The scout's own value may be in single precision.
   if (found.rounding > least_gain * unit()) found.value = criterion.value(found.point);
   if (!best_.converged || found.value < best_.value + (has_tied_ ? -same_value : promising * unit())) {
@@ -115,48 +90,60 @@ void Survey::follow_up(const Criterion& criterion, Optimum& found) {
   }
 }
 
+/// No scout gives up until a second optimum is known, since the caller is told whether there are several.
+Orders Survey::orders(Formula formula, const Schedule& schedule, const Stopping& stopping) const {
+  const bool is_hasty = schedule.is_hasty();
+  Orders result{
+      .known = std::span(known_).first(std::min(known_.size(), is_hasty ? n_watched_in_haste : n_watched)),
+      .slack = is_hasty && formula == Formula::likelihood ? hasty_slack : 1,
+      .least_gain = least_gain * unit(),
+      .max_iterations = std::min(scout_steps, stopping.max_iterations)};
+  if (is_hasty && best_.converged && known_.size() > 1) {
+    result.to_beat = best_.value;
+    result.reach = schedule.has_enough_hits() ? closing_reach : hasty_reach;
+  }
+  return result;
+}
+
 void Survey::explore(const Criterion& criterion, Bounds& bounds, const SearchOptions& options,
                      const VectorXd& unexplained, MatrixXd next_factors) {
-  const bool is_automatic = options.n_starts == automatic;
-  const Plan plan = plan_for(unexplained.size(), best_.point.n_factors());
-  const auto scouts = Scouts::of(criterion, bounds, best_.point.n_factors());
+  const Index n_factors = best_.point.n_factors();
+  const Formula formula = criterion.terms().formula;
+  Schedule schedule(formula, unexplained.size(), n_factors, options.n_starts);
+  schedule.record_best(-infinity, false, known_.size() > 1);
+  const auto scouts = Scouts::of(criterion, bounds, n_factors);
   Restarts restarts(criterion, unexplained, options.seed);
   restarts.surround(best_.point, std::move(next_factors));
-  std::vector<double> independent_ends;
-  int n_left = options.n_starts - 1;
-  for (int round = 1, n_idle = 0; is_automatic || n_left > 0; ++round) {
-    std::span<const Restart> kinds = round == 1 ? plan.first : plan.later;
-    if (!is_automatic) {
-      if (round > plan.max_rounds) kinds = later_in_lanes;
-      kinds = kinds.first(std::min(kinds.size(), static_cast<std::size_t>(n_left)));
-      n_left -= static_cast<int>(kinds.size());
+  std::vector<std::optional<Restart>> slots(static_cast<std::size_t>(scouts->n_slots()));
+  std::vector<ScoutEnd> ends;
+  ends.reserve(slots.size());
+  // The steps of a small problem are too short to poll for cancellation at each.
+  const std::uint64_t polling = unexplained.size() > 64 ? 1 : 256;
+  for (std::uint64_t n_trials = 0;;) {
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+      if (slots[slot]) continue;
+      slots[slot] = schedule.next();
+      if (!slots[slot]) break;
+      scouts->send(static_cast<int>(slot), restarts.next(*slots[slot]));
     }
-    std::vector<Optimum> ends =
-        scouts->descend({.n_starts = static_cast<int>(kinds.size()),
-                         .start = [&](int k) { return restarts.next(kinds[static_cast<std::size_t>(k)]); },
-                         .known = std::span(known_).first(std::min(known_.size(), n_watched)),
-                         .least_gain = least_gain * unit(),
-                         .max_iterations = std::min(scout_steps, options.stopping.max_iterations)});
-    for (std::size_t k = 0; k < kinds.size(); ++k) {
-      if (!std::isfinite(ends[k].value)) ends[k].value = infinity;
-      // The bound on a value's rounding error is some sixteen times the error itself.
-      if (is_independent(kinds[k])) independent_ends.push_back(ends[k].value - (ends[k].rounding / 16));
+    if (schedule.n_under_way() == 0) return;
+    const Orders current = orders(formula, schedule, options.stopping);
+    for (ends.clear(); ends.empty(); scouts->advance(current, ends)) {
+      if (++n_trials % polling == 0) checkpoint();
     }
-    const double before = best_.value;
-    std::ranges::stable_sort(ends, {}, &Optimum::value);
-    for (Optimum& each : ends) follow_up(criterion, each);
-    ++n_idle;
-    if (best_.value < before) {
-      n_idle = 0;
-      restarts.surround(best_.point, {});
-    }
-    if (!is_automatic) continue;
 
-    const Index n_hits = std::ranges::count_if(
-        independent_ends, [&](double value) { return value < best_.value + (alike * unit()); });
-    const bool all_agree = known_.size() <= 1 && n_hits == std::ssize(independent_ends);
-    if (independent_ends.empty() ? all_agree : n_hits >= enough_hits(unexplained.size(), all_agree)) return;
-    if (round == plan.max_rounds || n_idle >= plan.patience + (std::ssize(known_) / optima_per_round)) return;
+    for (const ScoutEnd& end : ends) {
+      std::optional<Restart>& kind = slots[static_cast<std::size_t>(end.slot)];
+      // The bound on a value's rounding error is some sixteen times the error itself.
+      if (kind) schedule.record_end(*kind, end.value - (end.rounding / 16));
+      kind.reset();
+    }
+    std::erase_if(ends, [](const ScoutEnd& end) { return end.point.values.size() == 0; });
+    std::ranges::sort(ends, {}, [](const ScoutEnd& end) { return std::pair(end.value, end.slot); });
+    const double before = best_.value;
+    for (Optimum& each : ends) follow_up(criterion, each);
+    if (best_.value < before) restarts.surround(best_.point, {});
+    schedule.record_best(best_.value + (alike * unit()), best_.value < before, known_.size() > 1);
   }
 }
 

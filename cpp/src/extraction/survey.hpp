@@ -1,11 +1,10 @@
-// The starts after the first: how many are made, and which of their ends are converged.
+// The starts after the first, and which of their ends are converged.
 #pragma once
 
 #include <functional>
-#include <span>
 #include <vector>
 
-#include "extraction/restarts.hpp"
+#include "extraction/schedule.hpp"
 #include "extraction/scouts.hpp"
 #include "extraction/search.hpp"
 
@@ -22,7 +21,8 @@ class Survey {
   /// Converges from there, and keeps the end if it is new.
   void converge(Parameters point, int n_iterations);
 
-  /// Makes further starts in rounds. `unexplained` and `next_factors` are as for Restarts.
+  /// Makes further starts, each as soon as a slot is free. `unexplained` and `next_factors` are as for
+  /// Restarts.
   void explore(const Criterion& criterion, Bounds& bounds, const SearchOptions& options,
                const VectorXd& unexplained, MatrixXd next_factors);
 
@@ -31,6 +31,7 @@ class Survey {
  private:
   void follow_up(const Criterion& criterion, Optimum& found);
   void remember(const Optimum& optimum);
+  [[nodiscard]] Orders orders(Formula formula, const Schedule& schedule, const Stopping& stopping) const;
   [[nodiscard]] double unit() const;
 
   Converge converge_;

@@ -42,8 +42,7 @@ class Likelihood : public Objective<Real> {
     });
     cross(loadings, scaled, inner);
     add_to_diagonal<Real>(1, inner);
-    if constexpr (is_refined) metric.spare_square.copy(inner);
-    Real value =
+    const Real value =
         invert_definite(inner) + sum_of_logs(psi) - log_determinant_ - static_cast<double>(n_variables);
     multiply(scaled, inner, weighted);
     for (Index i = 0; i < inner.size(); ++i) inner.data[i] = -inner.data[i];
@@ -52,10 +51,6 @@ class Likelihood : public Objective<Real> {
     // With E = (Sigma - R) B = L - R B, dF/dL = 2 K E and
     // psi^2 dF/dpsi = diag(Sigma - R - L E' - Psi K E L').
     multiply(corr_, weighted, gradient);
-    if constexpr (is_refined) {
-      multiply(weighted, metric.spare_square, scaled, Into::subtract);
-      value -= dot(gradient, scaled);
-    }
     Totals<Real> unexplained;
     for_each_row<Real>(n_variables, [&](auto row) {
       typename decltype(row)::Value common = 0;
@@ -83,8 +78,8 @@ class Likelihood : public Objective<Real> {
       row.set(psi_gradient, 0, -derivative * precision * precision);
     });
 
-    // Inverting M multiplies the error of the trace by up to 1 / psi, unless it is refined or M is diagonal.
-    const Real growth = is_refined ? 1 : min(largest.maximum(), 1 / tiny_uniqueness);
+    // Inverting M multiplies the error of the trace by up to 1 / psi, unless M is diagonal.
+    const Real growth = min(largest.maximum(), 1 / tiny_uniqueness);
     return {.value = value + unexplained.total(),
             .rounding = 16 * epsilon_of<Real> * total.total() * growth,
             .gradient_rounding = 16 * epsilon_of<Real> * largest.maximum()};
@@ -99,10 +94,6 @@ class Likelihood : public Objective<Real> {
   Symmetric corr_;
 
  private:
-  /// tr(R K) is the minimum over B of tr(Psi^-1) - 2 tr(S'R B) + tr(B'R B M), so an error of B enters that
-  /// form only by its square. Single precision needs this: it adds tr(B'R (B M - S)).
-  static constexpr bool is_refined = std::is_same_v<ScalarOf<Real>, float>;
-
   const Real& log_determinant_;
 };
 
