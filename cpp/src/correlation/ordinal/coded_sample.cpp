@@ -16,9 +16,18 @@ namespace {
 constexpr Index max_mixed_categories = 11;
 constexpr double flops_per_value = 150;
 
+/// The largest of a column's correlations with the others, in size.
+double reach_of(const Matrix* known, Index column) {
+  if (known == nullptr) return 1;
+  double reach = 0;
+  for (Index i = 0; i < known->rows(); ++i)
+    reach = std::max(reach, i == column ? 0 : std::abs((*known)(i, column)));
+  return reach;
+}
+
 /// Empty if the column has to be ordinal and is not.
 std::optional<CodedColumn> code_column(DataView data, Index index, const RowSelection& selection,
-                                       Correlation method, Scoring scoring) {
+                                       Correlation method, Scoring scoring, const Matrix* known) {
   std::optional<Coding> categories = code_categories(data, index, selection);
   const bool ordinal = categories && is_ordinal(*categories, method);
   if (method == Correlation::polychoric && !ordinal) return {};
@@ -28,7 +37,7 @@ std::optional<CodedColumn> code_column(DataView data, Index index, const RowSele
   if (coding.n_levels() < 2) return column;
   if (selection.weights.empty() && coding.n_levels() <= BitPlanes::max_levels) column.planes.assign(coding);
   if (ordinal) {
-    column.latent.emplace(coding.counts);
+    column.latent.emplace(coding.counts, reach_of(known, index));
   } else {
     column.scores = standard_scores(coding.levels, coding.counts, scoring);
   }
@@ -53,7 +62,8 @@ void count_table(const CodedColumn& x, const CodedColumn& y, const Vector& weigh
   }
 }
 
-CodedSample code_sample(DataView data, const RowSelection& selection, Correlation method) {
+CodedSample code_sample(DataView data, const RowSelection& selection, Correlation method,
+                        const Matrix* known) {
   const Index p = data.cols();
   if (selection.rows.size() >= std::numeric_limits<Code>::max()) {
     throw InputError(Kind::memory,
@@ -74,7 +84,7 @@ CodedSample code_sample(DataView data, const RowSelection& selection, Correlatio
   parallel_for(n_groups, worker_count(n_groups, flops), [&](Index item, int /*worker*/) {
     for (Index j = item * width; j < std::min((item + 1) * width, p); ++j) {
       checkpoint();
-      if (auto column = code_column(data, j, selection, method, sample.scoring)) {
+      if (auto column = code_column(data, j, selection, method, sample.scoring, known)) {
         sample.columns[j] = std::move(*column);
       } else {
         refused[j] = j;

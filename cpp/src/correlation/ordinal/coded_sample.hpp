@@ -42,7 +42,9 @@ void count_table(const CodedColumn& x, const CodedColumn& y, const Vector& weigh
 /// Few levels, and not merely because there are few rows of measurements.
 [[nodiscard]] bool is_ordinal(const Coding& coding, Correlation method);
 
-/// Throws InputError, naming the columns, if `method` is polychoric and some are not ordinal.
-[[nodiscard]] CodedSample code_sample(DataView data, const RowSelection& selection, Correlation method);
+/// Throws InputError, naming the columns, if `method` is polychoric and some are not ordinal. If the
+/// correlations are `known`, the latent scales serve those alone.
+[[nodiscard]] CodedSample code_sample(DataView data, const RowSelection& selection, Correlation method,
+                                      const Matrix* known = nullptr);
 
 }  // namespace efakit

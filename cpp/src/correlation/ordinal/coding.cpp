@@ -95,9 +95,44 @@ void count_levels(Coding& coding, const Vector& weights) {
   coding.total = std::accumulate(coding.counts.begin(), coding.counts.end(), 0.0);
 }
 
+/// The usual answers are small whole numbers, which need no hashing. Empty for any other column.
+std::optional<Coding> code_answers(DataView column, const RowSelection& selection) {
+  constexpr Code n_answers = 16;
+  Coding coding;
+  coding.codes.resize(selection.rows.size());
+  std::array<Code, n_answers + 1> tally{};
+  const bool are_answers = column.visit([&](const auto* values) {
+    const Index stride = column.row_stride();
+    Code* code = coding.codes.data();
+    for (const Index row : selection.rows) {
+      const double value = values[row * stride];
+      const int answer = value >= 0 && value < n_answers ? static_cast<int>(value) : int{n_answers};
+      if (answer != value ? !std::isnan(value) : answer == int{n_answers}) return false;
+      ++tally[*code++ = static_cast<Code>(answer)];
+    }
+    return true;
+  });
+  if (!are_answers) return {};
+  std::array<Code, n_answers + 1> code_of{};
+  coding.levels.reserve(n_answers);
+  coding.counts.reserve(n_answers);
+  for (Code answer = 0; answer <= n_answers; ++answer) {
+    code_of[answer] = coding.missing();
+    if (answer == n_answers || tally[answer] == 0) continue;
+    coding.levels.push_back(answer);
+    coding.counts.push_back(tally[answer]);
+  }
+  for (Code& code : coding.codes) code = code_of[code];
+  coding.complete = tally[n_answers] == 0;
+  coding.total = static_cast<double>(selection.rows.size() - tally[n_answers]);
+  if (!selection.weights.empty()) count_levels(coding, selection.weights);
+  return coding;
+}
+
 }  // namespace
 
 std::optional<Coding> code_categories(DataView data, Index column, const RowSelection& selection) {
+  if (auto answers = code_answers(data.block(0, column, data.rows(), 1), selection)) return answers;
   Coding coding;
   coding.codes.resize(selection.rows.size());
   Slots slots;

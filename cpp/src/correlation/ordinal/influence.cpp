@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "correlation/incomplete/present_values.hpp"
 #include "correlation/ordinal/correlations.hpp"
 #include "correlation/ordinal/pair_influences.hpp"
+#include "correlation/scaled.hpp"
 #include "correlation/state.hpp"
 #include "efakit/memory.hpp"
 #include "linalg/products.hpp"
@@ -26,6 +28,7 @@ RowSelection used_rows(const Sample& sample) {
   const UsedRows& used = sample.state().rows;
   const Vector weights = used.root_weights.empty() ? Vector() : sample.row_weights();
   RowSelection selection;
+  selection.rows.reserve(static_cast<std::size_t>(used.count));
   for (Index k = 0; k < used.count; ++k) {
     selection.rows.push_back(used.position(k));
     if (!weights.empty()) selection.weights.push_back(weights[used.position(k)]);
@@ -35,7 +38,12 @@ RowSelection used_rows(const Sample& sample) {
 
 /// The sum of weight times squared influence over a table, and over the rows that lack one of its columns.
 double table_sum_of_squares(const In& counts, const Coding& x, const Coding& y, const In& influences) {
-  double sum = counts.cwiseProduct(influences.topLeftCorner(counts.rows(), counts.cols()).cwiseAbs2()).sum();
+  double sum = 0;
+  for (Index b = 0; b < counts.cols(); ++b) {
+    double of_column = 0;
+    for (Index a = 0; a < counts.rows(); ++a) of_column += counts(a, b) * influences(a, b) * influences(a, b);
+    sum += of_column;
+  }
   for (Index a = 0; !y.complete && a < counts.rows(); ++a)
     sum += (x.counts[a] - counts.row(a).sum()) * std::pow(influences(a, counts.cols()), 2);
   for (Index b = 0; !x.complete && b < counts.cols(); ++b)
@@ -47,8 +55,8 @@ class CodedInfluences final : public Influences {
  public:
   CodedInfluences(const Sample& sample, InfluenceForm form)
       : Influences(sample),
-        present_(sample),
-        coded_(code_sample(present_.scores().data, used_rows(sample), sample.summary().method)),
+        coded_(code_sample(standardized(sample.state()).data, used_rows(sample), sample.summary().method,
+                           sample.summary().smoothed ? nullptr : &sample.corr())),
         form_(form),
         thresholds_(coded_.columns.size()),
         values_(coded_.columns.size()),
@@ -81,11 +89,15 @@ class CodedInfluences final : public Influences {
     explicit Reader(const CodedInfluences& source) : source_(source) {}
     void load(Span rows) override { rows_ = rows; }
     void correlations(Index j, Out out) override { source_.read(j, rows_, out); }
-    void deviations(Out out) override { source_.present_.deviations(rows_, out); }
+    void deviations(Out out) override {
+      if (!present_) present_.emplace(source_.sample_);
+      present_->deviations(rows_, out);
+    }
 
    private:
     const CodedInfluences& source_;
     Span rows_;
+    std::optional<PresentValues> present_;
   };
 
   [[nodiscard]] Index size_of(const CodedColumn& x, const CodedColumn& y) const {
@@ -116,7 +128,7 @@ class CodedInfluences final : public Influences {
       product_moment_influences(x.coding, y.coding, coded_.weights, coded_.scoring, r, out);
     }
     // The likelihood is flat to the last digit next to a perfect correlation.
-    if (!std::isfinite(out.sum())) out.setZero();
+    if (!std::isfinite(VectorXd::Map(out.data(), out.size()).sum())) out.setZero();
   }
 
   void fill_after(Index j, const Matrix& corr) {
@@ -161,7 +173,6 @@ class CodedInfluences final : public Influences {
     }
   }
 
-  PresentValues present_;
   CodedSample coded_;
   InfluenceForm form_;
   std::vector<MatrixXd> thresholds_;

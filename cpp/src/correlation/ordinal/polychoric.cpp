@@ -1,5 +1,6 @@
 #include "correlation/ordinal/polychoric.hpp"
 
+#include <array>
 #include <cmath>
 #include <optional>
 
@@ -10,16 +11,22 @@
 namespace efakit {
 namespace {
 
-using Cells = Eigen::Array<double, Table::padding, 1>;
-
 /// The series has an absolute error, which each cell magnifies by its share over its probability.
 constexpr double most_magnification = 1e4;
 constexpr double nearly_one = 1 - 1e-12;
 
-/// Sums every cell's series and its two derivatives by Horner's rule. Empty if that is not accurate.
+/// Sums every cell's series and its two derivatives. Empty if that is not accurate.
 std::optional<Slopes> slopes_by_series(const In& counts, double total, const LatentScale& x,
                                        const LatentScale& y, double rho) {
   const Index length = LatentScale::series_length(rho);
+  // rho^k, and its first and second derivatives.
+  std::array<std::array<double, 3>, LatentScale::most_terms> powers;
+  std::array<double, 3> power{1, 0, 0};
+  for (Index k = 0; k < length; ++k) {
+    powers[k] = power;
+    const auto next = static_cast<double>(k + 1);
+    power = {rho * power[0], next * power[0], next * power[1]};
+  }
   Cells first = Cells::Zero();
   Cells second = Cells::Zero();
   Cells magnification = Cells::Zero();
@@ -27,16 +34,17 @@ std::optional<Slopes> slopes_by_series(const In& counts, double total, const Lat
     for (Index a = 0; a < counts.rows(); a += Table::padding) {
       Cells value = Cells::Zero();
       Cells slope = Cells::Zero();
-      Cells half_curvature = Cells::Zero();
+      Cells curvature = Cells::Zero();
       for (Index k = length - 1; k >= 0; --k) {
-        half_curvature = (rho * half_curvature) + slope;
-        slope = (rho * slope) + value;
-        value = (rho * value) + (y.hermite(b, k) * Cells::Map(&x.hermite(a, k)));
+        const Cells term = y.hermite(b, k) * Cells::Map(&x.hermite(a, k));
+        value += powers[k][0] * term;
+        slope += powers[k][1] * term;
+        curvature += powers[k][2] * term;
       }
       const Cells inverse = value.max(1e-100).inverse();
       const Cells ratio = Cells::Map(counts.col(b).data() + a) * inverse;
       first += ratio * slope;
-      second += ratio * ((2 * half_curvature) - (slope.square() * inverse));
+      second += ratio * (curvature - (slope.square() * inverse));
       magnification += ratio;
     }
   }

@@ -10,12 +10,11 @@
 #include "correlation/ordinal/empty_cells.hpp"
 #include "correlation/ordinal/normal.hpp"
 #include "correlation/ordinal/pair_influences.hpp"
+#include "correlation/ordinal/small_table.hpp"
 
 namespace efakit {
 namespace {
 
-/// The series is right to 1e-13, which leaves a probability of this size six digits.
-constexpr double least_series_probability = 1e-7;
 /// Below this, a cell's densities may underflow, so they are taken relative to its probability.
 constexpr double least_log_probability = -500;
 
@@ -49,7 +48,6 @@ Corner corner_at(double h, double k, double rho, double shift) {
 /// negative. Zero for a category too narrow for its thresholds to differ.
 MatrixXd probabilities_of(const In& counts, const LatentScale& x, const LatentScale& y, double rho) {
   if (std::abs(rho) <= LatentScale::series_limit) {
-    using Cells = Eigen::Array<double, Table::padding, 1>;
     const Index length = LatentScale::series_length(rho);
     MatrixXd sums(x.hermite.rows(), counts.cols());
     for (Index b = 0; b < counts.cols(); ++b) {
@@ -61,7 +59,7 @@ MatrixXd probabilities_of(const In& counts, const LatentScale& x, const LatentSc
       }
     }
     if (std::abs(rho) <= LatentScale::weak_correlation ||
-        (counts.array() == 0 || sums.topRows(counts.rows()).array() > least_series_probability).all()) {
+        (counts.array() == 0 || sums.topRows(counts.rows()).array() > LatentScale::least_probability).all()) {
       return sums;
     }
   }
@@ -132,6 +130,23 @@ class Information {
   std::array<VectorXd, 2> by_threshold_;
 };
 
+/// Turns the cells' scores in `out` into their influences, given a and each item's b_t.
+void allow_for_thresholds(Item x, const double* by_x, Item y, const double* by_y, double by_rho, Out out) {
+  const auto through = [](Item item, const double* by_threshold, Index category) {
+    double sum = 0;
+    for (Index t = 1; t + 1 < item.threshold_influences.cols(); ++t)
+      sum += item.threshold_influences(category, t) * by_threshold[t];
+    return sum;
+  };
+  std::array<double, max_categories + 1> of_rows;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  for (Index a = 0; a < out.rows(); ++a) of_rows[a] = through(x, by_x, a);
+  const double scale = 1 / by_rho;
+  for (Index b = 0; b < out.cols(); ++b) {
+    const double of_column = through(y, by_y, b);
+    for (Index a = 0; a < out.rows(); ++a) out(a, b) = (out(a, b) - of_rows[a] - of_column) * scale;
+  }
+}
+
 }  // namespace
 
 // tau_t is the normal quantile of the share of the answers below category t.
@@ -151,20 +166,20 @@ MatrixXd threshold_influences(const CodedColumn& item) {
 // With the corrected counts, the test of fit rejects true models of rare items far too often.
 void polychoric_influences(const Table& table, Item x, Item y, double rho, InfluenceForm form, Out out) {
   const In counts = table.counts();
+  if (shape_of(counts).needs_correction) form = InfluenceForm::mplus;
+  if (SmallTable usual; usual.measure(counts, *x.column.latent, *y.column.latent, rho, form, out))
+    return allow_for_thresholds(x, usual.by_threshold[0].data(), y, usual.by_threshold[1].data(),
+                                usual.by_rho, out);
   const MatrixXd probabilities = probabilities_of(counts, *x.column.latent, *y.column.latent, rho);
-  Information information(*x.column.latent, *y.column.latent, rho,
-                          shape_of(counts).needs_correction ? InfluenceForm::mplus : form);
+  Information information(*x.column.latent, *y.column.latent, rho, form);
   for (Index b = 0; b < counts.cols(); ++b) {
     for (Index a = 0; a < counts.rows(); ++a) {
       if (counts(a, b) > 0 && probabilities(a, b) != 0)
         out(a, b) = information.add(a, b, counts(a, b), probabilities(a, b));
     }
   }
-  for (Index a = 0; a < counts.rows(); ++a)
-    out.row(a).array() -= x.threshold_influences.row(a).dot(information.by_threshold(0));
-  for (Index b = 0; b < counts.cols(); ++b)
-    out.col(b).array() -= y.threshold_influences.row(b).dot(information.by_threshold(1));
-  out *= 1 / information.by_rho();
+  allow_for_thresholds(x, information.by_threshold(0).data(), y, information.by_threshold(1).data(),
+                       information.by_rho(), out);
 }
 
 }  // namespace efakit

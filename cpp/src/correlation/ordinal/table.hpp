@@ -45,4 +45,7 @@ class Table {
   Index stride_ = 0;
 };
 
+/// So many cells of a table's column.
+using Cells = Eigen::Array<double, Table::padding, 1>;
+
 }  // namespace efakit
