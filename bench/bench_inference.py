@@ -20,10 +20,10 @@ def ours(data, **options):
     return call
 
 
-def lavaan(name, data, options):
+def lavaan(name, data, options, size=SMALL):
     """lavaan makes one start of the rotation, where its default is 30."""
     call = (
-        f"efa(data.frame(data), nfactors = {SMALL.m}, rotation = 'oblimin', "
+        f"efa(data.frame(data), nfactors = {size.m}, rotation = 'oblimin', "
         f"rotation.args = list(rstarts = 0), output = 'lavaan', {options})"
     )
     errors = "subset(standardizedSolution(result), op == '=~')$se"

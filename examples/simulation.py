@@ -1,6 +1,6 @@
-"""A simulation study: how many observations does it take to recover three factors?
+"""A Monte Carlo study: do 95% intervals cover the true loadings of five-point items?
 
-Each condition is one call that fits 500 samples.
+Each condition draws, fits and aligns 1,000 samples, without a loop over them.
 """
 
 import warnings
@@ -9,24 +9,26 @@ import numpy as np
 
 import efakit as ek
 
-N_SAMPLES, N_FACTORS, ITEMS_PER_FACTOR = 500, 3, 4
-rng = np.random.default_rng(0)
+# Three correlated factors of four items each.
+truth = np.kron(np.eye(3), [[0.8], [0.7], [0.6], [0.5]])
+phi = 0.3 + 0.7 * np.eye(3)
+answers = {"symmetric": [-1.5, -0.5, 0.5, 1.5], "skewed": [0.0, 0.7, 1.2, 1.7]}
 
-# Small samples give Heywood cases. Here they are counted, so the warning says nothing new.
+# Small samples give Heywood cases, which have no standard errors. They are counted below.
 warnings.simplefilter("ignore", ek.HeywoodWarning)
 
-print("loading     n  converged  Heywood  recovered  rejected at 5%")
-for strength in (0.4, 0.6, 0.8):
-    truth = strength * np.repeat(np.eye(N_FACTORS), ITEMS_PER_FACTOR, axis=0)
-    for n in (50, 100, 400):
-        common = rng.standard_normal((N_SAMPLES, n, N_FACTORS)) @ truth.T
-        data = common + np.sqrt(1 - strength**2) * rng.standard_normal(common.shape)
-        fits = ek.fit_many(data, N_FACTORS)
+print("items         n  correlation  proper    bias  coverage  rejected at 5%")
+for shape, thresholds in answers.items():
+    for n in (300, 1000):
+        samples = ek.simulate(truth, n, factor_correlations=phi, thresholds=thresholds, n_samples=1000)
+        for correlation in ("polychoric", "pearson"):
+            fits = ek.fit_many(samples, 3, correlation=correlation, rotation="oblimin").align(truth)
+            proper = fits[fits.converged & ~fits.heywood.any(axis=1)]
 
-        # A model is recovered if every true factor has a match with Tucker's congruence of 0.9 or more.
-        matches = np.array([np.abs(ek.congruence(truth, found)).max(axis=1) for found in fits.loadings])
-        recovered = (matches >= 0.9).all(axis=1)
-        print(
-            f"{strength:7}  {n:4}  {fits.converged.mean():9.0%}  {fits.heywood.any(axis=1).mean():7.0%}"
-            f"  {recovered.mean():9.0%}  {(fits.p_value < 0.05).mean():14.1%}"
-        )
+            # Of the twelve main loadings.
+            misses = (proper.loadings - truth)[:, truth != 0]
+            covered = np.abs(misses) <= 1.96 * proper.standard_errors()[:, truth != 0]
+            print(
+                f"{shape:9}  {n:4}  {correlation:11}  {len(proper) / len(fits):6.0%}  {misses.mean():6.3f}"
+                f"  {covered.mean():8.1%}  {(proper.statistics.p_value < 0.05).mean():14.1%}"
+            )

@@ -1,5 +1,6 @@
 """Batches of frames, whose variables may not agree."""
 
+import copy
 import pickle
 
 import numpy as np
@@ -56,10 +57,11 @@ def test_one_bad_matrix_does_not_stop_the_batch(make):
 @pytest.mark.parametrize("names", [None, list("stuvwxyz")])
 def test_an_item_keeps_its_index_and_categories(names):
     frame = with_categories(LEVELS)
-    fits = pickle.loads(pickle.dumps(ek.fit_many([frame, frame.iloc[:, ::-1]], 2, names=names)))
+    fits = ek.fit_many([frame, frame.iloc[:, ::-1]], 2, names=names)
     expected = ek.fit(frame, 2).scores()
-    for fit in fits:
+    for fit in (*fits, *copy.deepcopy(fits)):
         pd.testing.assert_frame_equal(fit.scores(), expected)
+    for fit in (*fits, *pickle.loads(pickle.dumps(fits))):
         pd.testing.assert_frame_equal(fit.scores(with_categories(LEVELS[::-1])), expected)
 
 
@@ -67,3 +69,5 @@ def test_an_item_keeps_its_index_and_categories(names):
 def test_other_categories_make_an_item_invalid(make):
     with pytest.warns(ek.DataWarning, match="Item 1: The categories of 'a'"):
         ek.fit_many([with_categories(LEVELS), make(with_categories(LEVELS[::-1]))], 2)
+    with pytest.warns(ek.DataWarning, match="1 of 3 .* Item 0: The categories of 'a'"):
+        ek.fit_many([make(with_categories(LEVELS[::-1])), *[with_categories(LEVELS)] * 2], 2)

@@ -71,9 +71,17 @@ def test_plots_are_labelled_in_english_if_no_font_has_chinese():
     assert ek.plot.scree(report).get_ylabel() == "Eigenvalue"
 
 
-def test_simulation_recovers_strong_factors(capsys):
-    assert run("simulation")["recovered"].all()
-    assert len(capsys.readouterr().out.splitlines()) == 10
+def test_simulation_shows_that_only_polychoric_intervals_cover(capsys):
+    run("simulation")
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()[1:]]
+    coverage = {tuple(row[:3]): float(row[5].rstrip("%")) for row in rows}
+    assert all(93 < value < 96 for key, value in coverage.items() if key[2] == "polychoric")
+    assert coverage["skewed", "1000", "pearson"] < 75
+
+
+def test_the_risk_model_forecasts_volatility():
+    names = run("risk_model")
+    assert 0.9 < (names["realised"] / names["forecast"]).std() < 1.2
 
 
 def readers_own(page):

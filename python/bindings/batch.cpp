@@ -1,36 +1,16 @@
 #include "efakit/batch.hpp"
 
-#include <functional>
+#include <map>
 #include <string>
-#include <variant>
+#include <vector>
 
 #include "batch.hpp"
+#include "efakit/rolling.hpp"
 
 namespace efakit::bindings {
 namespace {
 
 using py::literals::operator""_a;
-
-/// A data set with its options, a sample, or why the Python layer could not read the item.
-using Rows = std::pair<DataView, const SampleOptions*>;
-using Item = std::variant<const Sample*, Rows, Finding>;
-
-std::function<Sample(Index)> samples_of(const std::vector<Item>& items) {
-  return [&items](Index position) {
-    const Item& item = items[static_cast<std::size_t>(position)];
-    if (const auto* reason = std::get_if<Finding>(&item)) throw InputError(*reason);
-    if (const auto* rows = std::get_if<Rows>(&item)) return Sample(rows->first, *rows->second);
-    return *std::get<const Sample*>(item);
-  };
-}
-
-/// `first` is the array's item 0, which shows that its type and inner strides suit a view.
-DataStack stack_of(const py::array& array, DataView first) {
-  if (array.ndim() != 3 || !array.attr("flags").attr("aligned").cast<bool>()) {
-    throw InputError("A batch must be an aligned array of three dimensions.");
-  }
-  return {first, array.shape(0), array.strides(0) / array.itemsize()};
-}
 
 using Errors = std::map<Index, Finding>;
 
@@ -70,7 +50,8 @@ Fits restore(const FitOptions& options, Matrix loadings, Matrix unrotated_loadin
              Matrix factor_correlations, Matrix uniquenesses, Matrix variance,
              const py::array_t<std::uint8_t, py::array::c_style>& heywood,
              const std::map<std::string, Vector>& fields, const Errors& errors,
-             const std::map<Index, Findings>& findings) {
+             const std::map<Index, Findings>& findings, std::map<Index, Matrix> moments,
+             Matrix target_columns, bool is_rolling) {
   std::vector<Outcome> outcomes(static_cast<std::size_t>(loadings.cols()));
   for_each_field([&]<class T>(const char* name, T Outcome::* member) {
     const Vector& values = fields.at(name);
@@ -91,7 +72,10 @@ Fits restore(const FitOptions& options, Matrix loadings, Matrix unrotated_loadin
             {heywood.data(), heywood.data() + heywood.size()},
             std::move(outcomes),
             {},
-            findings};
+            findings,
+            std::move(moments),
+            std::move(target_columns),
+            is_rolling};
   for (const auto& [item, error] : errors) fits.errors.emplace(item, InputError(error));
   return fits;
 }
@@ -100,7 +84,7 @@ void register_fits(py::module_& module) {
   py::class_<Fits>(module, "Fits", py::module_local())
       .def(py::init(&restore), "options"_a, "loadings"_a, "unrotated_loadings"_a, "rotation_matrix"_a,
            "factor_correlations"_a, "uniquenesses"_a, "variance"_a, "heywood"_a, "fields"_a, "errors"_a,
-           "findings"_a)
+           "findings"_a, "moments"_a, "target_columns"_a, "is_rolling"_a)
       .def_readonly("n_variables", &Fits::n_variables)
       .def_readonly("n_factors", &Fits::n_factors)
       .def_readonly("options", &Fits::options)
@@ -111,14 +95,10 @@ void register_fits(py::module_& module) {
       .def_readonly("uniquenesses", &Fits::uniquenesses)
       .def_readonly("variance", &Fits::variance)
       .def("communalities", &Fits::communalities)
-      .def(
-          "tests",
-          [](const Fits& fits, const std::vector<Item>& items) {
-            if (!items.empty() && std::ssize(items) != fits.size())
-              throw InputError("Each item needs its data.");
-            return compute([&] { return items.empty() ? fits.tests() : fits.tests(samples_of(items)); });
-          },
-          "items"_a)
+      .def_readonly("moments", &Fits::moments)
+      .def_readonly("target_columns", &Fits::target_columns)
+      .def_readonly("is_rolling", &Fits::is_rolling)
+      .def("classical_tests", [](const Fits& fits) { return compute([&] { return fits.tests(); }); })
       .def("field", &field_of, "name"_a)
       .def_static("field_names",
                   [] {
@@ -143,39 +123,57 @@ void register_fits(py::module_& module) {
                     return std::vector<std::string>(Choices<Method>::names.begin(),
                                                     Choices<Method>::names.end());
                   })
-      .def("at", &Fits::at, "item"_a, "sample"_a);
+      .def(
+          "at",
+          [](const Fits& fits, Index item, const Samples& samples) {
+            Fit fit = compute([&] { return fits.at(item, samples); });
+            Sample sample = fit.sample;
+            return std::pair(std::move(fit), std::move(sample));
+          },
+          "item"_a, "samples"_a);
+}
+
+void register_operations(py::module_& module) {
+  module.def(
+      "select_fits", [](const Fits& fits, const Positions& items) { return select(fits, span_of(items)); },
+      "fits"_a, "items"_a);
+  module.def(
+      "rotate_fits",
+      [](const Fits& fits, const Rotation& rotation, const Samples& samples, Threads n_threads) {
+        return compute([&] { return rotate(fits, rotation, samples); }, n_threads);
+      },
+      "fits"_a, "rotation"_a, "samples"_a, "n_threads"_a);
+  module.def(
+      "align_fits",
+      [](const Fits& fits, const Reference& reference, Threads n_threads) {
+        AlignedFits aligned = compute([&] { return align(fits, reference); }, n_threads);
+        return std::pair(std::move(aligned.fits), std::move(aligned.origins));
+      },
+      "fits"_a, "reference"_a, "n_threads"_a);
 }
 
 }  // namespace
 
 void register_batch(py::module_& module) {
   register_alignment(module);
+  register_batch_input(module);
   register_fits(module);
+  register_operations(module);
+  register_batch_inference(module);
   module.def(
-      "fit_stack",
-      [](const py::array& datasets, DataView first, const SampleOptions& sample_options,
-         const FactorCount& n_factors, const FitOptions& options, Threads n_threads, const ProgressBar& bar) {
-        const DataStack stack = stack_of(datasets, first);
-        return compute([&] { return fit_many(stack, n_factors, options, sample_options); }, n_threads, bar);
+      "fit_many",
+      [](const Samples& samples, const FactorCount& n_factors, const FitOptions& options, Threads n_threads,
+         const ProgressBar& bar) {
+        return compute([&] { return fit_many(samples, n_factors, options); }, n_threads, bar);
       },
-      "datasets"_a, "first"_a, "sample_options"_a, "n_factors"_a, "options"_a, "n_threads"_a, "bar"_a);
+      "samples"_a, "n_factors"_a, "options"_a, "n_threads"_a, "bar"_a);
   module.def(
-      "fit_matrices",
-      [](const py::array& matrices, DataView first, const Vector& n_obs, const FactorCount& n_factors,
-         const FitOptions& options, Threads n_threads, const ProgressBar& bar) {
-        const DataStack stack = stack_of(matrices, first);
-        return compute([&] { return fit_matrices(stack, n_factors, n_obs, options); }, n_threads, bar);
+      "fit_rolling",
+      [](const Windows& windows, const FactorCount& n_factors, const FitOptions& options, Threads n_threads,
+         const ProgressBar& bar) {
+        return compute([&] { return fit_rolling(windows, n_factors, options); }, n_threads, bar);
       },
-      "matrices"_a, "first"_a, "n_obs"_a, "n_factors"_a, "options"_a, "n_threads"_a, "bar"_a);
-  module.def(
-      "fit_items",
-      [](const std::vector<Item>& items, Index n_variables, const FactorCount& n_factors,
-         const FitOptions& options, Threads n_threads, const ProgressBar& bar) {
-        return compute(
-            [&] { return fit_each(std::ssize(items), n_variables, samples_of(items), n_factors, options); },
-            n_threads, bar);
-      },
-      "items"_a, "n_variables"_a, "n_factors"_a, "options"_a, "n_threads"_a, "bar"_a);
+      "windows"_a, "n_factors"_a, "options"_a, "n_threads"_a, "bar"_a);
 }
 
 }  // namespace efakit::bindings

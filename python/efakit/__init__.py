@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import datasets
 from ._analyses.adequacy import Adequacy, adequacy
-from ._analyses.batch import fit_many, fit_matrices
+from ._analyses.batch import fit_many, fit_matrices, fit_rolling
+from ._analyses.batch_inference import BatchStatistics
 from ._analyses.bootstrap import Bootstrap, bootstrap
 from ._analyses.comparison import Comparison, compare
 from ._analyses.fit import fit
@@ -33,6 +34,7 @@ from ._analyses.retention import (
 from ._analyses.rotated import Rotated, congruence, rotate
 from ._analyses.scoring import Composite
 from ._analyses.screening import Screening, screen_items
+from ._analyses.simulation import simulate
 from ._analyses.subscales import Subscales
 from ._findings import ConvergenceWarning, DataWarning, Finding, HeywoodWarning, InputError
 from ._input.moments import Moments
@@ -42,6 +44,7 @@ from ._input.sample import Sample
 __version__ = "0.1.0"
 __all__ = [
     "Adequacy",
+    "BatchStatistics",
     "Bootstrap",
     "Comparison",
     "Composite",
@@ -81,6 +84,7 @@ __all__ = [
     "fit",
     "fit_many",
     "fit_matrices",
+    "fit_rolling",
     "hull",
     "minimum_average_partial",
     "nest",
@@ -92,6 +96,7 @@ __all__ = [
     "rotate",
     "schmid_leiman",
     "screen_items",
+    "simulate",
 ]
 
 # Pickles and tracebacks name a class by where users find it, so that private modules can move.

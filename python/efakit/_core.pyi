@@ -41,12 +41,14 @@ __all__: list[str] = [
     "Rotation",
     "Sample",
     "SampleOptions",
+    "Samples",
     "ScaleKey",
     "SchmidLeiman",
     "Scorer",
     "Screening",
     "Shares",
     "SparseView",
+    "StackedErrors",
     "StandardErrors",
     "Statistics",
     "Study",
@@ -55,7 +57,9 @@ __all__: list[str] = [
     "ThreadLimit",
     "WeakestFactor",
     "WeightSummary",
+    "Windows",
     "adequacy",
+    "align_fits",
     "alignment",
     "all_but",
     "analyze",
@@ -79,15 +83,16 @@ __all__: list[str] = [
     "errors_are_cheap",
     "expected_rows",
     "factor_correlation_interval",
+    "factor_correlation_intervals",
     "factor_ranks",
     "fit",
     "fit_eigenvalues",
-    "fit_items",
-    "fit_matrices",
-    "fit_stack",
+    "fit_many",
+    "fit_rolling",
     "groups",
     "has_general_factor",
     "hull",
+    "infer",
     "initial_communalities",
     "instruction_set",
     "interval",
@@ -115,12 +120,14 @@ __all__: list[str] = [
     "residuals",
     "retention",
     "rotate_fit",
+    "rotate_fits",
     "rotate_loadings",
     "sample_from_data",
     "sample_from_matrix",
     "sample_from_moments",
     "sample_from_sparse",
     "save_fit",
+    "save_items",
     "save_options",
     "save_sample",
     "scale_keys",
@@ -129,8 +136,10 @@ __all__: list[str] = [
     "scoring_findings",
     "screen_items",
     "select",
+    "select_fits",
     "selected_rows",
     "shares",
+    "simulate",
     "sparse_scores",
     "standard_errors",
     "statistics",
@@ -536,6 +545,48 @@ class Reference:
     @property
     def loadings(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
+class Samples:
+    @staticmethod
+    def of_items(
+        items: collections.abc.Sequence[
+            Sample | tuple[numpy.typing.NDArray[numpy.floating], SampleOptions] | dict[str, typing.Any]
+        ],
+        n_variables: typing.SupportsInt | typing.SupportsIndex,
+        suited: FitOptions | None,
+    ) -> Samples: ...
+    @staticmethod
+    def of_matrices(
+        matrices: numpy.ndarray,
+        first: numpy.typing.NDArray[numpy.floating],
+        n_obs: numpy.typing.NDArray[numpy.float64],
+    ) -> Samples: ...
+    @staticmethod
+    def of_saved(
+        items: collections.abc.Sequence[str], n_variables: typing.SupportsInt | typing.SupportsIndex
+    ) -> Samples: ...
+    @staticmethod
+    def of_stack(
+        datasets: numpy.ndarray,
+        first: numpy.typing.NDArray[numpy.floating],
+        options: SampleOptions,
+        suited: FitOptions | None,
+    ) -> Samples: ...
+    def __len__(self) -> int: ...
+    def select(self, items: typing.Annotated[numpy.typing.ArrayLike, numpy.int64]) -> Samples: ...
+
+class Windows:
+    def __init__(
+        self,
+        data: numpy.typing.NDArray[numpy.floating],
+        options: SampleOptions,
+        window: typing.SupportsInt | typing.SupportsIndex,
+        step: typing.SupportsInt | typing.SupportsIndex,
+        halflife: typing.SupportsFloat | typing.SupportsIndex | None,
+        min_obs: typing.SupportsInt | typing.SupportsIndex | None,
+    ) -> None: ...
+    def samples(self) -> Samples: ...
+    def variables(self, item: typing.SupportsInt | typing.SupportsIndex) -> list[int]: ...
+
 class Fits:
     @staticmethod
     def field_names() -> list[str]: ...
@@ -556,25 +607,29 @@ class Fits:
         findings: collections.abc.Mapping[
             typing.SupportsInt | typing.SupportsIndex, collections.abc.Sequence[dict[str, typing.Any]]
         ],
+        moments: collections.abc.Mapping[
+            typing.SupportsInt | typing.SupportsIndex, numpy.typing.NDArray[numpy.float64]
+        ],
+        target_columns: numpy.typing.NDArray[numpy.float64],
+        is_rolling: bool,
     ) -> None: ...
-    def at(self, item: typing.SupportsInt | typing.SupportsIndex, sample: Sample) -> Fit: ...
+    def at(self, item: typing.SupportsInt | typing.SupportsIndex, samples: Samples) -> tuple[Fit, Sample]: ...
+    def classical_tests(self) -> numpy.typing.NDArray[numpy.float64]: ...
     def communalities(self) -> numpy.typing.NDArray[numpy.float64]: ...
     def errors(self) -> dict[int, dict[str, typing.Any]]: ...
     def field(self, name: str) -> numpy.ndarray: ...
     def findings(self) -> list[dict[str, typing.Any]]: ...
     def heywood(self) -> numpy.typing.NDArray[numpy.uint8]: ...
-    def tests(
-        self,
-        items: collections.abc.Sequence[
-            Sample | tuple[numpy.typing.NDArray[numpy.floating], SampleOptions] | dict[str, typing.Any]
-        ],
-    ) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
     def factor_correlations(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def is_rolling(self) -> bool: ...
     @property
     def item_findings(self) -> dict[int, list[dict[str, typing.Any]]]: ...
     @property
     def loadings(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def moments(self) -> dict[int, numpy.typing.NDArray[numpy.float64]]: ...
     @property
     def n_factors(self) -> int: ...
     @property
@@ -584,11 +639,23 @@ class Fits:
     @property
     def rotation_matrix(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
+    def target_columns(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
     def uniquenesses(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
     def unrotated_loadings(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
     def variance(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class StackedErrors:
+    @property
+    def factor_correlations(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def findings(self) -> list[dict[str, typing.Any]]: ...
+    @property
+    def loadings(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def uniquenesses(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
 class Adequacy:
     @property
@@ -925,6 +992,9 @@ class SparseView:
     ) -> None: ...
 
 def adequacy(sample: Sample) -> Adequacy: ...
+def align_fits(
+    fits: Fits, reference: Reference, n_threads: int | None
+) -> tuple[Fits, numpy.typing.NDArray[numpy.float64]]: ...
 def alignment(fit: Fit, reference: Reference) -> list[Placement]: ...
 def all_but(
     variables: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
@@ -992,6 +1062,13 @@ def expected_rows(
 def factor_correlation_interval(
     fit: Fit, level: typing.SupportsFloat | typing.SupportsIndex
 ) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
+def factor_correlation_intervals(
+    fits: Fits,
+    samples: Samples,
+    level: typing.SupportsFloat | typing.SupportsIndex,
+    n_threads: int | None,
+    bar: collections.abc.Callable[[int, int], None] | None,
+) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
 def factor_ranks(
     scores: numpy.typing.NDArray[numpy.float64],
     score: numpy.typing.NDArray[numpy.float64],
@@ -999,29 +1076,15 @@ def factor_ranks(
 ) -> numpy.typing.NDArray[numpy.float64]: ...
 def fit(sample: Sample, n_factors: int | float | str, options: FitOptions, n_threads: int | None) -> Fit: ...
 def fit_eigenvalues(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
-def fit_items(
-    items: collections.abc.Sequence[
-        Sample | tuple[numpy.typing.NDArray[numpy.floating], SampleOptions] | dict[str, typing.Any]
-    ],
-    n_variables: typing.SupportsInt | typing.SupportsIndex,
+def fit_many(
+    samples: Samples,
     n_factors: int | float | str,
     options: FitOptions,
     n_threads: int | None,
     bar: collections.abc.Callable[[int, int], None] | None,
 ) -> Fits: ...
-def fit_matrices(
-    matrices: numpy.ndarray,
-    first: numpy.typing.NDArray[numpy.floating],
-    n_obs: numpy.typing.NDArray[numpy.float64],
-    n_factors: int | float | str,
-    options: FitOptions,
-    n_threads: int | None,
-    bar: collections.abc.Callable[[int, int], None] | None,
-) -> Fits: ...
-def fit_stack(
-    datasets: numpy.ndarray,
-    first: numpy.typing.NDArray[numpy.floating],
-    sample_options: SampleOptions,
+def fit_rolling(
+    windows: Windows,
     n_factors: int | float | str,
     options: FitOptions,
     n_threads: int | None,
@@ -1035,6 +1098,13 @@ def hull(
     seed: typing.SupportsInt | typing.SupportsIndex,
     n_threads: int | None,
 ) -> Hull: ...
+def infer(
+    fits: Fits,
+    samples: Samples,
+    wants_errors: bool,
+    n_threads: int | None,
+    bar: collections.abc.Callable[[int, int], None] | None,
+) -> tuple[dict, StackedErrors | None]: ...
 def initial_communalities(fit: Fit) -> numpy.typing.NDArray[numpy.float64] | None: ...
 def instruction_set() -> str: ...
 def interval(
@@ -1103,6 +1173,7 @@ def retention(
     bar: collections.abc.Callable[[int, int], None] | None,
 ) -> Retention: ...
 def rotate_fit(fit: Fit, rotation: Rotation) -> Fit: ...
+def rotate_fits(fits: Fits, rotation: Rotation, samples: Samples, n_threads: int | None) -> Fits: ...
 def rotate_loadings(
     loadings: numpy.typing.NDArray[numpy.float64],
     rotation: Rotation,
@@ -1120,6 +1191,7 @@ def sample_from_matrix(
 def sample_from_moments(moments: Moments, missing: str) -> Sample: ...
 def sample_from_sparse(data: SparseView, options: SampleOptions, n_threads: int | None) -> Sample: ...
 def save_fit(fit: Fit, labels: Labels, encoding: str) -> bytes: ...
+def save_items(fits: Fits, samples: Samples, n_threads: int | None) -> list[bytes]: ...
 def save_options(options: FitOptions) -> bytes: ...
 def save_sample(sample: Sample, labels: Labels, encoding: str) -> bytes: ...
 def scale_keys(
@@ -1149,8 +1221,19 @@ def screen_items(sample: Sample, fit: Fit) -> Screening: ...
 def select(
     sample: Sample, variables: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
 ) -> Sample: ...
+def select_fits(fits: Fits, items: typing.Annotated[numpy.typing.ArrayLike, numpy.int64]) -> Fits: ...
 def selected_rows(selection: typing.Any) -> numpy.typing.NDArray[numpy.float64] | None: ...
 def shares(variance: numpy.typing.NDArray[numpy.float64], sample: Sample, standardize: bool) -> Shares: ...
+def simulate(
+    loadings: numpy.typing.NDArray[numpy.float64],
+    factor_correlations: numpy.typing.NDArray[numpy.float64],
+    thresholds: collections.abc.Sequence[numpy.typing.NDArray[numpy.float64]],
+    n_obs: typing.SupportsInt | typing.SupportsIndex,
+    n_samples: typing.SupportsInt | typing.SupportsIndex,
+    seed: typing.SupportsInt | typing.SupportsIndex,
+    n_threads: int | None,
+    bar: collections.abc.Callable[[int, int], None] | None,
+) -> numpy.typing.NDArray[numpy.float64]: ...
 def sparse_scores(
     model: Fit | Pca, scorer: Scorer, data: SparseView
 ) -> numpy.typing.NDArray[numpy.float64]: ...

@@ -11,6 +11,8 @@
 namespace efakit {
 namespace {
 
+thread_local const SharedInfluences* innermost_shared = nullptr;
+
 /// Where the pairs (j, k > j) start among all p (p - 1) / 2.
 Index first_pair(Index j, Index p) { return (j * ((2 * p) - j - 1)) / 2; }
 
@@ -151,8 +153,30 @@ std::vector<Units> design_units(const Sample& sample, const ReaderFactory& rows)
 }
 
 ReaderFactory readers_of(const Sample& sample, InfluenceForm form) {
-  return
-      [shared = std::shared_ptr<const Influences>(influences_of(sample, form))] { return shared->reader(); };
+  return [shared = SharedInfluences::of(sample, form)] { return shared->reader(); };
+}
+
+SharedInfluences::SharedInfluences(const Sample& sample)
+    : sample_(sample), enclosing_(std::exchange(innermost_shared, this)) {}
+
+SharedInfluences::~SharedInfluences() { innermost_shared = enclosing_; }
+
+const SharedInfluences* SharedInfluences::scope_of(const Sample& sample) {
+  const SharedInfluences* scope = innermost_shared;
+  return scope != nullptr && &scope->sample_.state() == &sample.state() ? scope : nullptr;
+}
+
+MatrixXd* SharedInfluences::meat_of(const Sample& sample) {
+  const SharedInfluences* scope = scope_of(sample);
+  return scope == nullptr ? nullptr : &scope->meat_;
+}
+
+std::shared_ptr<const Influences> SharedInfluences::of(const Sample& sample, InfluenceForm form) {
+  const SharedInfluences* scope = scope_of(sample);
+  if (scope == nullptr) return influences_of(sample, form);
+  std::shared_ptr<const Influences>& known = scope->by_form_[static_cast<std::size_t>(form)];
+  if (!known) known = influences_of(scope->sample_, form);
+  return known;
 }
 
 double design_size(const Sample& sample) {

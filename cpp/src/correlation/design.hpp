@@ -1,6 +1,7 @@
 // The sampling design applied to the rows' influences: which sums of them are independent of one another.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -38,6 +39,29 @@ struct Units {
 [[nodiscard]] std::vector<Units> design_units(const Sample& sample, const ReaderFactory& rows);
 
 [[nodiscard]] ReaderFactory readers_of(const Sample& sample, InfluenceForm form);
+
+/// While it lives, readers_of() works out this sample's influences once for all its callers on this thread.
+/// They must all be at work on the same fit.
+class SharedInfluences {
+ public:
+  /// Views `sample`.
+  explicit SharedInfluences(const Sample& sample);
+  ~SharedInfluences();
+  SharedInfluences(const SharedInfluences&) = delete;
+  SharedInfluences& operator=(const SharedInfluences&) = delete;
+
+  [[nodiscard]] static std::shared_ptr<const Influences> of(const Sample& sample, InfluenceForm form);
+  /// Where the test of one fit of `sample` may leave the sum of c c' for its sandwich. Null outside a scope.
+  [[nodiscard]] static MatrixXd* meat_of(const Sample& sample);
+
+ private:
+  [[nodiscard]] static const SharedInfluences* scope_of(const Sample& sample);
+
+  const Sample& sample_;
+  const SharedInfluences* enclosing_;
+  mutable std::array<std::shared_ptr<const Influences>, 2> by_form_;
+  mutable MatrixXd meat_;
+};
 
 /// How many independent rows of equal weight would give the correlations the same mean variance (Rao and
 /// Scott 1981). Without clusters or strata it is the sample's effective_n(). NaN if n is unknown.

@@ -19,11 +19,6 @@ constexpr Message unmatched{
     "Is a name misspelt?",
     "标签中缺少 {absent}，却含有变量中没有的 {unknown}。仅使用共有的标签。名称是否有误？"};
 
-MatrixXd in_deviations(const Matrix& loadings, const VectorXd& deviations) {
-  if (deviations.size() == 0) return map(loadings);
-  return map(loadings).array().colwise() / deviations.array();
-}
-
 void check_arrangement(const Arrangement& arrangement, Index n_factors) {
   std::vector<Index> factors;
   for (const Placement& each : arrangement) factors.push_back(each.factor);
@@ -38,6 +33,11 @@ void check_arrangement(const Arrangement& arrangement, Index n_factors) {
 }
 
 }  // namespace
+
+MatrixXd in_deviations(const Matrix& loadings, const VectorXd& deviations) {
+  if (deviations.size() == 0) return map(loadings);
+  return map(loadings).array().colwise() / deviations.array();
+}
 
 VectorXd implied_deviations(const Extraction& extraction, const FitOptions& options) {
   if (options.standardize) return {};

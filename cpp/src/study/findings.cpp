@@ -185,8 +185,12 @@ Findings findings(const Fits& fits) {
   };
   if (const auto first = fits.errors.begin(); first != fits.errors.end())
     add_first(invalid_items, fits.errors.size(), first->first, first->second.finding());
-  if (const auto first = fits.findings.begin(); first != fits.findings.end())
-    add_first(suspect_items, fits.findings.size(), first->first, first->second.at(0));
+  const auto is_suspect = [](const Finding& each) { return each.kind != Kind::note; };
+  const auto has_suspect = [&](const auto& entry) { return std::ranges::any_of(entry.second, is_suspect); };
+  if (const auto first = std::ranges::find_if(fits.findings, has_suspect); first != fits.findings.end()) {
+    add_first(suspect_items, static_cast<std::size_t>(std::ranges::count_if(fits.findings, has_suspect)),
+              first->first, *std::ranges::find_if(first->second, is_suspect));
+  }
   const auto add = [&](const Message& message, Index count) {
     if (count > 0) found.push_back(message({{"count", count}, {"n_items", fits.size()}}));
   };

@@ -19,7 +19,7 @@ def numbered_factors(n_factors: int) -> Names:
 
 def as_reference(source: Data, names: Names | None, n_variables: int) -> tuple[_core.Reference, Names | None]:
     """For the variables `names`, and with the names of its factors if it has any."""
-    fit = getattr(source, "fit", source)
+    fit: Data = getattr(source, "fit", source)
     loadings = _core.reference_of(fit._core).loadings if is_fit(fit) else getattr(source, "loadings", source)
     matrix, labels = as_loadings(loadings, "The reference"), variables_of(source)
     names = names or default_names(n_variables)

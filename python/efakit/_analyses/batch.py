@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,11 +11,11 @@ import numpy as np
 from .. import _core
 from .._findings import InputError
 from .._input.arrays import floats_or_refuse
-from .._input.batch import Item, Items, attempt, core_item, read_items, require_some
-from .._input.checks import flag, numbers
+from .._input.batch import Item, Items, attempt, read_items, require_some
+from .._input.checks import finite_number, flag, numbers, whole_number
 from .._input.design import DESIGN
 from .._input.matrices import read_matrix
-from .._input.names import as_names
+from .._input.names import Names, as_names
 from .._input.options import (
     Count,
     FitOptions,
@@ -28,9 +27,10 @@ from .._input.options import (
     sample_options,
 )
 from .._input.sample import Sample
+from .._input.source import OF_TABLE, Source
 from .._input.tables import Table, read_table
 from .._types import Array, Data
-from .fits import Fits, Source
+from .fits import Fits, Run
 from .progress import progress_bar
 
 if TYPE_CHECKING:
@@ -50,26 +50,36 @@ def fit_many(
 
     `datasets` is a (B, n, p) array, or a sequence of arrays, frames or Samples with the same variables.
     `n_factors` and `options` are those of `fit`; the sample's options apply to every item that is not a
-    Sample. `progress` shows a bar. A bad item gets a status and NaNs, and one warning counts them.
+    Sample. Weights, frequencies, clusters and strata are one vector for all, a column's name, or a vector for
+    each item. `progress` shows a bar. A bad item gets a status and NaNs, and one warning counts them.
     """
-    shared = sample_options(fit_many, options, Options)
-    count, names = factor_count(n_factors), shared.pop("names", None)
-    flag(shared.get("smooth", False), "smooth")
-    read = partial(
-        read_table, **{name: shared.pop(name) for name in (*DESIGN, "missing_codes") if name in shared}
+    shared, reading, names = _sample_options(fit_many, options)
+    count, run = factor_count(n_factors), Run(progress, n_threads)
+    own = {name: list(reading.pop(name)) for name in DESIGN if _is_for_each(reading.get(name))}
+    items: Data
+    if _is_sequence(datasets, "datasets", "(B, n, p)") or own:
+        inputs = list(_kept(datasets))
+        for name, vectors in own.items():
+            if len(vectors) != len(inputs):
+                raise InputError(
+                    f"{name} has {len(vectors)} vectors for {len(inputs)} data sets. Give one for all, or "
+                    "one for each.",
+                    kind="mismatch",
+                )
+
+        def read(position: int) -> Table:
+            return read_table(inputs[position], **reading, **{name: own[name][position] for name in own})
+
+        items, n_variables, labels = read_items(inputs, read, names, square=False)
+    else:
+        items, shared = _stack(datasets, "datasets", "(B, n, p)"), shared | copy.deepcopy(reading)
+        n_variables = items.shape[2]
+        labels = None if names is None else as_names(names, n_variables)
+    settings = fit_options(labels, options)
+    suited = settings if isinstance(count, str) and "method" not in shared else None
+    return _fitted(
+        Source(items, shared, n_variables=n_variables, suited=suited), labels, count, settings, run
     )
-    shared["allow_constant"] = admits_constants(options)
-    if _is_sequence(datasets, "datasets", "(B, n, p)"):
-        items = read_items(_kept(datasets), read, names, square=False)
-        return _fit_items(items, shared, count, options, progress, n_threads)
-    stack = _stack(datasets, "datasets", "(B, n, p)")
-    first = read(data=stack[0], names=names)
-    with progress_bar(progress, "fit") as bar:
-        settings = fit_options(first.names, options)
-        core = _core.fit_stack(stack, stack[0], first.core_options(shared), count, settings, n_threads, bar)
-    return Fits(
-        core, Source(stack, shared | copy.deepcopy(read.keywords)), first.names, not isinstance(count, int)
-    )._warned()
 
 
 @listing_options
@@ -89,38 +99,91 @@ def fit_matrices(
     """
     sample_options(fit_matrices, options, FitOptions)
     count, sizes = factor_count(n_factors), np.empty(0) if n_obs is None else _sizes(n_obs)
-    if _is_sequence(matrices, "matrices", "(B, p, p)"):
+    if is_sequence := _is_sequence(matrices, "matrices", "(B, p, p)"):
         matrices = list(_kept(matrices))
-        if not _are_alike(matrices):
-            return _fit_items(
-                _matrix_samples(matrices, sizes, names), {}, count, options, progress, n_threads
-            )
-    stack = _stack(matrices, "matrices", "(B, p, p)")
-    labels = None if names is None else as_names(names, stack.shape[2])
-    with progress_bar(progress, "fit") as bar:
-        core = _core.fit_matrices(stack, stack[0], sizes, count, fit_options(labels, options), n_threads, bar)
-    each = np.broadcast_to(sizes, len(stack)) if sizes.size else None
-    return Fits(core, Source(stack, None, each), labels, not isinstance(count, int))._warned()
+    if is_sequence and not _are_alike(matrices):
+        items, n_variables, labels = _matrix_samples(matrices, sizes, names)
+        source = Source(items, {}, n_variables=n_variables)
+    else:
+        source = Source(_stack(matrices, "matrices", "(B, p, p)"), None, sizes.copy() if sizes.size else None)
+        labels = None if names is None else as_names(names, source.items.shape[2])
+    return _fitted(source, labels, count, fit_options(labels, options), Run(progress, n_threads))
 
 
-def _fit_items(
-    batch: Items,
-    shared: dict[str, Any],
-    count: Count,
-    options: Mapping[str, Any],
-    progress: bool,
-    n_threads: int | None,
+@listing_options
+def fit_rolling(
+    data: Data,
+    n_factors: Count,
+    window: int,
+    *,
+    step: int = 1,
+    halflife: float | None = None,
+    min_obs: int | None = None,
+    progress: bool = False,
+    n_threads: int | None = None,
+    **options: Unpack[Options],
 ) -> Fits:
-    cores, settings = [core_item(item, shared) for item in batch.items], fit_options(batch.names, options)
-    with progress_bar(progress, "fit") as bar:
-        core = _core.fit_items(cores, batch.n_variables, count, settings, n_threads, bar)
-    return Fits(core, Source(batch.items, shared), batch.names, not isinstance(count, int))._warned()
+    """Fit a window that moves down the rows, so that the factors keep their order and signs.
+
+    Item i fits `window` rows from row i * step, and `.index` has the label of its last. Each window starts
+    from its neighbour's solution, and is aligned with the one before by the variables that they share.
+
+    Args:
+        data: An array or a frame, with the oldest row first.
+        n_factors: As for `fit`, and so are the options. Weights and the like have a value for each row.
+        window: The number of rows in a window.
+        step: How many rows the window moves at a time.
+        halflife: In rows: the age at which a row has half the weight of the window's last.
+        min_obs: A window fits the variables that vary and are complete in it, and the others get NaN. With
+            a policy such as missing="fiml", so many values suffice: by default half of its rows.
+        progress: Show a bar.
+        n_threads: None uses the cores that the process may use. It never changes the result.
+    """
+    shared, reading, names = _sample_options(fit_rolling, options)
+    if isinstance(data, Sample):
+        raise InputError("fit_rolling takes the rows themselves, and the sample's options beside them.")
+    table = read_table(data, names=names, **reading)
+    windows = {
+        "window": whole_number(window, "window", "a number of rows"),
+        "step": whole_number(step, "step"),
+        "halflife": None if halflife is None else finite_number(halflife, "halflife", "a number of rows"),
+        "min_obs": None if min_obs is None else whole_number(min_obs, "min_obs"),
+    }
+    source, settings = Source(table, shared, windows=windows), fit_options(table.names, options)
+    return _fitted(source, table.names, factor_count(n_factors), settings, Run(progress, n_threads))
+
+
+def _fitted(source: Source, names: Names | None, count: Count, settings: _core.FitOptions, run: Run) -> Fits:
+    with progress_bar(run.progress, "fit", len(source.samples)) as bar:
+        if source.windows:
+            core = _core.fit_rolling(source.core_windows, count, settings, run.n_threads, bar)
+        else:
+            core = _core.fit_many(source.samples, count, settings, run.n_threads, bar)
+    return Fits(core, source, names, count if isinstance(count, int) else None, run)._warned()
+
+
+def _sample_options(
+    function: Callable[..., object], options: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any], Data]:
+    """Those for measuring a table, those for reading it, and the names."""
+    shared = sample_options(function, options, Options)
+    flag(shared.get("smooth", False), "smooth")
+    reading = {name: shared.pop(name) for name in OF_TABLE if name in shared}
+    names = shared.pop("names", None)
+    return shared | {"allow_constant": admits_constants(options)}, reading, names
+
+
+def _is_for_each(vectors: Data) -> bool:
+    """Whether this is a vector for each item. A tuple within a list may be one row's label."""
+    if isinstance(vectors, list | tuple):
+        return any(isinstance(each, list) or getattr(each, "ndim", 0) > 0 for each in vectors)
+    return isinstance(vectors, np.ndarray) and vectors.ndim == 2
 
 
 def _is_sequence(values: Data, name: str, shape: str) -> bool:
     """False for one array of numbers."""
     if isinstance(values, np.ndarray):
-        return values.ndim == 1 and values.dtype == object
+        return values.dtype.kind in "OUS" and values.ndim in (1, 3)
     if isinstance(values, str | Mapping) or hasattr(values, "columns") or not isinstance(values, Iterable):
         raise InputError(
             f"{name} must be a {shape} array or a sequence, not {type(values).__name__}. For one, use fit."
@@ -132,7 +195,15 @@ def _kept(items: Iterable[Data]) -> Iterable[Data]:
     """A generator may fill one buffer again and again, so its items are copied as they come."""
     if not isinstance(items, Iterator):
         return items
-    return (item if isinstance(item, Sample) else copy.deepcopy(item) for item in items)
+    return (item if isinstance(item, Sample) else _copied(item) for item in items)
+
+
+def _copied(item: Data) -> Data:
+    """What cannot be copied is no table, and will be refused as one."""
+    try:
+        return copy.deepcopy(item)
+    except TypeError:
+        return item
 
 
 def _stack(values: Data, name: str, shape: str) -> Array:
@@ -161,7 +232,7 @@ def _matrix_samples(matrices: list[Data], sizes: Array, names: Iterable[str] | N
             f"n_obs must be one number, or one for each of the {len(matrices)} matrices.", kind="option"
         )
     each = np.broadcast_to(sizes, len(matrices)).tolist() if sizes.size else [None] * len(matrices)
-    batch = read_items(matrices, lambda matrix: Table(*read_matrix(matrix, None)), names, square=True)
+    batch = read_items(matrices, lambda k: Table(*read_matrix(matrices[k], None)), names, square=True)
     samples = [attempt(_matrix_sample, item, n_obs) for item, n_obs in zip(batch.items, each, strict=True)]
     require_some(samples)
     return batch._replace(items=samples)

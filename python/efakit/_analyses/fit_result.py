@@ -290,7 +290,9 @@ class Fit(Model[_core.Fit], RotatedFactors):
 
     def flip(self, factor: str | int | Iterable[str | int]) -> Fit:
         """The same solution with a factor turned round, or several, given by name or by position from 0."""
-        flipped = positions_of(factor, self.factor_names, "factor")
+        flipped = positions_of(
+            [factor] if isinstance(factor, str | int) else factor, self.factor_names, "factor"
+        )
         arrangement = [_core.Placement(k, k in flipped) for k in range(self.n_factors)]
         return self._rearranged(arrangement, self.factor_names)
 

@@ -2,42 +2,30 @@
 
 from __future__ import annotations
 
+import copy
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, overload
 
 import numpy as np
 
 from .. import _core
-from .._findings import (
-    Finding,
-    InputError,
-    all_named,
-    named,
-    warn,
-)
-from .._input.batch import core_item
-from .._input.design import DESIGN
+from .._findings import Finding, InputError, all_named, named, warn
+from .._input.checks import finite_number
 from .._input.names import Names, default_names
-from .._input.sample import Sample
-from .._input.tables import Table, read_table
+from .._input.rotation import Rotation, as_rotation
+from .._input.source import Source
 from .._types import Array, Data, Flags, Integers
-from . import fit_storage
+from . import batch_storage
+from .alignment import as_reference, matched_names, numbered_factors
+from .batch_inference import BatchStatistics, Errors, frozen, matrices, selected_statistics, statistics_of
 from .fit_result import Fit
+from .progress import progress_bar
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-_STACKS = (
-    "loadings",
-    "unrotated_loadings",
-    "rotation_matrix",
-    "factor_correlations",
-    "uniquenesses",
-    "variance",
-)
 
 
 class Status(IntEnum):
@@ -48,55 +36,47 @@ class Status(IntEnum):
     INVALID = 2
 
 
-class Source(NamedTuple):
-    """The input of a batch, from which an item's sample is made again when its Fit is asked for."""
+class Run(NamedTuple):
+    """How a batch was asked to run, which holds for what it computes later too."""
 
-    items: Data
-    # Their options as samples. None if the items are matrices.
-    options: dict[str, Any] | None
-    n_obs: Array | None = None
-
-    def for_core(self) -> list[Any]:
-        """The items as the core reads them. Matrices have no rows, and so give none."""
-        if self.options is None:
-            return []
-        if not isinstance(self.items, np.ndarray):
-            return [core_item(item, self.options) for item in self.items]
-        others = dict(self.options)
-        reading = {name: others.pop(name) for name in (*DESIGN, "missing_codes") if name in others}
-        shared = read_table(self.items[0], **reading).core_options(others)
-        return [(rows, shared) for rows in self.items]
-
-    def sample(self, position: int, names: Names | None) -> Sample:
-        item = self.items[position]
-        if isinstance(item, Sample):
-            return item
-        if self.options is not None:
-            if isinstance(item, Table):
-                return Sample._from_table(item, self.options)
-            return Sample(item, names=names, **self.options)
-        return Sample.from_matrix(
-            item, None if self.n_obs is None else float(self.n_obs[position]), names=names
-        )
+    progress: bool = False
+    n_threads: int | None = None
 
 
 class Fits:
-    """The results of `fit_many` or `fit_matrices`: read-only arrays whose first axis is the item.
+    """The results of `fit_many`, `fit_matrices` or `fit_rolling`: read-only arrays with the item first.
 
     An invalid item has NaNs. `fits[i]` is item i as a whole `Fit`, which reads that item's input again.
+    A slice, a mask or an array of positions gives those items as a batch.
     """
 
-    def __init__(self, core: _core.Fits, source: Source, names: Names | None, is_counted: bool) -> None:
-        self._core, self._source, self._names = core, source, names
+    _factor_names: Names | None = None
+    _statistics: BatchStatistics | None = None
+    _errors: Errors | None = None
+
+    def __init__(
+        self, core: _core.Fits, source: Source, names: Names | None, count: int | None, run: Run
+    ) -> None:
+        self._core, self._source, self._names, self._count, self._run = core, source, names, count, run
         self.status: Integers = self._field("status")
         """Each item's `Status`, as an integer: 0 is converged."""
-        self.n_factors: int | Integers = self._field("n_factors") if is_counted else core.n_factors
+        self.n_factors: int | Integers = count or self._field("n_factors")
         """The number that was given. Under a rule or a share, each item's own, with 0 if it is invalid."""
 
     @property
     def names(self) -> Names:
         """The variables' names."""
         return self._names or default_names(self._core.n_variables)
+
+    @property
+    def factor_names(self) -> Names:
+        """The names of the columns of `loadings`: F1, F2, ..., or after `align` the reference's."""
+        return self._factor_names or numbered_factors(self._core.n_factors)
+
+    @cached_property
+    def index(self) -> Data:
+        """Each item's position in the input. For a window, the label or position of its last row."""
+        return self._source.labels(len(self))
 
     @property
     def loadings(self) -> Array:
@@ -136,7 +116,7 @@ class Fits:
     @cached_property
     def heywood(self) -> Flags:
         """Whether each uniqueness is on its lower bound, (B, p)."""
-        return _frozen(self._core.heywood().view(bool))
+        return frozen(self._core.heywood().view(bool))
 
     @cached_property
     def objective(self) -> Array:
@@ -146,7 +126,7 @@ class Fits:
     @cached_property
     def converged(self) -> Flags:
         """Whether both the extraction and the rotation of each item converged."""
-        return _frozen(self.status == Status.OK)
+        return frozen(self.status == Status.OK)
 
     @cached_property
     def n_iterations(self) -> Integers:
@@ -161,19 +141,72 @@ class Fits:
     @cached_property
     def n_optima(self) -> Integers:
         """How many distinct optima each item's extraction or rotation met, whichever is more."""
-        return _frozen(
+        return frozen(
             np.maximum(self._core.field("n_extraction_optima"), self._core.field("n_rotation_optima"))
         )
 
     @property
     def chi2(self) -> Array:
         """Each item's test statistic, with NaN where there is none. Robust ones read the rows again."""
-        return self._tests[:, 0]
+        return self.statistics.chi2 if self._may_be_robust else self._classical_tests[:, 0]
 
     @property
     def p_value(self) -> Array:
         """The p-value of each item's test, with NaN where there is none."""
-        return self._tests[:, 1]
+        return self.statistics.p_value if self._may_be_robust else self._classical_tests[:, 1]
+
+    @property
+    def statistics(self) -> BatchStatistics:
+        """Each item's test and fit indices: the members of `Fit.statistics`, as arrays."""
+        if self._statistics is None:
+            self._infer(wants_errors=False)
+        assert self._statistics is not None
+        return self._statistics
+
+    def standard_errors(self) -> Array:
+        """Standard errors of the loadings, (B, p, m), with NaN for an item that has none, as a Heywood case.
+
+        If the method or the kind of sample has none at all, an InputError says why.
+        """
+        return self._known_errors().loadings
+
+    def factor_correlation_standard_errors(self) -> Array:
+        """The same for the factor correlations, (B, m, m)."""
+        return self._known_errors().factor_correlations
+
+    def uniqueness_standard_errors(self) -> Array:
+        """The same for the uniquenesses, (B, p)."""
+        return self._known_errors().uniquenesses
+
+    def factor_correlation_interval(self, level: float = 0.95) -> tuple[Array, Array]:
+        """Lower and upper limits of the factor correlations, each (B, m, m). They are slow to make."""
+        lower, upper = self._computed(_core.factor_correlation_intervals, finite_number(level, "level"))
+        return self._matrices(lower), self._matrices(upper)
+
+    def rotate(self, rotation: Rotation | str | None) -> Fits:
+        """The same extractions under another rotation. Windows follow one another, as in `fit_rolling`."""
+        chosen = as_rotation(rotation)._core_for(self._names)
+        turned = self._like(_core.rotate_fits(self._core, chosen, self._source.samples, self._run.n_threads))
+        turned._statistics = self._statistics
+        if (turned.converged < self.converged).any():
+            turned._warned("unconverged_items")
+        return turned
+
+    def align(self, reference: Data) -> Fits:
+        """Each item reordered and flipped to match a Fit or p x r loadings, as by `Fit.align`.
+
+        Column k of every item is then its match for the reference's factor k, or NaN if it has too few.
+        """
+        theirs, names = as_reference(reference, self._names, self._core.n_variables)
+        core, origins = _core.align_fits(self._core, theirs, self._run.n_threads)
+        moved, n_theirs = self._like(core), theirs.loadings.shape[1]
+        matches = [k if k < n_theirs else -1 for k in range(core.n_factors)]
+        moved._factor_names = matched_names(matches, names, n_theirs)
+        moved._statistics, moved._errors = (
+            self._statistics,
+            self._errors and self._errors.moved(origins.T.astype(int)),
+        )
+        return moved
 
     @cached_property
     def errors(self) -> dict[int, str]:
@@ -188,68 +221,131 @@ class Fits:
     def __len__(self) -> int:
         return len(self.status)
 
-    def __getitem__(self, item: int) -> Fit:
+    @overload
+    def __getitem__(self, item: slice | Sequence[int] | NDArray[Any]) -> Fits: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def __getitem__(self, item: SupportsIndex) -> Fit: ...
+
+    def __getitem__(self, item: Any) -> Fit | Fits:
+        if isinstance(item, slice) or np.ndim(item) > 0:
+            return self._selected(item)
         position = range(len(self))[operator.index(item)]
         if self.status[position] == Status.INVALID:
             reason = self._core.errors()[position]
             message = f"Item {position} could not be fitted. {self.errors[position]}"
             raise InputError(message, reason["variables"], reason["kind"])
-        sample = self._source.sample(position, self._names)
-        return Fit(self._core.at(position, sample._core), sample)
+        core, sample = self._core.at(position, self._source.samples)
+        fit = Fit(core, self._source.sample(position, sample, self._names))
+        if self._factor_names is None and fit.n_factors == self._core.n_factors:
+            return fit
+        return fit.rename(np.array(self.factor_names, dtype=object)[~np.isnan(self.variance[position])])
 
     def __iter__(self) -> Iterator[Fit]:
         return (self[position] for position in range(len(self)))
 
-    def __getstate__(self) -> dict[str, Any]:
-        core = self._core
-        results = {name: getattr(core, name) for name in _STACKS}
-        fields = {name: core.field(name) for name in core.field_names()}
-        return {
-            "options": fit_storage.store_options(core.options),
-            "results": results
-            | {
-                "heywood": core.heywood(),
-                "fields": fields,
-                "errors": core.errors(),
-                "findings": core.item_findings,
-            },
-            "methods": core.method_names(),
-            "is_counted": not isinstance(self.n_factors, int),
-            "source": tuple(self._source),
+    def __copy__(self) -> Fits:
+        twin = object.__new__(Fits)
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Fits:
+        """Unlike a pickle, a copy keeps the rows."""
+        twin = object.__new__(Fits)
+        twin.__setstate__(copy.deepcopy(self.__getstate__(whole=True), memo))
+        return twin
+
+    def __getstate__(self, *, whole: bool = False) -> dict[str, Any]:
+        return batch_storage.store(
+            self._core, self._source, self._names, self._run.n_threads, whole=whole
+        ) | {
+            "is_counted": self._count is None,
+            "count": self._count,
             "names": self._names,
+            "factor_names": self._factor_names,
+            "index": self.index,
+            "statistics": self._statistics and tuple(self._statistics),
+            "errors": self._errors and self._errors[:3],
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = state if "methods" in state else fit_storage.batch_from_version_1(state)
-        results, known = state["results"], _core.Fits.method_names()
-        methods = np.array([known.index(name) for name in state["methods"]])[results["fields"]["method"]]
-        results = results | {"fields": results["fields"] | {"method": methods}}
-        core = _core.Fits(fit_storage.restore_options(state["options"]), **results)
-        Fits.__init__(self, core, Source(*state["source"]), state["names"], state["is_counted"])
+        core, source = batch_storage.restore(state)
+        count = state.get("count", None if state.get("is_counted") else core.n_factors)
+        Fits.__init__(self, core, source, state["names"], count, Run())
+        self._factor_names = state.get("factor_names")
+        if "index" in state:
+            self.index = state["index"]
+        if state.get("statistics"):
+            self._statistics = selected_statistics(
+                BatchStatistics(*state["statistics"]), np.arange(len(self))
+            )
+        if state.get("errors"):
+            self._errors = Errors(*state["errors"]).selected(np.arange(len(self)))
 
     def __repr__(self) -> str:
-        most = "" if isinstance(self.n_factors, int) else "up to "
-        size = f"{len(self)} fits of {most}{self._core.n_factors} factors to {len(self.names)} variables"
+        factors = self._count or f"up to {self._field('n_factors').max(initial=0)}"
+        size = f"{len(self)} fits of {factors} factors to {len(self.names)} variables"
         return f"<Fits: {size}, {self.converged.sum()} converged>"
 
+    @property
+    def _may_be_robust(self) -> bool:
+        return self._core.options.inference == "robust" and self._source.options is not None
+
     @cached_property
-    def _tests(self) -> Array:
-        is_robust = self._core.options.inference == "robust"
-        return self._core.tests(self._source.for_core() if is_robust else [])
+    def _classical_tests(self) -> Array:
+        return self._core.classical_tests()
+
+    def _computed(self, function: Any, argument: object) -> Any:
+        with progress_bar(self._run.progress, "fit") as bar:
+            try:
+                return function(self._core, self._source.samples, argument, self._run.n_threads, bar)
+            except InputError as error:
+                raise error.named(self.names) from None
+
+    def _infer(self, *, wants_errors: bool) -> None:
+        columns, errors = self._computed(_core.infer, wants_errors)
+        if columns:
+            self._statistics = statistics_of(columns, self.status != Status.INVALID, self.names)
+        if errors is not None:
+            self._errors = Errors.of(errors, self._core.n_factors, self.names)
+
+    def _known_errors(self) -> Errors:
+        if self._errors is None:
+            self._infer(wants_errors=True)
+        assert self._errors is not None
+        found, self._errors = self._errors.findings, self._errors._replace(findings=())
+        warn(found)
+        return self._errors
+
+    def _like(self, core: _core.Fits, items: Integers | None = None) -> Fits:
+        """For a `core` of the same extractions, or of these `items` among them."""
+        source = self._source if items is None else self._source.select(items)
+        other = Fits(core, source, self._names, self._count, self._run)
+        if "index" in vars(self):
+            other.index = self.index if items is None else self.index[items]
+        return other
+
+    def _selected(self, key: Any) -> Fits:
+        if not isinstance(key, slice):
+            if isinstance(key, tuple) or np.ndim(key) > 1:
+                raise IndexError("A batch has one axis, the item. Index its arrays for others.")
+            key = np.asarray(key) if len(key) else np.empty(0, int)
+        items = np.ascontiguousarray(np.arange(len(self), dtype=np.intp)[key])
+        chosen = self._like(_core.select_fits(self._core, items), items)
+        chosen._factor_names = self._factor_names
+        chosen._statistics = self._statistics and selected_statistics(self._statistics, items)
+        chosen._errors = self._errors and self._errors.selected(items)
+        return chosen
 
     def _matrices(self, stack: Array) -> Array:
-        return stack.T.reshape(len(self), -1, self._core.n_factors)
+        return matrices(stack, self._core.n_factors)
 
     def _field(self, name: str) -> NDArray[Any]:
-        return _frozen(self._core.field(name))
+        return frozen(self._core.field(name))
 
-    def _warned(self) -> Fits:
-        """One warning for the whole batch, of the gravest kind that applies."""
-        if found := all_named(self._core.findings(), self.names):
+    def _warned(self, only: str | None = None) -> Fits:
+        """One warning for the whole batch, of the gravest kind that applies, or of `only` this finding."""
+        found = all_named(self._core.findings(), self.names)
+        if found := tuple(each for each in found if only in (None, each.code)):
             warn([found[0]._replace(english=" ".join(map(str, found)))])
         return self
-
-
-def _frozen(values: NDArray[Any]) -> NDArray[Any]:
-    values.flags.writeable = False
-    return values

@@ -10,7 +10,6 @@ import numpy as np
 
 from .._findings import InputError, listing
 from .._types import Data
-from .columns import Categories
 from .names import Names, as_names, difference, name_order
 from .sample import Sample
 from .tables import Table
@@ -26,18 +25,25 @@ class Items(NamedTuple):
 
 
 def read_items(
-    inputs: Iterable[Data], read: Callable[[Data], Table], names: Iterable[str] | None, *, square: bool
+    inputs: list[Data], read: Callable[[int], Table], names: Iterable[str] | None, *, square: bool
 ) -> Items:
-    """`square` says that the tables are matrices, whose rows are variables too."""
-    items = [each if isinstance(each, Sample) else attempt(read, each) for each in inputs]
+    """`read` takes an input's position. `square` tables are matrices, whose rows are variables too."""
+    items = [each if isinstance(each, Sample) else attempt(read, k) for k, each in enumerate(inputs)]
     readable = require_some(items)
     size = Counter(map(_width, readable)).most_common(1)[0][0]
     variables = _Variables([own for item in readable if (own := _names(item))], size, square)
     given = None if names is None else as_names(names, size)
     shared = given or variables.names
 
+    items = [item if isinstance(item, InputError) else attempt(variables.match, item) for item in items]
+    usual = _usual_categories(items, size)
+
     def matched(item: Table | Sample) -> Item:
-        item = variables.match(item)
+        own = _categories(item, size)
+        if differing := [name for j, (name, labels) in own.items() if usual[j] != labels]:
+            raise InputError(
+                f"The categories of {listing(differing)} are not those of the other items.", kind="mismatch"
+            )
         if isinstance(item, Sample) or shared is None or _width(item) != size:
             return item
         return _renamed(item, shared) if given or item.names is None else item
@@ -71,11 +77,9 @@ class _Variables:
     """The commonest set of names is the batch's. Sets that share none, as of other waves, go by position."""
 
     def __init__(self, named: list[Names], size: int, square: bool) -> None:
-        self._size, self._square = size, square
+        self._square = square
         # For each name, the set that it belongs to, in the order in which that first came.
         self._order_of: dict[str, Names] = {}
-        # For each position, the categories of the first item that had any there.
-        self._categories: dict[int, tuple[str, ...]] = {}
         counts = Counter(map(frozenset, named))
         for own in sorted(dict.fromkeys(named), key=lambda own: -counts[frozenset(own)]):
             if len(own) == size and self._order_of.keys().isdisjoint(own):
@@ -86,12 +90,7 @@ class _Variables:
         if (own := _names(item)) is None:
             return item
         order = next((self._order_of[name] for name in own if name in self._order_of), own)
-        if own != order:
-            item = self._reordered(item, own, order)
-        categories = item._categories if isinstance(item, Sample) else item.categories
-        if categories and len(order) == self._size:
-            self._check_categories(categories, order)
-        return item
+        return item if own == order else self._reordered(item, own, order)
 
     def _reordered(self, item: Table | Sample, own: Names, order: Names) -> Table:
         if set(own) != set(order):
@@ -108,13 +107,20 @@ class _Variables:
         values = item.values[np.ix_(positions, positions)] if is_square else item.values[:, positions]
         return item._replace(values=values, names=order)
 
-    def _check_categories(self, categories: Categories, order: Names) -> None:
-        own = {j: categories[name] for j, name in enumerate(order) if name in categories}
-        if differing := [order[j] for j, labels in own.items() if self._categories.get(j, labels) != labels]:
-            raise InputError(
-                f"The categories of {listing(differing)} are not those of the earlier items.", kind="mismatch"
-            )
-        self._categories |= own
+
+def _categories(item: Item, size: int) -> dict[int, tuple[str, tuple[str, ...]]]:
+    """By position, the name and the labels of each of the item's ordered categorical variables."""
+    if isinstance(item, InputError) or _width(item) != size:
+        return {}
+    if not (known := item._categories if isinstance(item, Sample) else item.categories):
+        return {}
+    return {j: (name, known[name]) for j, name in enumerate(_names(item) or ()) if name in known}
+
+
+def _usual_categories(items: list[Item], size: int) -> dict[int, tuple[str, ...]]:
+    """By position, the commonest labels, and of equally common ones the first."""
+    counts = Counter((j, labels) for item in items for j, (_, labels) in _categories(item, size).items())
+    return dict(key for key, _ in reversed(counts.most_common()))
 
 
 def _renamed(table: Table, names: Names) -> Table:

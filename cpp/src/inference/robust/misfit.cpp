@@ -52,8 +52,10 @@ ReaderFactory under_the_model(ReaderFactory rows, const MatrixXd& residuals) {
   return [rows = std::move(rows), &residuals] { return std::make_unique<ModelReader>(rows(), residuals); };
 }
 
-VectorXd misfits(const Units& units, const Estimator& estimator, const Projection& projection) {
+VectorXd misfits(const Units& units, const Estimator& estimator, const Projection& projection,
+                 MatrixXd* meat) {
   const Index width = projection.n_coordinates();
+  MatrixXd sums = MatrixXd::Zero(meat == nullptr ? 0 : width, meat == nullptr ? 0 : width);
   VectorXd result(units.count());
   const auto write = [&](const UnitProducts& block, Out rows) {
     rows.leftCols(projection.basis().size()) = block.products();
@@ -61,11 +63,16 @@ VectorXd misfits(const Units& units, const Estimator& estimator, const Projectio
   };
   const auto use = [&](Out band, Span span) {
     const Out followed = band.leftCols(width);
+    if (meat != nullptr) cross_lower(followed, sums, Into::add);
     projection.to_coordinates(followed);
     result.segment(span.first, span.size) =
         (band.col(width).array() - row_products(followed, followed)).max(0.0);
   };
   tabulate(units, {estimator.weights, projection.basis(), width + 1, write, use});
+  if (meat != nullptr) {
+    mirror_lower(sums);
+    *meat = std::move(sums);
+  }
   return result;
 }
 

@@ -13,7 +13,9 @@ namespace efakit {
 [[nodiscard]] ReaderFactory under_the_model(ReaderFactory rows, const MatrixXd& residuals);
 
 /// |y|^2 of each unit, before its multiplier.
-[[nodiscard]] VectorXd misfits(const Units& units, const Estimator& estimator, const Projection& projection);
+/// `meat`, if given, gets the sum over the units of c c', with c their products (unit_products.hpp).
+[[nodiscard]] VectorXd misfits(const Units& units, const Estimator& estimator, const Projection& projection,
+                               MatrixXd* meat = nullptr);
 
 /// The same for complete Pearson rows under the model, where w_jk = k_j k_k, in O(p^2) for each.
 [[nodiscard]] VectorXd pearson_misfits(const Sample& sample, const Estimator& estimator);

@@ -120,6 +120,8 @@ MatrixXd inverse_hessian(Equations& equations, const MatrixXd& loadings) {
 
 /// sum c c', both triangles.
 MatrixXd meat(const Fit& fit, const Equations& equations, Index size) {
+  if (const MatrixXd* known = SharedInfluences::meat_of(fit.sample); known != nullptr && known->size() > 0)
+    return *known;
   const Index p = equations.basis.rows();
   const InfluenceForm form = follows_wlsmv(fit) ? InfluenceForm::mplus : InfluenceForm::exact;
   MatrixXd sums = MatrixXd::Zero(size, size);

@@ -60,8 +60,12 @@ RobustTest robust_test(const Fit& fit) {
   const bool has_closed_form = is_pearson && is_complete_pearson(sample) && estimator.factors.size() > 0;
   const bool needs_projection = !has_closed_form || has_clusters_or_strata(sample);
   const std::unique_ptr<Projection> projection = needs_projection ? projection_of(estimator) : nullptr;
-  const ArrayXd of_rows =
-      has_closed_form ? pearson_misfits(sample, estimator) : misfits(plain, estimator, *projection);
+  // For DWLS of independent rows, the sandwich would make the very same products.
+  const bool has_meat = estimator.factors.size() == 0 && !is_pearson && fit.options.standardize &&
+                        !has_clusters_or_strata(sample) && (plain.multipliers.array() == 1).all();
+  const ArrayXd of_rows = has_closed_form ? pearson_misfits(sample, estimator)
+                                          : misfits(plain, estimator, *projection,
+                                                    has_meat ? SharedInfluences::meat_of(sample) : nullptr);
 
   const std::vector<Units> design = design_units(sample, rows);
   const Units& main = design.front();
