@@ -6,7 +6,7 @@ from scipy.optimize import linear_sum_assignment
 
 
 class WithoutPolars:
-    """Skips the test that calls any part of it. polars runs neither on free-threaded Python nor under Wine."""
+    """Skips the test that calls any part of it. polars does not run on free-threaded Python or Wine."""
 
     def __getattr__(self, name):
         if name.startswith("_"):

@@ -13,6 +13,7 @@
 
 #ifdef __linux__
 #include <sched.h>
+#include <cfenv>
 #endif
 
 namespace efakit {
@@ -37,7 +38,16 @@ int allowed_cores() {
 
 class Crew::Helper {
  public:
-  Helper(int worker, const Job& job) : job_(&job), thread_([this, worker] { serve(worker); }) {}
+  Helper(int worker, const Job& job) : job_(&job) {
+    // On Windows a thread does not inherit the rounding and precision of its maker, and would give other
+    // bits.
+    std::fenv_t arithmetic{};
+    std::fegetenv(&arithmetic);
+    thread_ = std::thread([this, worker, arithmetic] {
+      std::fesetenv(&arithmetic);
+      serve(worker);
+    });
+  }
   ~Helper() {
     become(State::dismissed);
     thread_.join();
