@@ -3,8 +3,8 @@ PYTHON ?= python3
 ARGS ?=
 
 SOURCES := CMakeLists.txt pyproject.toml README.md \
-	$(shell find cmake cpp/dispatch cpp/include cpp/src python -name __pycache__ -prune -o ! -name '*.so' -print)
-CPP_FILES = $(shell find bench cmake cpp examples python -name '*.[ch]pp')
+	$(shell find cmake cpp/c cpp/dispatch cpp/include cpp/src python -name __pycache__ -prune -o ! -name '*.so' -print)
+CPP_FILES = $(shell find bench cmake cpp examples python -name '*.[ch]pp' -o -name '*.[ch]')
 WHEEL := build/wheel/built
 DEV := .venv-dev/bin
 # The environment's own CMake and Ninja come first.
@@ -54,7 +54,7 @@ lint: .venv-dev/ready ## Check style and types
 
 tidy: build/dev/build.ninja ## Run clang-tidy on the library and the bindings
 	$(DEV)/cmake build/dev
-	find cpp/dispatch cpp/src python/bindings -name '*.cpp' | \
+	find cpp/c cpp/dispatch cpp/src python/bindings -name '*.cpp' | \
 		xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(DEV)/clang-tidy -p build/dev --quiet
 
 clean: ## Remove the builds and the environments
