@@ -26,6 +26,11 @@ def test_each_number_is_in_its_place():
     assert table["Correlation with Speed", "Visual: SE"] == FIT.factor_correlation_standard_errors()[2, 1]
     assert np.isnan(table["Correlation with Visual", "Speed: Est."])
     assert table["% of variance", "Speed: Est."] == 100 * FIT.proportion[2]
+    verbal = SAMPLE.cov[3:6, 3:6]
+    assert table["Cronbach's alpha", "Verbal: Est."] == pytest.approx(
+        1.5 * (1 - verbal.trace() / verbal.sum())
+    )
+    assert table["McDonald's omega", "Speed: Est."] == ek.reliability(FIT).omega[2]
     assert len(table.notes) == 1
     assert_array_equal(ek.analyze(SAMPLE, rotation="oblimin")["journal"], table)
 
@@ -34,6 +39,7 @@ def test_intervals():
     table = FIT.journal_table(uncertainty="intervals", level=0.9)
     assert_allclose(of_variables(table, "UL"), FIT.loadings + 1.6448536270 * FIT.standard_errors())
     assert table["Correlation with Speed", "Verbal: LL"] == FIT.factor_correlation_interval(0.9)[0][2, 0]
+    assert table["McDonald's omega", "Speed: UL"] == ek.reliability(FIT, level=0.9).omega_interval[2, 1]
     assert "90% robust confidence interval" in table.notes[0]
 
 

@@ -85,8 +85,9 @@ def grid_of(table: Any, least_rows: int = 0, least_columns: int = MOST_COLUMNS) 
         notes.append(style.words("rows_left_out", shown=len(rows), total=n_rows))
     if len(columns) < n_columns:
         notes.append(style.words("columns_left_out", shown=len(columns), total=n_columns))
-    others = [] if table._loading_units is None else np.flatnonzero(np.isnan(table._loading_units[rows]))
-    return Grid(one_line(table.title), groups, headings, cells, notes, next(map(int, others), None))
+    units = table._loading_units
+    gap = None if units is None else next(iter(np.flatnonzero(np.isnan(units[rows])).tolist()), None)
+    return Grid(one_line(table.title), groups, headings, cells, notes, gap)
 
 
 def _fixed(digits: int) -> _Format:

@@ -11,6 +11,7 @@ import numpy as np
 from .. import _core
 from .._analyses.bootstrap import Bootstrap
 from .._analyses.fit_result import Fit
+from .._analyses.subscales import Subscales, subscales_of
 from .._findings import InputError
 from .._input.checks import finite_number
 from .._types import Array
@@ -83,6 +84,8 @@ def _table(
         )
     if not reports_structure_variance(fit):
         parts.append(_Rows([say("explained")], 100 * fit.proportion[None], kind="percent"))
+    scales = subscales_of(fit, level=level)
+    parts += (reliabilities := _reliabilities(scales, uncertainty == "intervals", say))
 
     labels = [label for part in parts for label in part.labels]
     kinds = [part.kind for part in parts for _ in part.labels]
@@ -99,13 +102,16 @@ def _table(
         columns += [Column(each, matrix[:, k], kinds, name, "attached") for each, matrix in beside.items()]
     columns.append(Column("h²", fit.communalities, kind_of(fit), role="apart"))
     source = "bootstrap" if bootstrap else fit.statistics.inference if uncertainty else ""
+    note = _note(fit, uncertainty, source, level, say)
+    if reliabilities:
+        note.append(say("journal reliability", least=scales.min_loading))
     return Table(
         say("journal"),
         say("variable"),
         labels,
         columns,
         style,
-        notes=[_note(fit, uncertainty, source, level, False, say)],
+        notes=[say.joined(note)],
         heywood=np.r_[fit.heywood, np.zeros(len(below), bool)],
         order=np.r_[by_main_factor(fit.loadings[:, int(is_general) :]), below] if style.sort else None,
         loading_units=np.r_[loading_units(fit), np.nan * below],
@@ -139,7 +145,16 @@ def _correlations(fit: Fit, beside: Sequence[Array], say: Words) -> _Rows:
     return _Rows([say("correlation_with", factor=name) for name in fit.factor_names[1:]], values, beside)
 
 
-def _note(fit: Fit, uncertainty: str | None, source: str, level: float, has_scales: bool, say: Words) -> str:
+def _reliabilities(scales: Subscales, has_limits: bool, say: Words) -> list[_Rows]:
+    found = {"alpha": (scales.alpha, scales.alpha_interval), "omega": (scales.omega, scales.omega_interval)}
+    return [
+        _Rows([say(f"journal {name}")], values[None], [*limits.T[:, None]] * has_limits)
+        for name, (values, limits) in found.items()
+        if not np.isnan(values).all()
+    ]
+
+
+def _note(fit: Fit, uncertainty: str | None, source: str, level: float, say: Words) -> list[str]:
     sample = fit.sample
     sentences = [
         *size_sentences(sample, "journal size", say),
@@ -152,4 +167,4 @@ def _note(fit: Fit, uncertainty: str | None, source: str, level: float, has_scal
     sentences.append(say("journal communality"))
     if uncertainty:
         sentences.append(say(f"journal {uncertainty}", source=say(f"source {source}"), level=100 * level))
-    return say.joined([*sentences, *[say("journal reliability")] * has_scales])
+    return sentences

@@ -60,9 +60,9 @@ SENTENCES = {
     "source normal": ("normal-theory", "正态理论"),
     "source bootstrap": ("bootstrap", "自助法"),
     "journal reliability": (
-        "Reliabilities are those of the sum of the variables that load most on each factor, with negative "
-        "ones reversed.",
-        "信度按主要归属于各因子的变量之和计算，载荷为负者已反向计分。",
+        "Alpha and omega are those of the sum of the variables that load most, and at least {least:g}, on "
+        "each factor, with negative ones reversed.",
+        "α 和 ω 按主要归属于各因子且载荷绝对值不小于 {least:g} 的变量之和计算，载荷为负者已反向计分。",
     ),
     # How to read each table
     "read correlation_matrix": (

@@ -11,6 +11,7 @@ from .._analyses.fit_result import Fit
 from .._analyses.pca import Pca
 from .._analyses.q_mode import QMode
 from .._analyses.reliability import SchmidLeiman
+from .._analyses.subscales import with_general
 from .._findings import InputError
 from .._input.checks import whole_number
 from .._input.names import Names, positions_of
@@ -75,7 +76,7 @@ def solution_of(source: Model) -> Solution:
         parts = source.loadings[used], source.factor_correlations, source.setup and source.proportion
         return Solution(labels, source.factor_names, *parts, of_rows=True)
     if isinstance(source, SchmidLeiman):
-        factors = ("g", *source.fit.factor_names)
+        factors = with_general(source.fit.factor_names)
         marks = {source.names.index(name): " (R)" for name in source.reversed}
         return Solution(
             source.names, factors, source.loadings, np.eye(len(factors)), marks=marks, has_general=True
