@@ -104,7 +104,10 @@ def _formats(decimals: int, percent_decimals: int) -> dict[str, _Format]:
         "percent": _fixed(percent_decimals),
         "count": (lambda value: f"{value:.10g}", "General"),
         "p": (lambda value: "< 0.001" if value < 0.001 else p(value), "0.000"),
-        "measure": (lambda value: ratio(value) if least <= abs(value) < 1e8 else f"{value:.3g}", "General"),
+        "measure": (
+            lambda value: ratio(value) if least <= abs(value or 1) < 1e8 else f"{value:.3g}",
+            "General",
+        ),
     }
 
 
