@@ -15,20 +15,27 @@ struct Angle {
   Real sine = 0;
 };
 
-/// A quarter of the angle of the point (x, y), by bisecting it twice. Its tangent is then lengthened by
-/// `excess` of itself, but by no more than 0.1.
+/// How far to turn, given the best angle.
 template <class Real>
-EIGEN_ALWAYS_INLINE Angle<Real> quarter_angle(Real x, Real y, Real excess) {
+struct Turning {
+  /// The tangent is lengthened by this share of itself, but by no more than about 0.1.
+  Real excess = 0;
+  /// Otherwise it may fall short by 0.5%, and by less the smaller it is.
+  bool is_exact = true;
+};
+
+/// A quarter of the angle of the point (x, y), by bisecting it twice.
+template <class Real>
+EIGEN_ALWAYS_INLINE Angle<Real> quarter_angle(Real x, Real y, Turning<Real> turning) {
   using namespace lanewise;
   if constexpr (is_single_problem<Real>) {
-    if (abs(y) < 4e-3 * x) {
-      // The series of sin(atan(t) / 4) in t = y / x is far quicker than three square roots. The first term
-      // that it leaves out is about t^6 / 7 of the sine, which at t = 4e-3 is under 3 epsilon.
-      const double t = y / x;
-      const double t2 = t * t;
-      const double sine = (1 + excess) * t * (0.25 + (t2 * ((-11.0 / 128) + (t2 * (431.0 / 8192)))));
-      const double s2 = sine * sine;
-      return {.cosine = 1 - (s2 * (0.5 + (0.125 * s2))), .sine = sine};
+    // With t = y / x, tan(atan(t) / 8) is t / (8 + 21 t^2 / 8) to within t^4 / 11 of itself, and one division
+    // is far quicker than three square roots. Under the floor, x^4 would underflow.
+    if (abs(y) < (turning.is_exact ? 2e-4 : 0.5) * x && x > 1e-70) {
+      const double rise = ((1 + turning.excess) * x) * y;
+      const double run = (8 * x * x) + (2.625 * y * y);
+      const double scale = 1 / ((run * run) + (rise * rise));
+      return {.cosine = 1 - ((2 * rise * rise) * scale), .sine = (2 * rise * run) * scale};
     }
   }
   const Real radius = sqrt((x * x) + (y * y));
@@ -36,7 +43,7 @@ EIGEN_ALWAYS_INLINE Angle<Real> quarter_angle(Real x, Real y, Real excess) {
   const Real half_y = select(x > 0, y, select(y < 0, x - radius, radius - x));
   const Real quarter_x = half_x + sqrt((half_x * half_x) + (half_y * half_y));
   const Real most = 0.1 * quarter_x;
-  const Real quarter_y = half_y + min(max(excess * half_y, -most), most);
+  const Real quarter_y = half_y + min(max(turning.excess * half_y, -most), most);
   const Real inverse_length = 1 / sqrt((quarter_x * quarter_x) + (quarter_y * quarter_y));
   return {.cosine = quarter_x * inverse_length, .sine = quarter_y * inverse_length};
 }
@@ -63,11 +70,11 @@ struct PlaneSums {
   }
 };
 
-/// The rotation of two columns that maximises the orthomax criterion, lengthened as in quarter_angle. With
+/// The rotation of two columns that maximises the orthomax criterion, or near it. With
 /// z = x + iy for each row, four times its angle is that of sum(z^4) - kappa sum(z^2)^2 (Nevels 1986).
 template <class Real, class T>
 EIGEN_ALWAYS_INLINE Angle<Real> best_angle(const Lanes<T>* first, const Lanes<T>* second, Index length,
-                                           Real kappa, Real excess) {
+                                           Real kappa, Turning<Real> turning) {
   using namespace lanewise;
   // Two sets of sums hide the latency of the additions.
   PlaneSums<T> even;
@@ -92,9 +99,9 @@ EIGEN_ALWAYS_INLINE Angle<Real> best_angle(const Lanes<T>* first, const Lanes<T>
   const MaskOf<Real> is_flat = abs(imaginary) <= noise && real >= -noise;
   if constexpr (is_single_problem<Real>) {
     // A branch keeps the test off the path of the result.
-    return is_flat ? Angle<Real>() : quarter_angle(real, imaginary, excess);
+    return is_flat ? Angle<Real>() : quarter_angle(real, imaginary, turning);
   } else {
-    return quarter_angle(select(is_flat, 1, real), select(is_flat, 0, imaginary), excess);
+    return quarter_angle(select(is_flat, 1, real), select(is_flat, 0, imaginary), turning);
   }
 }
 

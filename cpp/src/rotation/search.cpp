@@ -21,7 +21,8 @@ constexpr double rough_error = 8 * static_cast<double>(std::numeric_limits<float
 
 /// The second term is the rounding error of a sum over the loadings.
 double resolution(const Solution& solution) {
-  return (tight_slack * solution.curvature) + ((solution.is_rough ? rough_error : 1e-13) * std::abs(solution.value));
+  return (tight_slack * solution.curvature) +
+         ((solution.is_rough ? rough_error : 1e-13) * std::abs(solution.value));
 }
 
 /// Whether an optimum is from `below` to `above` the solution's value, as shares of its curvature.
@@ -33,8 +34,8 @@ bool is_known(const std::vector<double>& optima, const Solution& solution, doubl
   });
 }
 
-/// A value that has converged to a tolerance is within about its square of the optimum, times the curvature. The
-/// factor leaves room for a poorly conditioned one.
+/// A value that has converged to a tolerance is within about its square of the optimum, times the curvature.
+/// The factor leaves room for a poorly conditioned one.
 bool is_same(const std::vector<double>& optima, const Solution& solution, double tolerance) {
   const double slack = 1e4 * tolerance * tolerance;
   return is_known(optima, solution, slack, slack);
@@ -51,11 +52,13 @@ int search(Solver& solver, Solution& best, const Effort& effort, Scouts& scouts)
   };
   Solution trial = best;
   for (Index start = 1; start < wanted(); ++start) {
-    if (start == effort.until_hopeless && std::ssize(optima) == start) break;
+    if (start >= effort.until_hopeless && 4 * std::ssize(optima) >= 3 * start) break;
     if (start % 16 == 0) checkpoint();
     scouts.take(start, wanted(), trial);
     // A scout's value will do where its rounding blurs no more than its tolerance does.
-    if (!trial.converged() || resolution(trial) > loose_slack * trial.curvature) solver.minimize(trial, loose_tolerance);
+    const bool is_sharp = trial.converged() && resolution(trial) <= loose_slack * trial.curvature;
+    if (is_sharp && is_known(optima, trial, loose_slack, 0)) continue;
+    solver.minimize(trial, loose_tolerance);
     if (!trial.converged() || is_known(optima, trial, loose_slack, 0)) continue;
     const auto is_beaten = [&] { return best.converged() && trial.value > best.value; };
     double tolerance = solver.interim_tolerance();

@@ -13,7 +13,7 @@ struct Effort {
   /// Each optimum beyond the first shows that more may hide, and adds this many starts, up to `most`.
   int per_optimum = 0;
   int most = 1;
-  /// The search ends once so many starts have each found an optimum of their own.
+  /// From so many starts on, the search ends if there are three optima for every four starts.
   int until_hopeless = std::numeric_limits<int>::max();
 
   bool operator==(const Effort&) const = default;
@@ -27,13 +27,13 @@ class Scouts {
   Scouts& operator=(const Scouts&) = delete;
   virtual ~Scouts() = default;
 
-  /// Starts are taken in order from 1. All those before `end` will be, unless the search ends early. `solution`
-  /// has its size already.
+  /// Starts are taken in order from 1. All those before `end` will be, unless the search ends early.
+  /// `solution` has its size already.
   virtual void take(Index start, Index end, Solution& solution) = 0;
 };
 
-/// Replaces `best`, the solution from the first start, with any better one that the scouts lead to. Both have the
-/// solver's interim tolerance. Returns the number of distinct optima.
+/// Replaces `best`, the solution from the first start, with any better one that the scouts lead to. Both have
+/// the solver's interim tolerance. Returns the number of distinct optima.
 int search(Solver& solver, Solution& best, const Effort& effort, Scouts& scouts);
 
 }  // namespace efakit::rotation

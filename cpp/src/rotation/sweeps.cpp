@@ -35,6 +35,15 @@ constexpr Index cached_bytes = 28'000;
 // From so many vectors on, a band of plane rotations dwarfs a checkpoint.
 constexpr Index costly_vectors = 512;
 
+/// An Angle and its pair of factors. It starts unset.
+template <class Real>
+struct Turn {
+  Real cosine;
+  Real sine;
+  Index first;
+  Index second;
+};
+
 }  // namespace
 
 using namespace lanewise;
@@ -75,9 +84,13 @@ void Sweeps<Real, T>::approach(double tolerance, Mask running) {
   Progress before;
   Real landmark = 1;
   const Index least_sweeps = patience + (2 * loadings_.cols);
+  // With under four factors a stage has one pair either way.
+  const bool straddles = loadings_.cols >= 4 && loadings_.cols / 2 <= pairs_at_once();
+  const Span span = straddles ? Span::straddling : Span::whole;
+  if (straddles) sweep(select(running, tolerance / 16, 1), Span::beginning, false);
   for (int count = 1; count <= most_sweeps && any(running); ++count) {
     // Angles this far under the tolerance are skipped, and a sweep with no others has converged.
-    const Progress now = sweep(select(running, tolerance / 16, 1));
+    const Progress now = sweep(select(running, tolerance / 16, 1), span, false);
     // At the rate of the last two sweeps, the angles still to come sum to largest rate / (1 - rate). The rate
     // is trusted only once the angles are small, and over-relaxation bounds it.
     const Real rate = max(select(now.largest < before.largest, now.largest / before.largest, 1), relaxation_);
@@ -94,10 +107,10 @@ void Sweeps<Real, T>::approach(double tolerance, Mask running) {
 }
 
 // A sweep is a step of Gauss and Seidel's method, so it gains from turning each pair past its optimum. By
-// Young's theory of successive over-relaxation, turns that are 1 + e times as long converge at a rate r >= e
-// with (r + e)^2 = r g (1 + e)^2, where g is the rate of plain sweeps, and the best e is 2 / (1 + sqrt(1 -
-// g)) - 1. The theory is only a guide here, so e moves a part of the way, and falls where it is itself the
-// limit.
+// Young's theory of successive over-relaxation, turns that are 1 + e times as long converge at a rate r >= e.
+// With g the rate of plain sweeps,
+//   (r + e)^2 = r g (1 + e)^2,  and the best e is 2 / (1 + sqrt(1 - g)) - 1.
+// The theory is only a guide here, so e moves a part of the way, and falls where it is itself the limit.
 template <class Real, class T>
 void Sweeps<Real, T>::adapt_relaxation(const Progress& before, const Progress& now, int n_sweeps,
                                        Mask where) {
@@ -117,47 +130,59 @@ void Sweeps<Real, T>::adapt_relaxation(const Progress& before, const Progress& n
 
 template <class Real, class T>
 void Sweeps<Real, T>::sweep_once() {
-  sweep(0);
+  sweep(0, Span::whole, true);
 }
 
 // Pairs (j, k) with the same j + k share no factor, and taking them by rising j + k gives the very result of
-// the usual order, (0, 1), (0, 2) and so on. So the processor can work on several angles at once.
+// the usual order, (0, 1), (0, 2) and so on. So the processor can work on the angles of such a stage at once.
+// Nor do they share one with the pairs whose sum is m more, so the end of one sweep can join the beginning of
+// the next.
 template <class Real, class T>
-auto Sweeps<Real, T>::sweep(const Real negligible) -> Progress {
+auto Sweeps<Real, T>::sweep(const Real negligible, Span span, bool is_exact) -> Progress {
   const Block<Lanes<T>> loadings = loadings_;
   const Block<Lanes<T>> transformation = transformation_;
   const Index m = loadings.cols;
-  const Index pair_bytes = 2 * loadings.rows * static_cast<Index>(sizeof(Lanes<T>));
-  const Index band = std::clamp<Index>(cached_bytes / pair_bytes, 1, most_pairs_at_once);
   const Real kappa = kappa_;
-  const Real relaxation = relaxation_;
+  const Turning<Real> turning{.excess = relaxation_, .is_exact = is_exact};
   Progress progress;
-  std::array<Angle<Real>, most_pairs_at_once> angles;
+  std::array<Turn<Real>, most_pairs_at_once> turns;
+  const Index band = span == Span::whole ? pairs_at_once() : m;
   for (Index top = 0; top + 1 < m; top += band) {
     if (loadings.size() > costly_vectors) checkpoint();
     const Index bottom = std::min(top + band, m - 1);
-    for (Index stage = (2 * top) + 1; stage < bottom + m - 1; ++stage) {
-      const Index first = std::max(top, stage - m + 1);
-      const Index end = std::min(bottom, (stage + 1) / 2);
-      for (Index j = first; j < end; ++j)
-        angles[j - first] =
-            best_angle(&loadings(0, j), &loadings(0, stage - j), loadings.rows, kappa, relaxation);
-      for (Index j = first; j < end; ++j) {
-        Angle<Real> angle = angles[j - first];
-        progress.largest = max(progress.largest, abs(angle.sine));
-        progress.sum_of_squares += angle.sine * angle.sine;
-        const Mask turns = abs(angle.sine) > negligible;
-        if constexpr (is_single_problem<Real>) {
-          if (!turns) continue;
-        } else {
-          angle = {.cosine = select(turns, angle.cosine, 1), .sine = select(turns, angle.sine, 0)};
+    const Index last_stage = span == Span::whole ? bottom + m - 2 : m;
+    for (Index stage = (2 * top) + 1; stage <= last_stage; ++stage) {
+      Turn<Real>* end = turns.data();
+      for (Index sum = stage; sum <= stage + (span == Span::straddling ? m : 0); sum += m) {
+        for (Index j = std::max(top, sum - m + 1); j < std::min(bottom, (sum + 1) / 2); ++j) {
+          const Angle<Real> angle =
+              best_angle(&loadings(0, j), &loadings(0, sum - j), loadings.rows, kappa, turning);
+          *end++ = {.cosine = angle.cosine, .sine = angle.sine, .first = j, .second = sum - j};
         }
-        rotate_plane(&loadings(0, j), &loadings(0, stage - j), loadings.rows, angle);
-        rotate_plane(&transformation(0, j), &transformation(0, stage - j), transformation.rows, angle);
+      }
+      for (const Turn<Real>* turn = turns.data(); turn != end; ++turn) {
+        progress.largest = max(progress.largest, abs(turn->sine));
+        progress.sum_of_squares += turn->sine * turn->sine;
+        const Mask moves = abs(turn->sine) > negligible;
+        if constexpr (is_single_problem<Real>) {
+          if (!moves) continue;
+        }
+        const Angle<Real> angle{.cosine = select(moves, turn->cosine, 1),
+                                .sine = select(moves, turn->sine, 0)};
+        const Index j = turn->first;
+        const Index k = turn->second;
+        rotate_plane(&loadings(0, j), &loadings(0, k), loadings.rows, angle);
+        rotate_plane(&transformation(0, j), &transformation(0, k), transformation.rows, angle);
       }
     }
   }
   return progress;
+}
+
+template <class Real, class T>
+Index Sweeps<Real, T>::pairs_at_once() const {
+  const Index pair_bytes = 2 * loadings_.rows * static_cast<Index>(sizeof(Lanes<T>));
+  return std::clamp<Index>(cached_bytes / pair_bytes, 1, most_pairs_at_once);
 }
 
 template <class Real, class T>

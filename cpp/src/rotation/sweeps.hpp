@@ -37,8 +37,12 @@ class Sweeps {
     Real sum_of_squares = 0;
   };
 
+  /// A whole sweep; its beginning; or the rest of one and the beginning of the next.
+  enum class Span : unsigned char { whole, beginning, straddling };
+
   /// Skips angles under `negligible`.
-  Progress sweep(Real negligible);
+  Progress sweep(Real negligible, Span span, bool is_exact);
+  [[nodiscard]] Index pairs_at_once() const;
   void adapt_relaxation(const Progress& before, const Progress& now, int n_sweeps, Mask where);
 
   Real relaxation_ = 0;
