@@ -20,6 +20,8 @@ constexpr int least_starts = 5;
 // Beyond these sizes, loadings in lanes overflow the caches, and one start at a time fills the vectors well.
 constexpr Index most_rows_in_sweeps = 160;
 constexpr Index most_loadings_in_steps = 5000;
+// From this size on, a step of eight lanes costs about two of one start alone.
+constexpr Index least_loadings_to_hand_over = 500;
 
 /// For the orthomax family. The lanes begin and end together.
 template <class Real>
@@ -74,7 +76,10 @@ template <class Real>
 class SteppingScouts final : public Scouts {
  public:
   SteppingScouts(const Problem& problem, std::uint64_t seed)
-      : objective_(problem.objective<Real, float>()), stepper_(objective_), seed_(seed) {}
+      : objective_(problem.objective<Real, float>()),
+        stepper_(objective_),
+        seed_(seed),
+        n_stragglers_(problem.loadings().size() >= least_loadings_to_hand_over ? width_of<Real> / 8 : 0) {}
 
   void take(Index start, Index end, Solution& solution) override {
     using namespace lanewise;
@@ -88,8 +93,10 @@ class SteppingScouts final : public Scouts {
       }
       stepper_.advance(scouting_tolerance);
       const Real running = select(stepper_.is_running(), 1, 0);
+      const bool hands_over =
+          next_ == end && width_of<Real> - std::ranges::count(starts_, idle) <= n_stragglers_;
       for (int index = 0; index < width_of<Real>; ++index) {
-        if (starts_[index] == idle || lane(running, index) > 0) continue;
+        if (starts_[index] == idle || (lane(running, index) > 0 && !hands_over)) continue;
         stepper_.read(index, finished_[std::exchange(starts_[index], idle)]);
       }
     }
@@ -111,6 +118,8 @@ class SteppingScouts final : public Scouts {
   ObjectiveOf<Real, float> objective_;
   Stepper<Real> stepper_;
   std::uint64_t seed_;
+  /// The last so many starts are left for the search to finish one at a time.
+  int n_stragglers_;
   std::array<Index, width_of<Real>> starts_{};
   Index next_ = 1;
   std::map<Index, Solution> finished_;
