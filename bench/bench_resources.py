@@ -3,10 +3,13 @@
 import json
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
+from irregular import LISTED, SPARSE, term_counts, with_listings
+from scipy import sparse
 from workloads import TALL, TINY, WIDE
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="peak memory is read from /proc")
@@ -22,8 +25,8 @@ def probe(tmp_path):
     """probe(call, array): the seconds that the call takes, and its peak megabytes beyond the input."""
 
     def run(call, array):
-        path = tmp_path / "input.npy"
-        np.save(path, array)
+        path = tmp_path / ("input.npz" if sparse.issparse(array) else "input.npy")
+        (partial(sparse.save_npz, compressed=False) if sparse.issparse(array) else np.save)(path, array)
         printed = subprocess.check_output([sys.executable, PROBE, path, call])
         path.unlink()
         return json.loads(printed)
@@ -60,6 +63,19 @@ def test_scaling_in_rows(measure, probe):
 def test_scaling_in_columns(measure, probe):
     small, large = (probe(fit(size), size.data()) for size in (WIDE, WIDE.times(p=10)))
     measure_growth(measure, "columns (200 x 20,000 to 200,000)", small, large)
+
+
+def test_scaling_of_sparse_data(measure, probe):
+    small, large = (probe(fit(size), term_counts(size)) for size in (SPARSE, SPARSE.times(n=10)))
+    measure_growth(measure, "sparse rows (20,000 to 200,000 x 5,000, 5% filled)", small, large)
+    measure("extra memory, ML from those 200,000 sparse rows", large[1], "MB")
+
+
+def test_scaling_of_incomplete_rows(measure, probe):
+    call = f"ek.fit(array, {LISTED.m}, missing='fiml', n_starts=1).loadings"
+    small, large = (probe(call, with_listings(LISTED.times(p=times))) for times in (10, 100))
+    measure_growth(measure, "columns with gaps (252 x 4,710 to 47,100)", small, large)
+    measure("extra memory, ML from those 47,100 columns with gaps", large[1], "MB")
 
 
 def test_scaling_in_batch(measure, probe):

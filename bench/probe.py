@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from peers import best_time
+from scipy import sparse
 
 import efakit as ek
 
@@ -15,7 +16,7 @@ def megabytes(field):
 
 
 def main(path, call):
-    scope = {"ek": ek, "array": np.load(path)}
+    scope = {"ek": ek, "array": sparse.load_npz(path) if path.endswith(".npz") else np.load(path)}
     before = megabytes("VmRSS")
     # The result is dropped at once, so that two of them are never alive together.
     seconds, _ = best_time(lambda: eval(call, scope) is None)

@@ -179,7 +179,7 @@ def test_new_listings_do_not_draw_the_portfolio():
         weights = abs(model.precision @ (1 / model.sample.std) / model.sample.std)
         return weights[:15].sum() / weights.sum()
 
-    with pytest.warns(ek.DataWarning, match="Few rows have a value in 'x1'.*as few as 8"):
+    with pytest.warns(ek.DataWarning, match=r"Few rows have a value in 'x1'.*as few as 8"):
         held = fit(data, 5)
     with pytest.warns((ek.DataWarning, ek.HeywoodWarning)) as caught:
         free = fit(data, 5, min_uniqueness=0.005)
@@ -209,7 +209,7 @@ def test_blocks_must_be_linked(shared, m, message):
 
 def test_too_few_pairs():
     data = chained(300, 4, 1, n_blocks=4)
-    with pytest.raises(ek.InputError, match="only 3 pairs .* 4 free loadings"):
+    with pytest.raises(ek.InputError, match=r"only 3 pairs .* 4 free loadings"):
         fit(data, 1)
 
 
@@ -268,9 +268,34 @@ def test_tests_and_errors_are_declined_and_the_bootstrap_works():
     assert "cannot be estimated" in model.statistics.note
     with pytest.raises(ek.InputError, match="bootstrap"):
         model.standard_errors()
+    assert 0.03 < np.median(ek.bootstrap(model, n_replications=40).standard_errors) < 0.2
 
 
 def test_any_number_of_threads_gives_the_same_bits():
     data = scattered(400, 900, 6)
     one, three = (fit(data, 6, n_starts=1, n_threads=count) for count in (1, 3))
     np.testing.assert_array_equal(one.loadings, three.loadings)
+
+
+@pytest.mark.parametrize("data", [scattered(80, 100, 3), chained(1500, 30, 3)], ids=["wide", "planned"])
+def test_the_report_counts_factors_by_the_likelihood(data):
+    report = ek.analyze(data, missing="fiml")
+    assert report.fit.n_factors == 3
+    assert "BIC" in str(report)
+    assert "BIC" in ek.analyze(data, missing="fiml", language="zh").to_html()
+    with pytest.warns(ek.DataWarning, match="BIC"):
+        assert fit(data, "parallel").n_factors == 3
+
+
+@IGNORE_HEYWOOD
+def test_a_pair_of_near_copies_gets_its_factor_as_in_complete_rows():
+    rng = np.random.default_rng(0)
+    data = factor_data(200, 300, 2)
+    data[:, [10, 250]] = rng.normal(size=(200, 1)) + rng.normal(0, 0.1, (200, 2))
+    # A larger eigenvalue than the pair's, but a smaller gain.
+    data[:, 20:30] = 0.7 * rng.normal(size=(200, 1)) + rng.normal(0, 0.9, (200, 10))
+    assert ek.fit(data, 3).uniquenesses[10] < 0.05
+    data[rng.random(data.shape) < 0.05] = np.nan
+    first, best = fit(data, 3, n_starts=1), fit(data, 3)
+    assert best.uniquenesses[10] < 0.05 < 0.9 < first.uniquenesses[10]
+    assert best.objective < first.objective - 0.1

@@ -145,7 +145,7 @@ def test_sparse_rows_under_a_dense_fit(kind, options):
 def test_the_estimator():
     estimator = pytest.importorskip("efakit.sklearn").FactorAnalysis
     data = sparse.csr_matrix(TALL)
-    got, expected = estimator().fit(data), estimator(3).fit(TALL)
+    got, expected = estimator("auto").fit(data), estimator(3).fit(TALL)
     np.testing.assert_allclose(got.transform(data), expected.transform(TALL), atol=1e-6)
     assert got.score(data) == pytest.approx(expected.score(TALL))
 
@@ -237,5 +237,41 @@ def test_any_number_of_threads_gives_the_same_bits(large, layout):
 
 
 def test_scipy_is_not_imported():
-    code = "import sys, efakit; efakit.pca([[1, 2], [2, 1], [3, 5]]).scores([[1, 2]]); assert 'scipy' not in sys.modules"
+    code = "import sys, efakit; efakit.pca([[1, 2], [2, 1], [3, 5]]).scores([[1, 2]])"
+    code += "; assert 'scipy' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_report_of_many_variables_has_the_leading_eigenvalues(large):
+    report = ek.analyze(large)
+    assert report.fit.n_factors == 3
+    np.testing.assert_allclose(report["scree"].values[:4, 0], ek.pca(large, 4).eigenvalues, rtol=1e-5)
+    assert "sparse" in report.fit.statistics.note
+    for work in (
+        ek.pca,
+        ek.adequacy,
+        lambda _: report.fit.standard_errors(),
+        lambda _: ek.bootstrap(report.fit),
+    ):
+        with pytest.raises(ek.InputError, match="sparse"):
+            work(large)
+
+
+def test_rare_values_are_no_factors():
+    noise = sparse.csc_array(np.random.default_rng(0).random((600, 300)) < 0.004)
+    noise = noise[:, np.unique(noise.nonzero()[1])] * 1.0
+    noise.data *= np.random.default_rng(1).lognormal(0, 1, noise.nnz)
+    found = ek.parallel_analysis(noise, n_replications=20)
+    assert found.permuted
+    assert found.n_factors == 0
+
+
+@pytest.mark.filterwarnings("ignore::efakit.HeywoodWarning")
+def test_a_pair_of_near_copies_gets_its_factor_as_in_dense_data():
+    dense = counts(350, 600, 2, seed=3, cut=1)
+    dense[:, [10, 500]] = np.random.default_rng(1).poisson(0.3, (350, 1))
+    dense[0, 10] += 1
+    data = sparse.csc_array(dense)
+    first, got, expected = ek.fit(data, 3, n_starts=1), ek.fit(data, 3), ek.fit(dense, 3)
+    assert got.objective == pytest.approx(expected.objective, abs=1e-8)
+    assert got.objective < first.objective - 0.1

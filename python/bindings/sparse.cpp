@@ -27,8 +27,8 @@ void register_sparse(py::module_& module) {
   using py::literals::operator""_a;
   // It views the arrays, which the Python object that made it holds.
   py::class_<SparseView>(module, "SparseView", py::module_local())
-      .def(py::init([](bool by_rows, Index rows, Index cols, const py::array& starts, const py::array& indices,
-                       const py::array& values) {
+      .def(py::init([](bool by_rows, Index rows, Index cols, const py::array& starts,
+                       const py::array& indices, const py::array& values) {
              SparseView view;
              view.layout = by_rows ? Compressed::rows : Compressed::columns;
              view.rows = rows;
@@ -38,7 +38,8 @@ void register_sparse(py::module_& module) {
              view_vector(values, view.values);
              return view;
            }),
-           "by_rows"_a, "rows"_a, "cols"_a, "starts"_a.noconvert(), "indices"_a.noconvert(), "values"_a.noconvert());
+           "by_rows"_a, "rows"_a, "cols"_a, "starts"_a.noconvert(), "indices"_a.noconvert(),
+           "values"_a.noconvert());
   module.def(
       "sample_from_sparse",
       [](const SparseView& data, const SampleOptions& options, Threads n_threads) {

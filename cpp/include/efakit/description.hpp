@@ -15,12 +15,12 @@ namespace efakit {
 /// Empty if those need an inverse that the correlation matrix lacks.
 [[nodiscard]] std::optional<Vector> initial_communalities(const Fit& fit);
 
-/// Whether all the eigenvalues are within reach: the sample has correlations, and is not sparse with over 2000
-/// rows and variables, which would take a dense matrix of that order.
+/// Whether all the eigenvalues are within reach: the sample has correlations, and is not sparse with over
+/// 2000 rows and variables, which would take a dense matrix of that order.
 [[nodiscard]] bool has_spectrum(const Sample& sample);
 
-/// All the eigenvalues if has_spectrum(). Otherwise some more than `n_factors`, to about six digits, or none if
-/// the sample has no correlations or has lost its rows.
+/// All the eigenvalues if has_spectrum(). Otherwise some more than `n_factors`, to about six digits, or none
+/// if the sample has no correlations or has lost its rows.
 [[nodiscard]] Vector eigenvalues_to_report(const Sample& sample, bool standardize, Index n_factors);
 
 /// Of each column.

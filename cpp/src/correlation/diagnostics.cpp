@@ -133,8 +133,11 @@ const Findings& Sample::findings() const {
     if (state_->data) {
       const MeasuredRows measured{*state_->data, state_->rows, mean(), std_dev()};
       // The check of the labels needs only rough correlations.
-      const Matrix filled = !options().labels.empty() && !has_correlations() ? correlations_of(standardized(*state_)) : Matrix();
-      add(value_findings(measured, options().labels.empty() || !has_correlations() ? filled : corr(), options()));
+      const Matrix filled = !options().labels.empty() && !has_correlations()
+                                ? correlations_of(standardized(*state_))
+                                : Matrix();
+      add(value_findings(measured, options().labels.empty() || !has_correlations() ? filled : corr(),
+                         options()));
       add(total_findings(measured));
     }
     add(weight_findings(summary().weights));

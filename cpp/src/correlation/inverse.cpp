@@ -67,7 +67,8 @@ std::optional<MatrixXd> factor_of(const Sample& sample) {
                                    {"n_obs", sample.n_obs().value_or(0)},
                                    {"n_variables", sample.n_variables()}}));
   }
-  if (sample.is_matrix_free() && sample.has_correlations()) throw InputError(not_formed({{"purpose", purpose}}));
+  if (sample.is_matrix_free() && sample.has_correlations())
+    throw InputError(not_formed({{"purpose", purpose}}));
   // With a ridge, R^-1 is huge on exactly the variables that take part in a dependency.
   const auto corr = map(sample.corr());
   MatrixXd ridged = corr;

@@ -74,7 +74,9 @@ Entries SparseMatrix::read(Index line, Buffer& buffer) const {
   return {.places = converted(view_.indices, first, count, buffer.places),
           .values = converted(view_.values, first, count, buffer.values),
           .count = count,
-          .lead = buffer.places.empty() && buffer.values.empty() ? std::min(n_entries() - first - count, entries_ahead) : 0};
+          .lead = buffer.places.empty() && buffer.values.empty()
+                      ? std::min(n_entries() - first - count, entries_ahead)
+                      : 0};
 }
 
 const char* SparseMatrix::fault_of_sizes() const {
@@ -183,7 +185,8 @@ SparseMatrix SparseMatrix::compressed(Compressed wanted) const {
 SparseMatrix SparseMatrix::lowered(const VectorXd& amounts) const {
   Arrays copy = copy_of_arrays();
   double* value = copy.values.data();
-  for_each_entry(all_lines(), [&](Index /*row*/, Index column, double /*value*/) { *value++ -= amounts[column]; });
+  for_each_entry(all_lines(),
+                 [&](Index /*row*/, Index column, double /*value*/) { *value++ -= amounts[column]; });
   SparseMatrix result = *this;
   result.adopt(std::move(copy));
   return result;

@@ -35,29 +35,29 @@ MatrixXd gathered(const SparseMatrix& x, const MatrixXd& panel) {
 
 /// A column for each place, from one for each line.
 MatrixXd scattered(const SparseMatrix& x, const MatrixXd& panel) {
-  return sum_segments(x.n_lines(), cost_of_pass(x, panel.rows()), panel.rows(), x.line_length(),
-                      [&](Span lines, Out sums) {
-                        x.for_each_line(lines, [&](Index line, Entries entries) {
-                          scatter_column(entries, &panel(0, line), sums);
-                        });
-                      });
+  return sum_segments(
+      x.n_lines(), cost_of_pass(x, panel.rows()), panel.rows(), x.line_length(), [&](Span lines, Out sums) {
+        x.for_each_line(lines,
+                        [&](Index line, Entries entries) { scatter_column(entries, &panel(0, line), sums); });
+      });
 }
 
 /// Both products in one pass, which reads each row from memory once. Column p sums the rows' terms.
-MatrixXd round_trip(const SparseMatrix& x, const MatrixXd& panel, const VectorXd& root_weights, const VectorXd& centre) {
+MatrixXd round_trip(const SparseMatrix& x, const MatrixXd& panel, const VectorXd& root_weights,
+                    const VectorXd& centre) {
   const VectorXd of_centre = -multiply(panel, centre);
   const Index p = x.cols();
-  MatrixXd sums = sum_segments(x.rows(), 2 * cost_of_pass(x, panel.rows()), panel.rows(), p + 1, [&](Span rows, Out part) {
-    VectorXd terms;
-    x.for_each_line(rows, [&](Index row, Entries entries) {
-      terms = of_centre;
-      gather_columns(entries, panel, terms.data());
-      terms *= root_weights[row] * root_weights[row];
-      entries.lead = 0;
-      scatter_column(entries, terms.data(), part);
-      part.col(p) += terms;
-    });
-  });
+  MatrixXd sums = sum_segments(x.rows(), 2 * cost_of_pass(x, panel.rows()), panel.rows(), p + 1,
+                               [&](Span rows, Out part) {
+                                 VectorXd terms;
+                                 x.for_each_line(rows, [&](Index row, Entries entries) {
+                                   terms = of_centre;
+                                   gather_columns(entries, panel, terms.data());
+                                   terms *= root_weights[row] * root_weights[row];
+                                   scatter_column(entries, terms.data(), part);
+                                   part.col(p) += terms;
+                                 });
+                               });
   outer(sums.col(p), centre, sums.leftCols(p), Into::subtract);
   return sums;
 }
@@ -84,8 +84,10 @@ MatrixXd sparse_cross(const SparseMatrix& x, In block) {
   return by_panels(block, x.cols(), [&](const MatrixXd& panel) { return product(x, panel); });
 }
 
-MatrixXd centred_gram_times(const SparseMatrix& x, const VectorXd& root_weights, const VectorXd& centre, In block) {
-  return by_panels(block, x.cols(), [&](const MatrixXd& panel) { return round_trip(x, panel, root_weights, centre); });
+MatrixXd centred_gram_times(const SparseMatrix& x, const VectorXd& root_weights, const VectorXd& centre,
+                            In block) {
+  return by_panels(block, x.cols(),
+                   [&](const MatrixXd& panel) { return round_trip(x, panel, root_weights, centre); });
 }
 
 // Each worker reads every line, and fills its own columns. So an element's terms always come in one order.
@@ -119,7 +121,8 @@ MatrixXd SparseGram::matrix() const {
 
 // Column j is the sum of the lines that have an entry at j (Gustavson 1978).
 double SparseGram::squared_norm() const {
-  const SparseMatrix across = x.compressed(x.layout() == Compressed::rows ? Compressed::columns : Compressed::rows);
+  const SparseMatrix across =
+      x.compressed(x.layout() == Compressed::rows ? Compressed::columns : Compressed::rows);
   return sum_segments(across.n_lines(), cost_of_squares(x), 1, 1, [&](Span part, Out total) {
     VectorXd column(x.line_length());
     SparseMatrix::Buffer buffer;
@@ -131,7 +134,8 @@ double SparseGram::squared_norm() const {
         const auto [places, values, count, lead] = x.read(lines.places[k], buffer);
         for (Index e = 0; e < count; ++e) column[places[e]] += factor * values[e];
       }
-      total(0, 0) += (column.cwiseProduct(place_scale) - (second[j] * first) - (first[j] * second)).squaredNorm();
+      total(0, 0) +=
+          (column.cwiseProduct(place_scale) - (second[j] * first) - (first[j] * second)).squaredNorm();
     });
   })(0, 0);
 }

@@ -10,10 +10,11 @@ namespace efakit {
 [[nodiscard]] MatrixXd sparse_cross(const SparseMatrix& x, In block);
 
 /// Y'Y block for Y = diag(root_weights) (X - 1 centre'), where X is compressed by rows.
-[[nodiscard]] MatrixXd centred_gram_times(const SparseMatrix& x, const VectorXd& root_weights, const VectorXd& centre, In block);
+[[nodiscard]] MatrixXd centred_gram_times(const SparseMatrix& x, const VectorXd& root_weights,
+                                          const VectorXd& centre, In block);
 
-/// The symmetric matrix Y'Y - first second' - second first', where Y = diag(line_scale) X diag(place_scale) if
-/// the lines of X are rows, and the same of X' if they are columns.
+/// The symmetric matrix Y'Y - first second' - second first', where Y = diag(line_scale) X diag(place_scale)
+/// if the lines of X are rows, and the same of X' if they are columns.
 struct SparseGram {
   SparseMatrix x;
   VectorXd line_scale;

@@ -32,7 +32,8 @@ void Correlations::column(Index j, Out out) const {
 }
 
 double Correlations::squared_norm(const VectorXd& weights) const {
-  if (dense_ == nullptr && sample_.state().sparse) return sample_.state().sparse->squared_norm(weights.cwiseSqrt());
+  if (dense_ == nullptr && sample_.state().sparse)
+    return sample_.state().sparse->squared_norm(weights.cwiseSqrt());
   if (dense_ == nullptr) return row_gram(sample_, weights.cwiseSqrt()).squaredNorm();
   double sum = 0;
   for (Index j = 0; j < size(); ++j) sum += weights[j] * map(*dense_).col(j).cwiseAbs2().dot(weights);

@@ -44,10 +44,12 @@ Eigenpairs sparse_components(const Sample& sample, const VectorXd& units, Index 
   const SparseRows& rows = *sample.state().sparse;
   const SmallerGram gram(rows, units);
   // The basis may take 16 MB, or two thirds of what the data do.
-  Eigenpairs pairs = narrow_lanczos(gram, count, tolerance, std::max<Index>(rows.data().n_entries(), 1 << 21));
+  Eigenpairs pairs =
+      narrow_lanczos(gram, count, tolerance, std::max<Index>(rows.data().n_entries(), 1 << 21));
   if (gram.is_of_rows()) pairs.vectors = units.asDiagonal() * rows.cross(pairs.vectors);
   for (Index k = 0; k < count; ++k) {
-    // As in principal_components.cpp: a Gram matrix has errors of some hundred epsilons of its largest eigenvalue.
+    // As in principal_components.cpp: a Gram matrix has errors of some hundred epsilons of its largest
+    // eigenvalue.
     if (pairs.values[k] > 1e-13 * pairs.values[0]) {
       pairs.vectors.col(k).normalize();
     } else {

@@ -7,10 +7,15 @@
 #include <cmath>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "correlation/pearson/standardized.hpp"
+#include "correlation/state.hpp"
 #include "extraction/bounds.hpp"
+#include "extraction/iterative.hpp"
+#include "extraction/large/root.hpp"
 #include "extraction/sparse_components.hpp"
+#include "extraction/sparse_twins.hpp"
 #include "extraction/start.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/decompositions.hpp"
@@ -25,6 +30,8 @@ namespace {
 // in all, and so many in which Psi alone lags.
 constexpr int most_subspace_steps = 400;
 constexpr int most_lagging_steps = 20;
+// They take one product.
+constexpr Index most_twins = 32;
 
 /// An orthonormal basis of the columns, less directions that are under 1e-6 of the longest.
 MatrixXd leading_directions(const MatrixXd& columns, Index most) {
@@ -44,7 +51,6 @@ class ProductBasis {
         projected_(capacity, capacity) {}
 
   [[nodiscard]] Index size() const { return size_; }
-  [[nodiscard]] Index room() const { return basis_.cols() - size_; }
   [[nodiscard]] In basis() const { return basis_.leftCols(size_); }
   [[nodiscard]] In image() const { return image_.leftCols(size_); }
   [[nodiscard]] In projected() const { return projected_.topLeftCorner(size_, size_); }
@@ -130,7 +136,7 @@ std::optional<SubspaceOptimum> approach_in_subspace(const Sample& sample, Index 
   const Index width = 8 * ((m + 23) / 24);
   const Index capacity = (4 * m) + (6 * width);
   require_memory(4 * static_cast<double>(p) * static_cast<double>(capacity), "the solver");
-  ProductBasis space(sample, capacity);
+  ProductBasis space(sample, capacity + most_twins);
   Random random(0);
   Index added = space.extend(MatrixXd::NullaryExpr(p, width, [&] { return random.uniform() - 0.5; }), width);
   while (added > 0 && 2 * space.size() < capacity)
@@ -160,6 +166,7 @@ std::optional<SubspaceOptimum> approach_in_subspace(const Sample& sample, Index 
     const ArrayXd leverages =
         multiply(loadings, (values - 1).inverse().matrix().eval()).array() / psi.array();
     const ArrayXd shortfall = 1 - loadings.rowwise().sum().array() - psi.array();
+    // The first leverages are of rough loadings.
     const double pace = found.n_iterations < 2 ? 0 : 1;
     const VectorXd next = (psi.array() + (shortfall / (1 - (pace * leverages)).max(0.1)))
                               .max(psi.array() / 4)
@@ -169,12 +176,13 @@ std::optional<SubspaceOptimum> approach_in_subspace(const Sample& sample, Index 
     const double of_loadings = 2 * residuals.cwiseAbs().maxCoeff();
     psi = next;
     if (std::max(of_psi, of_loadings) < options.tol / 2) break;
-    if (of_loadings < std::max(0.01 * of_psi, options.tol / 2)) {
+    // A product is wasted while Psi is further off than the loadings.
+    if (of_loadings < std::max(of_psi, options.tol / 2)) {
       ++n_lagging;
       continue;
     }
     MatrixXd current = ritz.vectors.leftCols(m);
-    if (space.room() < width) {
+    if (space.size() + width > capacity) {
       const MatrixXd kept = worth_keeping(ritz.vectors.leftCols((capacity / 2) - m), previous);
       space.restart(kept);
       current = cross(kept, current);
@@ -183,13 +191,22 @@ std::optional<SubspaceOptimum> approach_in_subspace(const Sample& sample, Index 
     if (space.extend(residuals, width) == 0) break;
   }
   if (found.point.values.size() == 0) return {};
+  if (n_starts_of(options) != 1) {
+    // With a variable's own direction in the subspace, the search can give it a factor.
+    const std::vector<Index> twins =
+        likely_twins(*sample.state().sparse, found.point, std::min(m, most_twins));
+    MatrixXd columns = MatrixXd::Zero(p, std::ssize(twins));
+    for (Index k = 0; k < columns.cols(); ++k) columns(twins[k], k) = 1;
+    space.extend(std::move(columns), most_twins);
+  }
   found.root = multiply(space.image(), symmetric_power(space.projected(), -0.5));
   return found;
 }
 
 }  // namespace
 
-// The Minimizer finishes, and checks the optimum against the whole of R.
+// The search for other optima sees the subspace as a few dense rows. The Minimizer finishes with the whole of
+// R.
 std::optional<Extraction> extract_in_subspace(const Task& task) {
   if (task.options.method != Method::ml || !task.options.start.empty() ||
       !iterates_sparse(task.sample, task.n_factors))
@@ -202,7 +219,16 @@ std::optional<Extraction> extract_in_subspace(const Task& task) {
   options.start_loadings = to_matrix(task.units.asDiagonal() * first->point.loadings());
   options.max_iter -= first->n_iterations;
   const Task rest{task.sample, task.n_factors, options, task.units, task.minimizer, task.bounds};
-  Extraction found = extract_maximum_likelihood(rest);
+  const Index n_rows = first->root.cols();
+  const UsedRows all{.count = n_rows, .weight = static_cast<double>(n_rows)};
+  const ScaledData seen{.data = DataView(first->root).transposed(),
+                        .rows = &all,
+                        .centre = VectorXd::Zero(task.units.size()),
+                        .scale = VectorXd::Ones(task.units.size())};
+  const Correlations correlations(task.sample);
+  std::optional<Extraction> best =
+      minimize_over_scores(rest, maximum_likelihood(correlations, 0), {seen, task.n_factors});
+  Extraction found = best ? *std::move(best) : extract_maximum_likelihood(rest);
   found.n_iterations += first->n_iterations;
   return found;
 }

@@ -62,14 +62,19 @@ void check_normal_theory(const Fit& fit) {
 /// Throws InputError where the estimates have no normal distribution that can be worked out.
 std::unique_ptr<SamplingNoise> noise_of(const Fit& fit) {
   if (fit.kept && fit.kept->statistics && fit.kept->statistics->inference == Inference::robust) {
-    throw InputError(Kind::needs_rows,
-                     "This needs the rows, which a stored fit does not hold. It keeps only the standard "
-                     "errors that it had when it was stored, for the rotation that it had. Fit the data again.");
+    throw InputError(
+        Kind::needs_rows,
+        "This needs the rows, which a stored fit does not hold. It keeps only the standard "
+        "errors that it had when it was stored, for the rotation that it had. Fit the data again.");
   }
   if (!has_sandwich(fit.options)) {
     refuse(is_one_step(fit.options) ? "for a single step of principal axis"
                                     : "for the method '" + std::string(name_of(fit.options.method)) + "'");
   }
+  if (!fit.sample.has_correlations())
+    refuse("for a fit to incomplete rows whose correlations cannot be estimated");
+  if (fit.sample.is_matrix_free() && !fit.sample.is_wide())
+    throw InputError(Kind::undefined, "There are no standard errors for sparse data of so many variables.");
   if (!is_robust(fit)) check_normal_theory(fit);
   if (is_short_of_rows(fit.sample)) refuse("with no more observations than variables");
   if (!fit.extraction.heywood.empty()) {

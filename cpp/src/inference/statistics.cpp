@@ -9,6 +9,7 @@
 #include "correlation/dimensions.hpp"
 #include "correlation/effective_rows.hpp"
 #include "efakit/conventions.hpp"
+#include "efakit/description.hpp"
 #include "extraction/start.hpp"
 #include "extraction/traits.hpp"
 #include "inference/chi_square.hpp"
@@ -135,7 +136,8 @@ std::optional<double> squared_residuals(const Sample& sample, const Parameters& 
     residuals.diagonal() -= point.uniquenesses();
     return residuals.squaredNorm();
   }
-  if (!sample.has_row_products()) return {};
+  // For large sparse data the sum would take far longer than the fit.
+  if (!sample.has_row_products() || !has_spectrum(sample)) return {};
   const Correlations correlations(sample);
   return std::max(2 * least_squares(correlations, VectorXd::Ones(point.n_variables())).value(point), 0.0);
 }

@@ -1,6 +1,5 @@
 #include "kernels/listed.hpp"
 
-#include <algorithm>
 #include <type_traits>
 
 #include "kernels/packet.hpp"
@@ -69,17 +68,21 @@ void scatter_strip(Entries entries, const double* column, double* panel, Index s
   Packet terms[Packets];  // NOLINT(modernize-avoid-c-arrays)
   EFAKIT_UNROLL
   for (int k = 0; k < Packets; ++k) terms[k] = ploadu<Packet>(column + (k * width));
-  for (Index e = 0; e < entries.count; ++e) {
+  const auto add = [&](Index e) {
     const Packet value = pset1<Packet>(entries.values[e]);
-    prefetch_entry(entries, e);
-    const double* later = panel + (entries.places[std::min(e + scatter_lead, entries.count - 1)] * stride);
-    EFAKIT_UNROLL
-    for (int k = 0; k < Packets * width; k += 8) prefetch_near(later + k);
     double* sum = panel + (entries.places[e] * stride);
     EFAKIT_UNROLL
     for (int k = 0; k < Packets; ++k)
       pstoreu(sum + (k * width), pmadd(value, terms[k], ploadu<Packet>(sum + (k * width))));
+  };
+  Index e = 0;
+  for (; e + scatter_lead < entries.count; ++e) {
+    const double* later = panel + (entries.places[e + scatter_lead] * stride);
+    EFAKIT_UNROLL
+    for (int k = 0; k < Packets * width; k += 8) prefetch_near(later + k);
+    add(e);
   }
+  for (; e < entries.count; ++e) add(e);
 }
 
 }  // namespace

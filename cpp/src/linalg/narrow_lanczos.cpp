@@ -19,8 +19,8 @@ constexpr Index narrow = 8;
 // Far more than any spectrum needs. The wide solver takes over from there.
 constexpr Index most_narrow_steps = 5000;
 
-/// Makes the columns orthonormal, and returns S with old = new S. Empty if some direction is under `shortest`,
-/// or under 1e-6 of the longest, where the Gram matrix has lost all but four of its digits.
+/// Makes the columns orthonormal, and returns S with old = new S. Empty if some direction is under
+/// `shortest`, or under 1e-6 of the longest, where the Gram matrix has lost all but four of its digits.
 std::optional<MatrixXd> orthonormalize(Out block, double shortest) {
   MatrixXd factor = MatrixXd::Identity(block.cols(), block.cols());
   for (int pass = 0; pass < 2; ++pass) {
@@ -119,8 +119,10 @@ Eigenpairs narrow_lanczos(const SymmetricOperator& matrix, Index count, double t
     const Eigenpairs ritz = basis->ritz();
     // The floor is that of block_eigenpairs.
     const double rounding = 16 * epsilon * std::sqrt(static_cast<double>(order)) * ritz.values[0];
-    const double shortfall =
-        goes_on ? (basis->residuals(ritz, count).array() / (tolerance * ritz.values.head(count).array()).max(rounding)).maxCoeff() : 0;
+    const double shortfall = goes_on ? (basis->residuals(ritz, count).array() /
+                                        (tolerance * ritz.values.head(count).array()).max(rounding))
+                                           .maxCoeff()
+                                     : 0;
     if (shortfall <= 1) {
       if (goes_on && !may_lack_copies(ritz.values, count, std::min(tolerance, 1e-6)))
         return {ritz.values.head(count), basis->vectors(ritz, count)};

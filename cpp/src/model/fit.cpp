@@ -1,6 +1,7 @@
 #include "model/fit.hpp"
 
 #include "efakit/conventions.hpp"
+#include "extraction/incomplete/fit.hpp"
 #include "extraction/methods.hpp"
 #include "extraction/together.hpp"
 #include "model/kept.hpp"
@@ -70,10 +71,11 @@ Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options, M
     return {sample, options, std::move(prepared->extraction), std::move(*prepared->rotated)};
   }
   validate_all(options, sample.n_variables(), n_factors);
-  Extraction extraction = extract(sample, n_factors, options, minimizer);
-  orient(extraction.loadings);
-  Rotated turned = rotated(sample, extraction.loadings, options);
-  return {sample, options, std::move(extraction), std::move(turned)};
+  Fit fit = sample.has_correlations() ? Fit{sample, options, extract(sample, n_factors, options, minimizer)}
+                                      : extract_from_rows(sample, n_factors, options);
+  orient(fit.extraction.loadings);
+  fit.rotated = rotated(fit.sample, fit.extraction.loadings, options);
+  return fit;
 }
 
 Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options) {
@@ -94,7 +96,8 @@ Fit rotate(const Fit& fit, const Rotation& rotation) {
 
 bool rescales_rotation(const FitOptions& options) {
   // Unrotated loadings are those of the matrix that was analysed.
-  const bool is_asked = rules_of(options.convention).arranges_standardized_loadings && options.rotation.method != RotationMethod::none;
+  const bool is_asked = rules_of(options.convention).arranges_standardized_loadings &&
+                        options.rotation.method != RotationMethod::none;
   return !options.standardize && (is_scale_free(options.method) || is_asked);
 }
 

@@ -11,6 +11,7 @@
 #include "retention/candidates.hpp"
 #include "retention/design_effect.hpp"
 #include "retention/null_model.hpp"
+#include "retention/row_bic.hpp"
 #include "runtime/message.hpp"
 #include "runtime/parallel.hpp"
 
@@ -120,6 +121,7 @@ double cost_of(const Fit& fit) {
 
 BicSearch minimum_bic(const Sample& sample, std::optional<Index> most_factors, std::uint64_t seed,
                       double budget) {
+  if (!sample.has_correlations()) return minimum_bic_from_rows(sample, most_factors, places_past_least, seed);
   check(sample);
   const RowsInUse in_use(sample);
   if (budget < (places_past_least + 1) * cost_of_test(sample, 1)) throw InputError(too_slow());

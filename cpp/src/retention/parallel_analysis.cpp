@@ -5,15 +5,20 @@
 #include <optional>
 #include <vector>
 
+#include "correlation/dimensions.hpp"
 #include "correlation/inverse.hpp"
 #include "correlation/smoothing.hpp"
+#include "correlation/state.hpp"
+#include "efakit/description.hpp"
 #include "efakit/fit.hpp"
+#include "extraction/sparse_components.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/eigenvalue_batch.hpp"
 #include "linalg/products.hpp"
 #include "retention/design_effect.hpp"
 #include "retention/null_model.hpp"
+#include "retention/sparse_null.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/message.hpp"
 #include "runtime/parallel.hpp"
@@ -26,6 +31,11 @@ constexpr Message lacks_n_obs{"needs_n_obs", Kind::needs_n_obs,
                               "平行分析需要个案数 n_obs。"};
 
 Vector observed_eigenvalues(const Sample& sample, ParallelKind kind) {
+  if (kind == ParallelKind::components && !has_spectrum(sample) && sample.has_row_products()) {
+    // Six more than can be kept, for the scree. The last of a flat spectrum come out under 0.5% low.
+    const VectorXd ones = VectorXd::Ones(sample.n_variables());
+    return to_vector(sparse_components(sample, ones, most_leading_factors + 6, 0.005).values);
+  }
   if (kind == ParallelKind::components) return eigenvalues(sample);
   if (sample.summary().smoothed) {
     throw InputError(
@@ -116,13 +126,18 @@ ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& 
   if (!n_obs) throw InputError(lacks_n_obs());
   const Index p = sample.n_variables();
   ParallelAnalysis result{.correlation = sample.summary().method, .options = options};
-  result.permuted = needs_permutations(sample);
+  const bool is_sparse = sample.state().sparse != nullptr;
+  result.permuted = is_sparse || needs_permutations(sample);
   result.observed = observed_eigenvalues(sample, options.kind);
-  MatrixXd values = null_eigenvalues(result.permuted ? permutation_null(sample) : normal_null(p, *n_obs),
-                                     options, 0, Progress::counted);
+  const Index length = std::ssize(result.observed);
+  const auto of_drawn = [&](const Sample& drawn) { return observed_eigenvalues(drawn, options.kind); };
+  MatrixXd values =
+      is_sparse ? sparse_null_eigenvalues(sample, std::min(length, max_components(sample)), options, of_drawn)
+                : null_eigenvalues(result.permuted ? permutation_null(sample) : normal_null(p, *n_obs),
+                                   options, 0, Progress::counted);
 
   const Index rank = std::min(p, values.cols());
-  result.threshold = result.null_mean = Vector(p);
+  result.threshold = result.null_mean = Vector(length);
   for (Index j = 0; j < rank; ++j) {
     result.null_mean[j] = values.col(j).mean();
     result.threshold[j] = quantile_of(values.col(j).data(), values.rows(), options.quantile);
@@ -130,6 +145,7 @@ ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& 
   Index& kept = result.n_factors;
   while (kept < rank && result.observed[kept] > std::max(result.threshold[kept], 0.0) + least_eigenvalue)
     ++kept;
+  if (!has_spectrum(sample)) kept = std::min(kept, most_leading_factors);
   return result;
 }
 

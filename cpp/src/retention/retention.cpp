@@ -1,5 +1,6 @@
 #include "efakit/retention.hpp"
 
+#include "efakit/description.hpp"
 #include "efakit/fit.hpp"
 #include "retention/candidates.hpp"
 #include "retention/design_effect.hpp"
@@ -25,6 +26,11 @@ constexpr Message too_low_for_gaps{
     "The empirical Kaiser limits are too low under FIML, where they would count incomplete rows as whole "
     "ones. Use parallel analysis.",
     "在全息最大似然法下，经验 Kaiser 准则会把不完整的个案当作完整个案，界限过低。请使用平行分析。"};
+
+constexpr Message too_large_and_sparse{
+    "rule_does_not_hold", Kind::undefined,
+    "For sparse data of this size the rule would take a large dense matrix. Use parallel analysis.",
+    "对于如此规模的稀疏数据，该准则需要很大的稠密矩阵。请使用平行分析。"};
 
 Index empirical_kaiser_of(const Sample& sample, const Vector& eigenvalues) {
   const std::optional<double> n = independent_rows(sample);
@@ -52,6 +58,14 @@ Verdict<Index> count_of(const Verdict<Result>& verdict) {
 
 }  // namespace
 
+void check_within_reach(RetentionRule rule, const Sample& sample) {
+  if (has_spectrum(sample) || rule == RetentionRule::cv) return;
+  // This says why there are none.
+  if (!sample.has_correlations() && rule != RetentionRule::bic) static_cast<void>(sample.corr());
+  if (sample.has_correlations() && rule != RetentionRule::parallel && rule != RetentionRule::automatic)
+    throw InputError(too_large_and_sparse());
+}
+
 Verdict<Index> Retention::answer(RetentionRule rule) const {
   switch (rule) {
     case RetentionRule::automatic:
@@ -77,8 +91,12 @@ Verdict<Index> Retention::answer(RetentionRule rule) const {
 
 void apply(RetentionRule rule, const Sample& sample, const ParallelOptions& options,
            std::optional<Index> most_factors, Retention& all) {
-  const auto once = [](auto& verdict, const auto& work) {
-    if (!verdict.was_tried()) verdict = verdict_of(work);
+  const auto once = [&](auto& verdict, const auto& work) {
+    if (verdict.was_tried()) return;
+    verdict = verdict_of([&] {
+      check_within_reach(rule, sample);
+      return work();
+    });
   };
   switch (rule) {
     case RetentionRule::automatic:
@@ -106,7 +124,7 @@ void apply(RetentionRule rule, const Sample& sample, const ParallelOptions& opti
            [&] { return cross_validate(sample, {.most_factors = most_factors, .seed = options.seed}); });
       break;
     case RetentionRule::kaiser:
-      find_eigenvalues(sample, all);
+      if (has_spectrum(sample)) find_eigenvalues(sample, all);
       break;
     case RetentionRule::empirical_kaiser:
       once(all.empirical_kaiser, [&] {

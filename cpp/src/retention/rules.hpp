@@ -21,4 +21,7 @@ Verdict<std::invoke_result_t<Work>> verdict_of(const Work& work) {
 void apply(RetentionRule rule, const Sample& sample, const ParallelOptions& options,
            std::optional<Index> most_factors, Retention& all);
 
+/// Throws InputError if the rule reads eigenvalues or a matrix that the sample does without.
+void check_within_reach(RetentionRule rule, const Sample& sample);
+
 }  // namespace efakit

@@ -19,12 +19,13 @@ constexpr Index values_per_dense_block = 1 << 21;
 void for_each_dense_block(const SparseMatrix& data, const std::function<void(Span, DataView)>& function) {
   const SparseMatrix by_rows = data.compressed(Compressed::rows);
   MatrixXd block;
-  for_each_piece(by_rows.all_lines(), std::max<Index>(values_per_dense_block / data.cols(), 1), [&](Span rows) {
-    block.setZero(data.cols(), rows.size);
-    by_rows.for_each_entry(rows,
-                           [&](Index row, Index column, double value) { block(column, row - rows.first) = value; });
-    function(rows, DataView(block).transposed());
-  });
+  for_each_piece(
+      by_rows.all_lines(), std::max<Index>(values_per_dense_block / data.cols(), 1), [&](Span rows) {
+        block.setZero(data.cols(), rows.size);
+        by_rows.for_each_entry(
+            rows, [&](Index row, Index column, double value) { block(column, row - rows.first) = value; });
+        function(rows, DataView(block).transposed());
+      });
 }
 
 SparseMatrix rows_for(const Sample& sample, const SparseView& view) {
@@ -40,7 +41,8 @@ SparseMatrix rows_for(const Sample& sample, const SparseView& view) {
 Matrix sparse_scores(const Sample& sample, bool standardize, const Scorer& scorer, const SparseView& view) {
   const Crew crew;
   const SparseMatrix data = rows_for(sample, view);
-  if (scorer.n_variables() != data.cols()) throw InputError(Kind::mismatch, "The scorer is of another model.");
+  if (scorer.n_variables() != data.cols())
+    throw InputError(Kind::mismatch, "The scorer is of another model.");
   require_memory(3 * static_cast<double>(data.rows()) * static_cast<double>(scorer.n_scores()), "the scores");
   const SampleSummary& summary = sample.summary();
   if (summary.method == Correlation::pearson && summary.missing_codes.empty()) {

@@ -2,6 +2,7 @@
 #include <utility>
 #include <vector>
 
+#include "efakit/description.hpp"
 #include "efakit/statistics.hpp"
 #include "efakit/study.hpp"
 #include "retention/parallel_analysis.hpp"
@@ -121,7 +122,9 @@ Study analyze(const Sample& sample, const StudyOptions& options) {
   study.rule = counter.rule();
   study.of_covariances =
       analyses_covariances({.method = study.method, .standardize = options.fit.standardize});
-  study.eigenvalues = counter.eigenvalues(options.fit.standardize);
+  study.eigenvalues = has_spectrum(sample) ? counter.eigenvalues(options.fit.standardize)
+                                           : eigenvalues_to_report(sample, options.fit.standardize,
+                                                                   study.fit ? study.fit->n_factors() : 0);
   study.retention = counter.retention();
 
   Findings& found = study.findings;

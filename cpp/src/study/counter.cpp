@@ -5,10 +5,12 @@
 #include <string>
 
 #include "correlation/state.hpp"
+#include "efakit/description.hpp"
 #include "retention/candidates.hpp"
 #include "retention/hidden_factors.hpp"
 #include "retention/null_model.hpp"
 #include "retention/rules.hpp"
+#include "retention/sparse_null.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/message.hpp"
 #include "study/items.hpp"
@@ -20,6 +22,22 @@ constexpr Message rule_replaced{
     "rule_replaced", Kind::fallback,
     "The rule '{rule}' has no answer here, so eigenvalues above 1 set the number of factors. {reason}",
     "所选准则无法给出结果，因此改用“特征值大于 1”确定因子个数。{reason}"};
+
+constexpr Message bic_instead{
+    "rule_replaced", Kind::fallback,
+    "The rule '{rule}' has no answer here, so the BIC set the number of factors. {reason}",
+    "所选准则无法给出结果，因此改用 BIC 确定因子个数。{reason}"};
+
+constexpr Message parallel_instead{
+    "rule_replaced", Kind::fallback,
+    "The rule '{rule}' has no answer here, so parallel analysis set the number of factors. {reason}",
+    "所选准则无法给出结果，因此改用平行分析确定因子个数。{reason}"};
+
+constexpr Message count_capped{
+    "count_lowered", Kind::fallback,
+    "For sparse data of this size, parallel analysis keeps at most {most} factors, and there may be more. To "
+    "fit more, give their number.",
+    "对于如此规模的稀疏数据，平行分析最多保留 {most} 个因子，实际可能更多。如需更多，请直接指定个数。"};
 
 constexpr Message count_lowered{"count_lowered", Kind::fallback,
                                 "The rule suggests {suggested} factors, but the degrees of freedom allow "
@@ -77,7 +95,8 @@ constexpr Index enough_replications = 20;
 double replication_cost(const Sample& sample) {
   const auto p = static_cast<double>(sample.n_variables());
   const double order = std::min(p, sample.n_obs().value_or(p));
-  if (!sample.has_rows() || !needs_permutations(sample)) return std::pow(order, 3);
+  if (!sample.has_rows() || !needs_permutations(sample))
+    return std::pow(order, 3) + cost_of_sparse_replication(sample);
   const double width = sample.is_matrix_free() ? order : p;
   const double tables = sample.is_ordinal() ? 2000 * p * p : 0;
   return std::pow(order, 3) + (static_cast<double>(sample.state().rows.count) * p * ((width / 4) + 40)) +
@@ -89,8 +108,9 @@ Index affordable_replications(const Sample& sample) {
   return static_cast<Index>(std::clamp(budget / replication_cost(sample), 2.0, usual));
 }
 
-RetentionRule first_step(RetentionRule rule) {
-  return rule == RetentionRule::automatic ? RetentionRule::parallel : rule;
+RetentionRule first_step(RetentionRule rule, const Sample& sample) {
+  if (rule != RetentionRule::automatic) return rule;
+  return sample.has_correlations() ? RetentionRule::parallel : RetentionRule::bic;
 }
 
 }  // namespace
@@ -99,7 +119,7 @@ ParallelAnalysis quick_parallel_analysis(const Sample& sample, std::uint64_t see
   const Index count = affordable_replications(sample);
   ParallelAnalysis found = parallel_analysis(sample, {.n_replications = count, .seed = seed});
   const Index last = found.n_factors - 1;
-  if (count >= enough_replications || last < 0) return found;
+  if (count >= enough_replications || last < 0 || !has_spectrum(sample)) return found;
   // Only large samples get so few. Their null eigenvalues vary by about 1%, or 10% under heavy tails.
   const double margin = has_heavy_tails(sample) ? 1.5 : 1.05;
   if (found.observed[last] >= margin * found.threshold[last]) return found;
@@ -141,8 +161,15 @@ const Vector& Counter::eigenvalues(bool standardize) {
 }
 
 Verdict<Index> Counter::consult(RetentionRule rule) {
+  rule = first_step(rule, sample_);
+  if (rule == RetentionRule::kaiser && !has_spectrum(sample_)) {
+    return verdict_of([&] {
+      check_within_reach(rule, sample_);
+      return Index{0};
+    });
+  }
   if (rule == RetentionRule::hull) consult(RetentionRule::parallel);
-  if (first_step(rule) == RetentionRule::parallel && !n_replications_ && !retention_.parallel.was_tried()) {
+  if (rule == RetentionRule::parallel && !n_replications_ && !retention_.parallel.was_tried()) {
     retention_.parallel = verdict_of([&] { return quick_parallel_analysis(sample_, seed_); });
   }
   const Index n_replications = rule == RetentionRule::nest && !n_replications_
@@ -196,10 +223,18 @@ const std::optional<BetterCount>& Counter::better_than(Index n_factors) {
 }
 
 Index Counter::follow(RetentionRule rule, bool of_covariances, Findings& choices) {
-  if (rule != RetentionRule::kaiser) {
+  if (rule != RetentionRule::kaiser || !has_spectrum(sample_)) {
     const Verdict<Index> verdict = consult(rule);
     rule_ = rule;
     if (!verdict.reason) return verdict.result.value_or(0);
+    // Kaiser's rule would lack its eigenvalues, or count the chance pairs of rare values.
+    if (!sample_.has_correlations() || sample_.summary().is_sparse) {
+      const RetentionRule usual = first_step(RetentionRule::automatic, sample_);
+      if (rule == usual) throw InputError(*verdict.reason);
+      const Message& replaced = usual == RetentionRule::bic ? bic_instead : parallel_instead;
+      choices.push_back(replaced({{"rule", name_of(rule)}, {"reason", verdict.reason->finding()}}));
+      return follow(usual, of_covariances, choices);
+    }
     choices.push_back(rule_replaced({{"rule", name_of(rule)}, {"reason", verdict.reason->finding()}}));
   }
   rule_ = RetentionRule::kaiser;
@@ -210,7 +245,7 @@ Index Counter::choose(const FactorCount& count, const FitOptions& options, Findi
   if (const Index* number = count.number()) return *number;
   const bool of_covariances = analyses_covariances(options);
   const RetentionRule* rule = count.rule();
-  Index suggested = rule != nullptr ? follow(first_step(*rule), of_covariances, choices)
+  Index suggested = rule != nullptr ? follow(first_step(*rule, sample_), of_covariances, choices)
                                     : count_for_share(eigenvalues(!of_covariances), *count.share());
   if (rule != nullptr && options.method != Method::pc) {
     if (*rule == RetentionRule::automatic && rule_ == RetentionRule::parallel)
@@ -218,6 +253,8 @@ Index Counter::choose(const FactorCount& count, const FitOptions& options, Findi
     if (suggested > 1 && has_coarse_items(sample_))
       choices.push_back(coarse_items({{"n_factors", suggested}}));
   }
+  if (rule_ == RetentionRule::parallel && !has_spectrum(sample_) && suggested == most_leading_factors)
+    choices.push_back(count_capped({{"most", most_leading_factors}}));
   if (suggested == 0 && options.always_fit) {
     choices.push_back(count_raised());
     return 1;

@@ -6,7 +6,6 @@
 #include "efakit/conventions.hpp"
 #include "efakit/description.hpp"
 #include "efakit/pca.hpp"
-#include "extraction/incomplete/fit.hpp"
 #include "extraction/methods.hpp"
 #include "model/fit.hpp"
 #include "model/pca.hpp"
@@ -108,7 +107,7 @@ Decision decide(const Sample& sample, const FactorCount& count, const FitOptions
     const Index n_factors = counter.choose(under(options.convention, count), settled, choices);
     if (n_factors == 0) return {.fit = {}, .method = settled.method, .choices = std::move(choices)};
     try {
-      Fit fit = sample.has_correlations() ? estimate(sample, n_factors, settled, minimizer, prepared) : rotate(extract_from_rows(sample, n_factors, settled), settled.rotation);
+      Fit fit = estimate(sample, n_factors, settled, minimizer, prepared);
       fit.choices.insert(fit.choices.begin(), choices.begin(), choices.end());
       return {.fit = std::move(fit), .method = settled.method};
     } catch (const InputError& error) {
@@ -141,9 +140,10 @@ Fit fit(const Sample& sample, const FactorCount& n_factors, const FitOptions& op
 Pca pca(const Sample& sample, const std::optional<FactorCount>& n_components, bool standardize) {
   const RowsInUse in_use(sample);
   if (!n_components && sample.has_correlations() && !has_spectrum(sample)) {
-    throw InputError(Kind::option,
-                     "All the components of so large a sparse matrix would be dense, and far larger than it is. "
-                     "Give n_components: a number, or a rule such as \"parallel\".");
+    throw InputError(
+        Kind::option,
+        "All the components of so large a sparse matrix would be dense, and far larger than it is. "
+        "Give n_components: a number, or a rule such as \"parallel\".");
   }
   if (!n_components) return components_of(sample, {}, standardize);
   validate(*n_components, "n_components");

@@ -89,8 +89,8 @@ def _as_array(data: Data, subject: str) -> Any:
         )
     if hasattr(data, "toarray"):
         raise InputError(
-            f"{subject} are a sparse matrix, which this does not take. Pass a dense one, as from its toarray(). "
-            "Sample, fit, pca and scores take sparse data."
+            f"{subject} are a sparse matrix, which this does not take. Pass a dense one, as from its "
+            "toarray(). Sample, fit, pca and scores take sparse data."
         )
     try:
         is_masked = isinstance(data, list | tuple) and any(

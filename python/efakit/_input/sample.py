@@ -252,7 +252,7 @@ class Sample:
 
     @property
     def data(self) -> Array | None:
-        """Every row of the input as read-only floats, with NaN if missing. None unless dense and in memory."""
+        """Every input row as read-only floats, with NaN if missing. None unless dense and in memory."""
         if self._values is None:
             return None
         view = self._values.view()

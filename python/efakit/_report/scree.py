@@ -33,7 +33,8 @@ def draw_scree(
     )
     ax.plot(numbers[:kept], shown[:kept], "o", color=BLUE, ms=5, zorder=4)
     if line is not None:
-        ax.plot(numbers, line.threshold[: len(shown)], "--", color=VERMILION, label=say("parallel"))
+        limits = line.threshold[: len(shown)]
+        ax.plot(numbers[: len(limits)], limits, "--", color=VERMILION, label=say("parallel"))
         legend(ax, ax.lines[-3::2], [say("eigenvalue"), say("parallel")], loc="best")
     if shown[-1] < 0:
         ax.axhline(0, color=GREY, linewidth=0.6)

@@ -15,6 +15,7 @@ from .._input.sample import Sample
 from .._report.canvas import axes
 from .._report.report import Report
 from .._report.scree import USUAL_LENGTH, draw_scree
+from .._report.variance import reported_eigenvalues
 from .._types import Array, Data
 from ._model import words_for
 
@@ -63,6 +64,8 @@ def _eigenvalues(source: Data, simulate: bool) -> tuple[Array, ParallelAnalysis 
         line = source.parallel_analysis
         return source.eigenvalues if line is None else line.observed, line, None
     if isinstance(source, Report):
+        if not source.sample._core.has_correlations:
+            raise InputError("The sample has no correlation matrix, and so no eigenvalues.", kind="undefined")
         eigenvalues = source["variance"].values[:, 0]
         is_standardized = source.fit is None or source.fit.standardize
         return eigenvalues, source.parallel_analysis if is_standardized else None, source.n_factors
@@ -71,6 +74,8 @@ def _eigenvalues(source: Data, simulate: bool) -> tuple[Array, ParallelAnalysis 
         kept = len(source.factor_names) if len(source.factor_names) < len(source.names) else None
         if line is not None:
             return line.observed, line, kept
+        if len(leading := reported_eigenvalues(source)):
+            return leading, None, kept
         return source.eigenvalues if isinstance(source, Fit) else source.all_eigenvalues, None, kept
     sample = as_sample(scree, source, {}, counts_factors=True)
     line = _simulated(sample) if simulate else None

@@ -32,7 +32,8 @@ void SparseRows::gram_times(In block, Out image) const {
   if (data_.layout() == Compressed::columns) {
     image = cross(times(block));
   } else {
-    image = scale_.asDiagonal() * centred_gram_times(data_, root_weights_, centre_, (scale_.asDiagonal() * block).eval());
+    image = scale_.asDiagonal() *
+            centred_gram_times(data_, root_weights_, centre_, (scale_.asDiagonal() * block).eval());
   }
 }
 
@@ -48,7 +49,8 @@ SparseGram SparseRows::of_rows(const VectorXd& scale) const {
 SparseGram SparseRows::of_variables(const VectorXd& scale) const {
   const VectorXd both = scale.cwiseProduct(scale_);
   const VectorXd centre = both.cwiseProduct(centre_);
-  return {data_.compressed(Compressed::rows), root_weights_, both, centre, root_weights_.squaredNorm() / 2 * centre};
+  return {data_.compressed(Compressed::rows), root_weights_, both, centre,
+          root_weights_.squaredNorm() / 2 * centre};
 }
 
 MatrixXd SparseRows::row_gram(const VectorXd& scale) const { return of_rows(scale).matrix(); }

@@ -28,7 +28,8 @@ constexpr double largest_mean_in_deviations = 1000;
 
 void check_sparse_options(const SampleOptions& options) {
   const auto refuse = [](const std::string& what) {
-    throw InputError(Kind::option, what + " cannot be used with a sparse matrix. Leave it out, or pass dense data.");
+    throw InputError(Kind::option,
+                     what + " cannot be used with a sparse matrix. Leave it out, or pass dense data.");
   };
   if (options.method != Correlation::pearson)
     refuse("The correlation \"" + std::string(name_of(options.method)) + "\"");
@@ -56,10 +57,12 @@ void check_sparse_options(const SampleOptions& options) {
 template <class Add>
 MatrixXd sums_by_column(const SparseMatrix& data, Index size, const Add& add) {
   const double flops = 4 * flops_per_read * static_cast<double>(data.n_entries());
-  return sum_segments(data.n_lines(), flops, size, data.cols(), [&](Span lines, Out sums) {
-           data.for_each_entry(
-               lines, [&](Index row, Index column, double value) { add(row, column, value, &sums(0, column)); });
-         })
+  return sum_segments(data.n_lines(), flops, size, data.cols(),
+                      [&](Span lines, Out sums) {
+                        data.for_each_entry(lines, [&](Index row, Index column, double value) {
+                          add(row, column, value, &sums(0, column));
+                        });
+                      })
       .transpose();
 }
 
@@ -71,15 +74,17 @@ struct SparseColumns {
 
 /// By the corrected two-pass algorithm (Chan, Golub and LeVeque 1983), in units of each column's mean size.
 SparseColumns measure_sparse(const SparseMatrix& data, const VectorXd& weights, const UsedRows& rows) {
-  const MatrixXd first = sums_by_column(data, 4, [&](Index row, Index /*column*/, double value, double* sums) {
-    const double weight = value != 0 ? weights[row] : 0;
-    sums[0] += weight > 0 ? 1 : 0;
-    sums[1] += weight;
-    sums[2] += weight * value;
-    sums[3] += weight * std::abs(value);
-  });
+  const MatrixXd first =
+      sums_by_column(data, 4, [&](Index row, Index /*column*/, double value, double* sums) {
+        const double weight = value != 0 ? weights[row] : 0;
+        sums[0] += weight > 0 ? 1 : 0;
+        sums[1] += weight;
+        sums[2] += weight * value;
+        sums[3] += weight * std::abs(value);
+      });
   if (!first.allFinite())
-    refuse_sparse_values(data, columns_where(data.cols(), [&](Index j) { return !first.row(j).allFinite(); }));
+    refuse_sparse_values(data,
+                         columns_where(data.cols(), [&](Index j) { return !first.row(j).allFinite(); }));
   const ArrayXd n_filled = first.col(0);
   const ArrayXd origin = first.col(2) / rows.weight;
   const ArrayXd unit = (n_filled > 0).select(first.col(3).array() / first.col(1).array(), 1).max(1e-305);
@@ -130,7 +135,8 @@ SparseRows standardized_rows(SparseMatrix data, const VectorXd& weights, const A
 }  // namespace
 
 bool has_spectrum(const Sample& sample) {
-  const double order = std::min(sample.summary().n_rows.value_or(0), static_cast<double>(sample.n_variables()));
+  const double order =
+      std::min(sample.summary().n_rows.value_or(0), static_cast<double>(sample.n_variables()));
   return sample.has_correlations() && (!sample.summary().is_sparse || order <= largest_dense_order);
 }
 
@@ -140,7 +146,7 @@ Sample::Sample(const SparseView& view, SampleOptions options) {
   SparseMatrix data(view);
   if (data.cols() == 0) throw InputError("The data have no columns.");
   require_memory((4 * static_cast<double>(data.rows())) + (24 * static_cast<double>(data.cols())),
- "the means and deviations of the sparse matrix");
+                 "the means and deviations of the sparse matrix");
   auto state = std::make_shared<State>();
   state->options = std::move(options);
   state->summary.missing = state->options.missing;
@@ -149,13 +155,15 @@ Sample::Sample(const SparseView& view, SampleOptions options) {
   const UsedRows& rows = state->rows;
   check_size(rows.weight, rows.count);
   VectorXd weights = VectorXd::Zero(data.rows());
-  for (Index k = 0; k < rows.count; ++k) weights[rows.position(k)] = rows.root_weight(k) * rows.root_weight(k);
+  for (Index k = 0; k < rows.count; ++k)
+    weights[rows.position(k)] = rows.root_weight(k) * rows.root_weight(k);
 
   auto [moments, n_filled] = measure_sparse(data, weights, rows);
   check_filled(n_filled, state->options.allow_constant);
   state->deferred = rows.count <= data.cols() || data.cols() > largest_dense_order;
   adopt_moments(*state, std::move(moments));
-  state->sparse = std::make_shared<const SparseRows>(standardized_rows(std::move(data), weights, n_filled, *state));
+  state->sparse =
+      std::make_shared<const SparseRows>(standardized_rows(std::move(data), weights, n_filled, *state));
   if (!state->deferred) state->corr = state->sparse->correlations();
   state_ = std::move(state);
 }

@@ -26,7 +26,8 @@ Leverages leverages_of(const RowModel& point, const MatrixXd& weighted, MatrixXd
   inner.diagonal().array() += ridge;
   (void)invert_definite(inner);
   Leverages found{.dual = multiply(weighted, inner), .values = ArrayXd::Zero(shares.size())};
-  for (Index k = 0; k < inner.cols(); ++k) found.values += found.dual.col(k).array() * point.values.col(k).array();
+  for (Index k = 0; k < inner.cols(); ++k)
+    found.values += found.dual.col(k).array() * point.values.col(k).array();
   const ArrayXd scale = (1 + ((1 - shares.array()) * found.values)).inverse();
   found.dual.array().colwise() *= scale;
   found.values *= scale;
@@ -49,7 +50,8 @@ void RowCurvature::renew() {
     MatrixXd moments;
     for (Index j = part.first; j < part.first + part.size; ++j) {
       likelihood_.factor_moments(j, packed, moments);
-      if (std::isnan(invert_definite(moments))) moments = MatrixXd::Identity(m + 1, m + 1) / observed.shares[j];
+      if (std::isnan(invert_definite(moments)))
+        moments = MatrixXd::Identity(m + 1, m + 1) / observed.shares[j];
       inverses_.middleCols(j * (m + 1), m + 1) = moments;
     }
   });
@@ -67,9 +69,11 @@ bool RowCurvature::update(const RowModel& point, const RowModel& gradient, const
 
   const ArrayXd before = inverse_curvature_;
   inverse_curvature_ =
-      (shares.array() * (((1 - found.values) / psi).square() + (least_row_curvature * precisions_))).inverse();
+      (shares.array() * (((1 - found.values) / psi).square() + (least_row_curvature * precisions_)))
+          .inverse();
   if ((psi > bounds.array()).all()) return false;
-  inverse_curvature_ = (psi <= bounds.array() && reduced(point, gradient).array() > 0).select(0, inverse_curvature_);
+  inverse_curvature_ =
+      (psi <= bounds.array() && reduced(point, gradient).array() > 0).select(0, inverse_curvature_);
   return before.size() > 0 && (inverse_curvature_ == 0 && before > 0).any();
 }
 

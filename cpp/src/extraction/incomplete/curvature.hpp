@@ -13,8 +13,8 @@ class RowCurvature {
 
   /// The costly part, O(p m^3), which changes slowly.
   void renew();
-  /// The rest, O(p m^2). Uniquenesses that the gradient presses to their bounds are held there. Returns whether
-  /// any is held that was not before.
+  /// The rest, O(p m^2). Uniquenesses that the gradient presses to their bounds are held there. Returns
+  /// whether any is held that was not before.
   bool update(const RowModel& point, const RowModel& gradient, const VectorXd& bounds);
 
   /// The diagonal of Sigma_o^-1, on average over the rows that have each variable.

@@ -14,8 +14,8 @@
 namespace efakit {
 namespace {
 
-// A uniqueness's derivative has errors of epsilon / psi^2, and a size of about one over the median uniqueness.
-// Down to this share of the median it keeps its sign.
+// A uniqueness's derivative has errors of epsilon / psi^2, and a size of about one over the median
+// uniqueness. Down to this share of the median it keeps its sign.
 constexpr double least_share_of_median = 1e-6;
 // The bounds are brought up to date each time that the gradient has fallen to this share.
 constexpr double fall_between_bounds = 0.03;
@@ -39,7 +39,8 @@ class RowDescent {
     for (int& count = here_.n_iterations;; ++count) {
       checkpoint();
       const auto steps = static_cast<unsigned>(count);
-      if (count % descent_limits::hessian_lifetime == 0 || (count < descent_limits::hessian_lifetime && std::has_single_bit(steps)))
+      if (count % descent_limits::hessian_lifetime == 0 ||
+          (count < descent_limits::hessian_lifetime && std::has_single_bit(steps)))
         curvature_.renew();
       if (curvature_.update(here_.point, gradient_, here_.bounds)) secants_.forget(true);
       here_.converged = is_within(tolerance);
@@ -65,7 +66,8 @@ class RowDescent {
     for (const Index j : rule_.thin) shares[j] = infinity;
     double* median = shares.data() + ((shares.size() - std::ssize(rule_.thin)) / 2);
     std::nth_element(shares.data(), median, shares.data() + shares.size());
-    VectorXd bounds = std::max(rule_.fixed.value_or(bound_for(*median)), least_share_of_median * *median) * variances;
+    VectorXd bounds =
+        std::max(rule_.fixed.value_or(bound_for(*median)), least_share_of_median * *median) * variances;
     for (const Index j : rule_.thin) bounds[j] = std::max(bounds[j], *median);
     return bounds;
   }
@@ -110,7 +112,8 @@ class RowDescent {
     const ArrayXd scale = (shares_.array() * curvature_.precisions()).inverse();
     const ArrayXd of_psi = scale * (psi <= here_.bounds.array() && slope > 0).select(0, slope.abs());
     ArrayXd of_slopes = ArrayXd::Zero(psi.size());
-    for (Index k = 0; k <= gradient_.n_factors(); ++k) of_slopes = of_slopes.max(scale * gradient_.values.col(k).array().abs());
+    for (Index k = 0; k <= gradient_.n_factors(); ++k)
+      of_slopes = of_slopes.max(scale * gradient_.values.col(k).array().abs());
     here_.gradient_norm = of_psi.max(of_slopes).maxCoeff();
     const double limit = std::max(tolerance, descent_limits::gradient_rounding * epsilon / psi.minCoeff());
     return std::isfinite(here_.value) && (of_slopes <= limit).all() &&
@@ -146,7 +149,8 @@ class RowDescent {
       const double before = moved_.dot(flat(gradient_));
       const double after = moved_.dot(flat(trial_gradient_));
       // Near the optimum, values differ by rounding alone, but the derivatives still tell the change.
-      const double change = std::abs(value - here_.value) <= rounding ? (before + after) / 2 : value - here_.value;
+      const double change =
+          std::abs(value - here_.value) <= rounding ? (before + after) / 2 : value - here_.value;
       if (!(before < 0 && change <= sufficient_decrease * before)) {
         if (!(before < 0) && secants_.remembers()) return false;
         const double share = before / (2 * (before - change));

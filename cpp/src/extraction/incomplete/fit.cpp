@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "correlation/dimensions.hpp"
-#include "extraction/incomplete/identification.hpp"
-#include "extraction/incomplete/search.hpp"
 #include "extraction/bounds.hpp"
 #include "extraction/given_start.hpp"
+#include "extraction/incomplete/identification.hpp"
+#include "extraction/incomplete/search.hpp"
 #include "runtime/message.hpp"
 
 namespace efakit {
@@ -35,7 +35,8 @@ constexpr Message thin_and_free{
     "loadings are imprecise, and their uniquenesses probably far too small. Without min_uniqueness, they "
     "would be held at the median share of the other variables.",
     "{names} 有值的个案很少：最少只有 {n_rows:.3g} 个，而每个变量要估计 {n_fitted} "
-    "个系数。其载荷不精确，特殊方差很可能被严重低估。若不指定 min_uniqueness，则会限定其不低于其他变量的中位比例。"};
+    "个系数。其载荷不精确，特殊方差很可能被严重低估。若不指定 "
+    "min_uniqueness，则会限定其不低于其他变量的中位比例。"};
 
 RowModel first_row_start(const Sample& sample, const ObservedValues& observed, Index n_factors,
                          const FitOptions& options) {
@@ -48,7 +49,8 @@ RowModel first_row_start(const Sample& sample, const ObservedValues& observed, I
     start.loadings() = map(options.start_loadings).array().colwise() / units.array();
     // A factor with no loadings at all has no gradient either.
     for (Index k = 0; k < n_factors; ++k) {
-      if (start.loadings().col(k).isZero(0)) start.loadings().col(k) = start_from_filled_rows(observed, k + 1).values.col(k);
+      if (start.loadings().col(k).isZero(0))
+        start.loadings().col(k) = start_from_filled_rows(observed, k + 1).values.col(k);
     }
   }
   if (uniquenesses.size() > 0) start.uniquenesses() = uniquenesses;
@@ -62,25 +64,30 @@ Fit extract_from_rows(const Sample& sample, Index n_factors, const FitOptions& o
   const ObservedValues observed(sample);
   check_identified(observed, n_factors);
   const std::vector<Index> thin = thin_variables(observed, n_factors);
-  const RowBounds rule{.fixed = fixed_bound(options), .thin = options.min_uniqueness ? std::vector<Index>() : thin};
+  const RowBounds rule{.fixed = fixed_bound(options),
+                       .thin = options.min_uniqueness ? std::vector<Index>() : thin};
   const BestRowOptimum best =
       search_on_rows(observed, rule, first_row_start(sample, observed, n_factors, options), options);
 
   // As for any sample, the deviations have the divisor n - 1.
   const double n = sample.n_obs().value_or(infinity);
   const ArrayXd deviations = best.variances.array().sqrt();
-  Fit fit{.sample = sample.with_moments(to_vector(observed.centre + observed.spread.cwiseProduct(best.point.means())),
-                                        to_vector(observed.spread.array() * deviations / std::sqrt(1 - (1 / n)))),
+  Fit fit{.sample = sample.with_moments(
+              to_vector(observed.centre + observed.spread.cwiseProduct(best.point.means())),
+              to_vector(observed.spread.array() * deviations / std::sqrt(1 - (1 / n)))),
           .options = options};
   const ArrayXd scale = units_of(fit.sample, options.standardize).array() / deviations;
-  fit.extraction = {.loadings = to_matrix(best.point.loadings().array().colwise() * scale),
-                    .uniquenesses = to_vector(best.point.uniquenesses().array() * scale.square()),
-                    .objective = best.value,
-                    .converged = best.converged,
-                    .n_iterations = best.n_iterations,
-                    .gradient_norm = best.gradient_norm,
-                    .heywood = on_bounds(best.point.uniquenesses(), best.bounds),
-                    .n_optima = best.n_optima};
+  // The bounds followed the variances only to the tolerance.
+  const ArrayXd least = rule.fixed.value_or(0) * (scale * deviations).square();
+  fit.extraction = {
+      .loadings = to_matrix(best.point.loadings().array().colwise() * scale),
+      .uniquenesses = to_vector((best.point.uniquenesses().array() * scale.square()).max(least)),
+      .objective = best.value,
+      .converged = best.converged,
+      .n_iterations = best.n_iterations,
+      .gradient_norm = best.gradient_norm,
+      .heywood = on_bounds(best.point.uniquenesses(), best.bounds),
+      .n_optima = best.n_optima};
   std::erase_if(fit.extraction.heywood, [&](Index j) { return std::ranges::binary_search(rule.thin, j); });
   if (!thin.empty()) {
     fit.choices.push_back((rule.thin.empty() ? thin_and_free : thin_and_held)(

@@ -23,7 +23,8 @@ constexpr Message too_few_values{
 
 constexpr Message never_linked{
     "unlinked_variables", Kind::missing_values,
-    "No row links {columns} with the other variables, so nothing tells how their factors are related. Analyse "
+    "No row links {columns} with the other variables, so nothing tells how their factors are related. "
+    "Analyse "
     "the groups separately.",
     "没有任何个案把 {columns} 与其他变量联系起来，因此无法确定它们的因子之间的关系。请分组分别分析。"};
 
@@ -37,12 +38,14 @@ constexpr Message loosely_linked{
 
 constexpr Message too_few_pairs{
     "too_few_pairs", Kind::too_many_factors,
-    "n_factors={n_factors} is too many: only {n_pairs} pairs of variables are ever observed together, and the "
+    "n_factors={n_factors} is too many: only {n_pairs} pairs of variables are ever observed together, and "
+    "the "
     "model has {n_loadings} free loadings.",
     "n_factors={n_factors} 过多：只有 {n_pairs} 对变量曾同时被观测，而模型有 {n_loadings} 个自由载荷。"};
 
 /// How many variables of `among` are ever observed with this one, itself included.
-Index count_met(const ObservedValues& observed, Index variable, const std::vector<char>& among, Index enough) {
+Index count_met(const ObservedValues& observed, Index variable, const std::vector<char>& among,
+                Index enough) {
   std::vector<char> is_in;
   std::vector<char> is_present;
   std::vector<char> is_met(among.size());
@@ -51,7 +54,8 @@ Index count_met(const ObservedValues& observed, Index variable, const std::vecto
   for (Index g = 0; g < observed.n_patterns() && count < enough; ++g) {
     if (is_in[g] == 0) continue;
     observed.variables_of_pattern.write(g, is_present);
-    for (Index j = 0; j < std::ssize(among); ++j) is_met[j] = static_cast<char>(is_met[j] | (is_present[j] & among[j]));
+    for (Index j = 0; j < std::ssize(among); ++j)
+      is_met[j] = static_cast<char>(is_met[j] | (is_present[j] & among[j]));
     count = std::ranges::count(is_met, 1);
   }
   return count;
@@ -111,14 +115,15 @@ void check_identified(const ObservedValues& observed, Index n_factors) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](Index g) { return patterns.n_members(g); });
   Placement best = place_from(observed, order[0], n_factors);
-  for (Index k = 1; k < std::min(most_tries, patterns.size()) && best.most_met > 0 && !best.left_out.empty(); ++k) {
+  for (Index k = 1; k < std::min(most_tries, patterns.size()) && best.most_met > 0 && !best.left_out.empty();
+       ++k) {
     Placement next = place_from(observed, order[k], n_factors);
     if (next.left_out.size() < best.left_out.size()) best = std::move(next);
   }
   if (!best.left_out.empty()) {
-    throw InputError(best.most_met == 0
-                         ? never_linked({}, best.left_out)
-                         : loosely_linked({{"n_factors", n_factors}, {"most", best.most_met}}, best.left_out));
+    throw InputError(best.most_met == 0 ? never_linked({}, best.left_out)
+                                        : loosely_linked({{"n_factors", n_factors}, {"most", best.most_met}},
+                                                         best.left_out));
   }
   if (max_factors(patterns.n_members(order[0])) < n_factors) check_pair_count(observed, n_factors);
 }

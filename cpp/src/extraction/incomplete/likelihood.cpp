@@ -1,6 +1,6 @@
 // Given a row's values, its factors have the covariance V = M^-1, with M = I + L_o'Psi_o^-1 L_o, and the mean
-// V L_o'Psi_o^-1 (z_o - mu_o). The gradient is that of the expected complete-data deviance (Fisher's identity),
-// which is a regression of each variable on the factors, over the rows that have it.
+// V L_o'Psi_o^-1 (z_o - mu_o). The gradient is that of the expected complete-data deviance (Fisher's
+// identity), which is a regression of each variable on the factors, over the rows that have it.
 #include "extraction/incomplete/likelihood.hpp"
 
 #include <cmath>
@@ -14,7 +14,8 @@ namespace efakit {
 namespace {
 
 // The factors' means have errors of epsilon / psi, which the gradient divides by psi again. Under this
-// uniqueness that nears the default tolerance, so one step of iterative refinement takes the first 1 / psi out.
+// uniqueness that nears the default tolerance, so one step of iterative refinement takes the first 1 / psi
+// out.
 constexpr double refined_uniqueness = 1e-3;
 
 Index triangle_size(Index order) { return order * (order + 1) / 2; }
@@ -46,8 +47,9 @@ RowLikelihood::RowLikelihood(const ObservedValues& observed, Index n_factors)
     : observed_(observed), n_factors_(n_factors) {
   const Index size = whole_packets(triangle_size(n_factors + 1));
   // The steps of a descent keep a whole square for each variable.
-  require_memory(static_cast<double>(size) * static_cast<double>((3 * observed.n_variables()) + observed.n_patterns()),
-                 "the likelihood of the incomplete rows");
+  require_memory(
+      static_cast<double>(size) * static_cast<double>((3 * observed.n_variables()) + observed.n_patterns()),
+      "the likelihood of the incomplete rows");
   variable_terms_.resize(size, observed.n_variables());
   pattern_terms_.resize(size, observed.n_patterns());
   log_determinants_.resize(observed.n_patterns());
@@ -147,7 +149,8 @@ double RowLikelihood::evaluate(const RowModel& point, RowModel& gradient) {
   MatrixXd all(m + 1, m + 1);
   unpack_triangle(pattern_total_, all);
   return ((shares * (psi.log() - 1)) + (squares.array() / psi)).sum() +
-         observed_.pattern_weights.dot(log_determinants_) + all.diagonal().head(m).sum() - static_cast<double>(m);
+         observed_.pattern_weights.dot(log_determinants_) + all.diagonal().head(m).sum() -
+         static_cast<double>(m);
 }
 
 void RowLikelihood::factor_moments(Index variable, VectorXd& packed, MatrixXd& moments) const {

@@ -21,7 +21,7 @@ struct RowModel {
 };
 
 /// The mean over the rows of ln|Sigma_o| + (z_o - mu_o)' Sigma_o^-1 (z_o - mu_o) - |o|, where o is the
-/// variables that a row has. docs/solver.md derives it.
+/// variables that a row has.
 class RowLikelihood {
  public:
   /// Views `observed`.
@@ -36,6 +36,8 @@ class RowLikelihood {
 
   // Those below are of the last evaluation.
 
+  /// u E([f; 1]) for each row.
+  [[nodiscard]] const MatrixXd& scores() const { return scores_; }
   /// Writes the sum of E([f; 1] [f; 1]') over the rows that have the variable. `packed` is workspace.
   void factor_moments(Index variable, VectorXd& packed, MatrixXd& moments) const;
   /// The mean over the rows of the factors' posterior covariance matrix.
@@ -56,7 +58,6 @@ class RowLikelihood {
   VectorXd log_determinants_;
   /// The slopes over the uniquenesses.
   MatrixXd weighted_;
-  /// u E([f; 1]) for each row.
   MatrixXd scores_;
 };
 

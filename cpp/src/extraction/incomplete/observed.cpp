@@ -57,7 +57,8 @@ void Subsets::sum(Index subset, const MatrixXd& terms, const VectorXd& total, Ve
   if (is_complement_[subset] != 0) sum = total - sum;
 }
 
-ObservedValues::ObservedValues(const Sample& sample) : variables_of_pattern(sample.n_variables()) {
+ObservedValues::ObservedValues(const Sample& sample)
+    : n_rows(sample.state().rows.count), variables_of_pattern(sample.n_variables()) {
   const Index p = sample.n_variables();
   ScaledData z = standardized(sample.state());
   // The sample's own means and deviations may be those of an earlier fit.

@@ -57,6 +57,8 @@ struct ObservedValues {
   /// A column u [z; 1] for each row, with u the root of its weight and 0 in the gaps. Many rows of one
   /// pattern are replaced with p + 1 that have the same cross-products.
   MatrixXd rows;
+  /// How many rows the sample uses.
+  Index n_rows;
   /// Pattern g has the columns from first_rows[g] up to first_rows[g + 1].
   std::vector<Index> first_rows;
   VectorXd pattern_weights;

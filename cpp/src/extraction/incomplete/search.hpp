@@ -16,7 +16,4 @@ struct BestRowOptimum : RowOptimum {
 [[nodiscard]] BestRowOptimum search_on_rows(const ObservedValues& observed, const RowBounds& rule,
                                             RowModel start, const FitOptions& options);
 
-/// Turns the loadings so that L'Psi^-1 L is diagonal, with the strongest factor first.
-void to_canonical_form(RowModel& model);
-
 }  // namespace efakit
