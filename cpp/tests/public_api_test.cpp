@@ -211,6 +211,27 @@ TEST_CASE("an error names its columns, and in a batch it stays with its item") {
   CHECK(distance(fits.at(0, Sample(halves[0])).loadings(), fit(Sample(halves[0]), 2).loadings()) < 1e-12);
 }
 
+TEST_CASE("a study is drawn, fitted, aligned and tested without a loop") {
+  Population population{.loadings = Matrix(8, 2), .thresholds = {{-1, 0, 1}}};
+  for (Index i = 0; i < 8; ++i) population.loadings(i, i / 4) = i < 4 ? -0.7 : 0.7;
+  Vector rows(std::size_t{3} * 2000 * 8);
+  simulate(population, 2000, 3, 0, rows);
+  const DataStack stack{DataView::row_major(rows.data(), 2000, 8), 3, Index{2000} * 8};
+  const Samples samples(stack, {.method = Correlation::polychoric});
+  const Fits fits = align(fit_many(samples, 2), {population.loadings}).fits;
+  const Fit last = fits.at(2, samples);
+  CHECK(distance(last.loadings(), population.loadings) < 0.2);
+  const Inferences found = standard_errors(fits, samples);
+  REQUIRE((found.standard_errors && found.statistics));
+  CHECK(found.standard_errors->loadings(0, 2) == doctest::Approx(standard_errors(last).loadings(0, 0)));
+  CHECK(found.statistics->at(2).chi2 == statistics(last).chi2);
+
+  const Windows windows(stack[0], {.window = 1000, .step = 500});
+  const Fit window = fit_rolling(windows, 2).at(1, windows.samples());
+  const Fit alone = fit(Sample(stack[0].block(500, 0, 1000, 8)), 2);
+  CHECK(distance(align(alone, window).loadings(), window.loadings()) < 1e-5);
+}
+
 TEST_CASE("results do not depend on the number of threads") {
   const Matrix tall = factor_data(40'000, 24, 3);
   const Matrix wide = factor_data(100, 6000, 3);

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <string>
@@ -10,10 +11,12 @@
 namespace efakit::bindings {
 namespace {
 
+using NamedArrays = py::typing::Dict<py::str, py::object>;
+
 /// Each member of the items' statistics as an array, with NaN where it is empty. "note" indexes "notes",
 /// which has each distinct list of them once.
-py::dict columns_of(const std::vector<Statistics>& all) {
-  py::dict columns;
+NamedArrays columns_of(const std::vector<Statistics>& all) {
+  NamedArrays columns;
   const auto add = [&](const char* name, const auto& number_of) {
     Vector column;
     column.reserve(all.size());
@@ -71,7 +74,7 @@ void register_batch_inference(py::module_& module) {
         Inferences found =
             compute([&] { return wants_errors ? standard_errors(fits, samples) : statistics(fits, samples); },
                     n_threads, bar);
-        return std::pair(found.statistics ? columns_of(*found.statistics) : py::dict(),
+        return std::pair(found.statistics ? columns_of(*found.statistics) : NamedArrays(),
                          std::move(found.standard_errors));
       },
       "fits"_a, "samples"_a, "wants_errors"_a, "n_threads"_a, "bar"_a);

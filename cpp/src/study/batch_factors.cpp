@@ -1,7 +1,8 @@
 // Rotating and aligning a batch.
 #include <algorithm>
-#include <cmath>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "linalg/decompositions.hpp"
 #include "model/alignment.hpp"
@@ -49,10 +50,10 @@ std::vector<Index> align_item(StackedItem& stacked, const FitOptions& options, c
   return origins;
 }
 
-Rotated rotated_as(const Matrix& loadings, const FitOptions& options, const Vector& row_scale) {
+Rotation rotation_of(const FitOptions& options) {
   Rotation rotation = options.rotation;
   if (options.n_starts == 1 && rotation.n_starts == automatic) rotation.n_starts = 1;
-  return rotate(loadings, rotation, options.convention, options.seed, row_scale);
+  return rotation;
 }
 
 /// One item's extraction, and what its rotation needs to know.
@@ -62,11 +63,12 @@ struct Unrotated {
     options.method = stacked.outcome.method;
     stacked.places = {};
     stacked.target_columns = {};
-    if (options.standardize || !is_scale_free(options.method)) return;
-    row_scale = fit_of(fits, item, stacked, samples).sample.std_dev();
+    if (rescales_rotation(options)) row_scale = fit_of(fits, item, stacked, samples).sample.std_dev();
   }
 
-  void rotate() { stacked.rotated = rotated_as(stacked.extraction.loadings, options, row_scale); }
+  void rotate() {
+ stacked.rotated = efakit::rotate(stacked.extraction.loadings, rotation_of(options), options.convention, options.seed, row_scale);
+ }
 
   StackedItem stacked;
   FitOptions options;
@@ -83,17 +85,14 @@ class Follower {
     const VectorXd deviations = implied_deviations(stacked.extraction, window.options);
     // A target has its own order, from which the optimum follows.
     const Matrix near = window.options.rotation.target.empty() ? expected(stacked, deviations) : Matrix();
-    if (near.empty()) {
-      window.rotate();
-      if (has_begun_) align_item(stacked, window.options, last_);
-    } else {
+    if (!near.empty()) {
       stacked.rotated = rotate_near(stacked.extraction.loadings, near, window.options.rotation,
                                     window.options.convention, window.row_scale);
       stacked.places = places_;
-      if (!stacked.rotated.converged) {
-        window.rotate();
-        align_item(stacked, window.options, last_);
-      }
+    }
+    if (near.empty() || !stacked.rotated.converged) {
+      window.rotate();
+      if (n_factors_ > 0) align_item(stacked, window.options, last_);
     }
     remember(stacked, deviations);
   }
@@ -108,8 +107,7 @@ class Follower {
     const Matrix last = rows_of(last_.loadings, stacked.variables);
     Matrix loadings(p, m);
     for (Index k = 0; k < m; ++k) map(loadings).col(k) = map(last).col(places_[k]);
-    const ArrayXd is_shared =
-        (map(last).col(places_[0]).array() == map(loadings).col(0).array()).cast<double>();
+    const ArrayXd is_shared = 1 - map(loadings).col(0).array().isNaN().cast<double>();
     if (is_shared.sum() < static_cast<double>(m)) return {};
     if (is_shared.minCoeff() == 0) {
       const MatrixXd unrotated = in_deviations(stacked.extraction.loadings, deviations);
@@ -132,14 +130,52 @@ class Follower {
     }
     places_ = stacked.places;
     n_factors_ = loadings.cols();
-    has_begun_ = true;
   }
 
   Reference last_;
   Positions places_;
   Index n_factors_ = 0;
-  bool has_begun_ = false;
 };
+
+void rotate_in_turn(const Fits& fits, const Samples& samples, Fits& result) {
+  Follower follower(result);
+  make_room_for_targets(result);
+  for (Index item = 0; item < fits.size(); ++item) {
+    checkpoint();
+    if (!is_valid(fits, item)) continue;
+    Unrotated window(fits, item, result.options, samples);
+    follower.rotate(window);
+    store(result, item, window.stacked);
+  }
+}
+
+/// A run of small items at a time, so that those of full width can share the vector lanes.
+void rotate_each(const Fits& fits, const Samples& samples, Fits& result) {
+  const Index run = fits.loadings.rows() <= 1000 ? 32 : 1;
+  const FitOptions& options = result.options;
+  const auto rotate_run = [&](Index index, int /*worker*/) {
+    std::vector<std::pair<Index, Unrotated>> items;
+    for (Index item = index * run; item < std::min((index + 1) * run, fits.size()); ++item) {
+      if (is_valid(fits, item)) items.emplace_back(item, Unrotated(fits, item, options, samples));
+    }
+    std::vector<const Matrix*> alike;
+    for (const auto& [item, each] : items) {
+      const Matrix& loadings = each.stacked.extraction.loadings;
+      alike.push_back(loadings.cols() == result.n_factors && each.row_scale.empty() ? &loadings : nullptr);
+    }
+    auto together = rotate_together(alike, rotation_of(options), options.convention, options.seed);
+    for (std::size_t k = 0; auto& [item, each] : items) {
+      checkpoint();
+      if (std::optional<Rotated>& found = together[k++]) {
+        each.stacked.rotated = *std::move(found);
+      } else {
+        each.rotate();
+      }
+      store(result, item, each.stacked);
+    }
+  };
+  parallel_for((fits.size() + run - 1) / run, workers_for(fits, 1e5), rotate_run);
+}
 
 }  // namespace
 
@@ -153,22 +189,7 @@ Fits rotate(const Fits& fits, const Rotation& rotation, const Samples& samples) 
   Fits result = emptied(fits, width > 0 ? width : fits.n_factors);
   result.options.rotation = rotation;
   const Crew crew;
-  std::optional<Follower> follower;
-  if (fits.is_rolling) {
-    follower.emplace(result);
-    make_room_for_targets(result);
-  }
-  const auto turn = [&](Index item, int /*worker*/) {
-    if (!is_valid(fits, item)) return;
-    Unrotated each(fits, item, result.options, samples);
-    if (follower) {
-      follower->rotate(each);
-    } else {
-      each.rotate();
-    }
-    store(result, item, each.stacked);
-  };
-  parallel_for(fits.size(), follower ? 1 : workers_for(fits, 1e5), turn);
+  (fits.is_rolling ? rotate_in_turn : rotate_each)(fits, samples, result);
   return result;
 }
 
