@@ -64,6 +64,9 @@ void start_from(const StackedItem& neighbour, const Positions& variables, const 
   }
 }
 
+/// How a solution compared with what its window had.
+enum class Trial : unsigned char { failed, worse, same, better };
+
 /// The windows' unrotated solutions. Different windows may be worked on at once.
 class Extractions {
  public:
@@ -80,22 +83,28 @@ class Extractions {
   [[nodiscard]] const Fits& fits() const { return fits_; }
   [[nodiscard]] Fits finished() && { return waiting_.empty() ? std::move(fits_) : widened(fits_, waiting_); }
 
-  /// As fit() would.
-  void fit_afresh(Index item, Minimizer& minimizer) {
+  /// As fit() would. Returns whether that is better than what the window had.
+  bool fit_afresh(Index item, Minimizer& minimizer) {
     const Positions variables{windows_.variables(item)};
     try {
       const Sample sample = windows_.samples()(item);
       const RowsInUse in_use(sample, true);
-      const FitOptions options = options_for(fits_.options, variables);
-      keep(item, variables, sample, fit_or_refuse(sample, n_factors_, options, minimizer));
+      Fit fit = fit_or_refuse(sample, n_factors_, options_for(fits_.options, variables), minimizer);
+      if (compared(fit, outcome(item)) != Trial::better) return false;
+      keep(item, variables, sample, std::move(fit));
+      return true;
     } catch (const InputError& error) {
       const std::scoped_lock lock(mutex_);
-      fits_.errors.emplace(item, InputError(in_batch(error.finding(), variables)));
+      if (outcome(item).status == Status::invalid)
+        fits_.errors.emplace(item, InputError(in_batch(error.finding(), variables)));
+      return false;
     }
   }
 
-  /// How a descent from a neighbour's solution compared with what the window had.
-  enum class Trial : unsigned char { failed, worse, same, better };
+  /// Whether the descent to this window was so much longer than the last that its optimum may have given way.
+  [[nodiscard]] bool has_struggled(Index item) const {
+    return outcome(item).n_iterations >= 2 * outcome(item - 1).n_iterations;
+  }
 
   /// Keeps a better solution, unless it is only a `test`.
   Trial follow(Index from, Index item, Minimizer& minimizer, bool is_test = false) {
@@ -172,8 +181,11 @@ void fit_forward(Extractions& extractions, const std::vector<Index>& anchors, in
     const Index end = run + 1 < std::ssize(anchors) ? anchors[static_cast<std::size_t>(run + 1)] : first + 1;
     for (Index item = first; item < end; ++item) {
       checkpoint();
-      if (item == first || extractions.follow(item - 1, item, minimizer) == Extractions::Trial::failed)
+      if (item == first || extractions.follow(item - 1, item, minimizer) == Trial::failed) {
         extractions.fit_afresh(item, minimizer);
+      } else if (extractions.has_struggled(item) && extractions.fit_afresh(item, minimizer)) {
+        extractions.spread(item, -1, first, minimizer);
+      }
     }
   };
   parallel_for(std::ssize(anchors), n_workers, fit_run, Progress::counted);
@@ -181,7 +193,6 @@ void fit_forward(Extractions& extractions, const std::vector<Index>& anchors, in
 
 /// Where a run does not arrive at the next anchor's optimum, the better of the two spreads to the other side.
 void reconcile(Extractions& extractions, const std::vector<Index>& anchors, int n_workers) {
-  using Trial = Extractions::Trial;
   // Threads leave the anchors as they are. What has to cross one waits, and goes in a fixed order.
   struct Crossing {
     bool forward = false;
