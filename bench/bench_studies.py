@@ -46,7 +46,11 @@ def test_row32_replications(compare):
     """lavaan is given the first sample, and neither draws nor aligns. The objective is that sample's."""
     size, n_samples = Size(300, 12, 3), 1000
     truth = np.kron(np.eye(size.m), [[0.8], [0.7], [0.6], [0.5]])
-    model = {"factor_correlations": 0.3 + 0.7 * np.eye(size.m), "thresholds": [-1.5, -0.5, 0.5, 1.5], "seed": SEED}
+    model = {
+        "factor_correlations": 0.3 + 0.7 * np.eye(size.m),
+        "thresholds": [-1.5, -0.5, 0.5, 1.5],
+        "seed": SEED,
+    }
 
     def study():
         samples = ek.simulate(truth, size.n, n_samples=n_samples, **model)

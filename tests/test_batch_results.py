@@ -110,7 +110,7 @@ def test_items_with_other_numbers_of_factors_keep_their_columns():
     assert_allclose(
         ek.fit_many(data, "parallel").align(PATTERN).standard_errors(), moved.standard_errors(), rtol=1e-4
     )
-    assert_array_equal(moved.rotate("varimax").loadings, fits.loadings)
+    assert_allclose(moved.rotate("varimax").loadings, fits.loadings, atol=1e-12)
 
 
 def test_a_rule_gives_coarse_items_the_correlations_that_fit_gives_them():

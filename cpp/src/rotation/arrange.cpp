@@ -123,12 +123,15 @@ void rotation::arrange(Rotated& rotated, const Rotation& rotation, const Vector&
   unscale_variance(rotated, unit);
 }
 
-void rotation::align(Rotated& rotated, const Matrix& reference, const Vector& row_scale) {
-  if (row_scale.empty()) return rearrange(rotated, best_arrangement(rotated.loadings, reference));
+void rotation::align(Rotated& rotated, const Matrix& reference, const Rotation& rotation,
+                     const Vector& row_scale) {
+  const bool keeps_first = has_general_factor(rotation, reference.cols());
+  if (row_scale.empty())
+    return rearrange(rotated, best_arrangement(rotated.loadings, reference, keeps_first));
   const auto standardized = [&](const Matrix& loadings) -> MatrixXd {
     return map(loadings).array().colwise() / map(row_scale).array();
   };
-  rearrange(rotated, best_arrangement(standardized(rotated.loadings), standardized(reference)));
+  rearrange(rotated, best_arrangement(standardized(rotated.loadings), standardized(reference), keeps_first));
 }
 
 }  // namespace efakit

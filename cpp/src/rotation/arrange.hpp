@@ -13,7 +13,7 @@ void measure_variance(Rotated& rotated);
 void arrange(Rotated& rotated, const Rotation& rotation, const Vector& row_scale);
 
 /// Reorders and flips the factors to make the sum of their congruences with `reference` largest.
-/// Rows are divided by `row_scale` first, unless it is empty.
-void align(Rotated& rotated, const Matrix& reference, const Vector& row_scale);
+/// Rows are divided by `row_scale` first, unless it is empty. A general factor stays first.
+void align(Rotated& rotated, const Matrix& reference, const Rotation& rotation, const Vector& row_scale);
 
 }  // namespace efakit::rotation

@@ -74,13 +74,15 @@ Matrix factor_correlations(MatrixXd& transformation, RotationMethod method) {
 }
 
 Optimum identity(Index n_factors) {
-  return {.solution = {.transformation = MatrixXd::Identity(n_factors, n_factors), .reached = rotation::by_convention},
+  return {.solution = {.transformation = MatrixXd::Identity(n_factors, n_factors),
+                       .reached = rotation::by_convention},
           .is_arranged = true};
 }
 
 Rotated assembled(In loadings, Optimum optimum, const Rotation& rotation, const Request& request) {
   rotation::Solution& solution = optimum.solution;
-  Rotated rotated{.criterion = solution.value, .converged = solution.converged(), .n_optima = optimum.n_optima};
+  Rotated rotated{
+      .criterion = solution.value, .converged = solution.converged(), .n_optima = optimum.n_optima};
   rotated.factor_correlations = factor_correlations(solution.transformation, rotation.method);
   rotated.rotation_matrix = to_matrix(solution.transformation);
   rotated.loadings = to_matrix(loadings);
@@ -145,8 +147,9 @@ Rotated rotate(const Matrix& loadings, const Rotation& rotation, Convention conv
   return rotated_by(loadings, {rotation, convention, seed, row_scale, nullptr});
 }
 
-std::vector<std::optional<Rotated>> rotate_together(std::span<const Matrix* const> loadings, const Rotation& rotation,
-                                                    Convention convention, std::uint64_t seed) {
+std::vector<std::optional<Rotated>> rotate_together(std::span<const Matrix* const> loadings,
+                                                    const Rotation& rotation, Convention convention,
+                                                    std::uint64_t seed) {
   std::vector<std::optional<Rotated>> results(loadings.size());
   if (rotation.method == RotationMethod::none) return results;
   const Vector no_scale;
@@ -176,7 +179,8 @@ std::vector<std::optional<Rotated>> rotate_together(std::span<const Matrix* cons
       const Problem& problem = *group[index];
       try {
         Optimum best = best_optimum(problem, std::move(firsts[index]), seed);
-        results[*next] = assembled(unrotated, completed(unrotated, problem, std::move(best), request), rotation, request);
+        results[*next] =
+            assembled(unrotated, completed(unrotated, problem, std::move(best), request), rotation, request);
       } catch (const InputError&) {
         // rotate() will refuse it again, where the caller can tell which one it was.
         results[*next].reset();
@@ -189,7 +193,7 @@ std::vector<std::optional<Rotated>> rotate_together(std::span<const Matrix* cons
 Rotated rotate_near(const Matrix& loadings, const Matrix& reference, const Rotation& rotation,
                     Convention convention, const Vector& row_scale) {
   Rotated rotated = rotated_by(loadings, {rotation, convention, 0, row_scale, &reference});
-  rotation::align(rotated, reference, row_scale);
+  rotation::align(rotated, reference, rotation, row_scale);
   return rotated;
 }
 

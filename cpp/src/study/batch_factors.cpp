@@ -67,8 +67,9 @@ struct Unrotated {
   }
 
   void rotate() {
- stacked.rotated = efakit::rotate(stacked.extraction.loadings, rotation_of(options), options.convention, options.seed, row_scale);
- }
+    stacked.rotated = efakit::rotate(stacked.extraction.loadings, rotation_of(options), options.convention,
+                                     options.seed, row_scale);
+  }
 
   StackedItem stacked;
   FitOptions options;
@@ -149,32 +150,37 @@ void rotate_in_turn(const Fits& fits, const Samples& samples, Fits& result) {
   }
 }
 
-/// A run of small items at a time, so that those of full width can share the vector lanes.
-void rotate_each(const Fits& fits, const Samples& samples, Fits& result) {
-  const Index run = fits.loadings.rows() <= 1000 ? 32 : 1;
+/// Those of the items from `first` to `end` that have `m` factors, which can share the vector lanes.
+void rotate_alike(const Fits& fits, Index first, Index end, Index m, const Samples& samples, Fits& result) {
   const FitOptions& options = result.options;
-  const auto rotate_run = [&](Index index, int /*worker*/) {
-    std::vector<std::pair<Index, Unrotated>> items;
-    for (Index item = index * run; item < std::min((index + 1) * run, fits.size()); ++item) {
-      if (is_valid(fits, item)) items.emplace_back(item, Unrotated(fits, item, options, samples));
+  std::vector<std::pair<Index, Unrotated>> items;
+  for (Index item = first; item < end; ++item) {
+    if (fits.outcomes[static_cast<std::size_t>(item)].n_factors == m)
+      items.emplace_back(item, Unrotated(fits, item, options, samples));
+  }
+  std::vector<const Matrix*> loadings;
+  loadings.reserve(items.size());
+  for (const auto& [item, each] : items)
+    loadings.push_back(each.row_scale.empty() ? &each.stacked.extraction.loadings : nullptr);
+  auto together = rotate_together(loadings, rotation_of(options), options.convention, options.seed);
+  for (std::size_t k = 0; auto& [item, each] : items) {
+    checkpoint();
+    if (std::optional<Rotated>& found = together[k++]) {
+      each.stacked.rotated = *std::move(found);
+    } else {
+      each.rotate();
     }
-    std::vector<const Matrix*> alike;
-    for (const auto& [item, each] : items) {
-      const Matrix& loadings = each.stacked.extraction.loadings;
-      alike.push_back(loadings.cols() == result.n_factors && each.row_scale.empty() ? &loadings : nullptr);
-    }
-    auto together = rotate_together(alike, rotation_of(options), options.convention, options.seed);
-    for (std::size_t k = 0; auto& [item, each] : items) {
-      checkpoint();
-      if (std::optional<Rotated>& found = together[k++]) {
-        each.stacked.rotated = *std::move(found);
-      } else {
-        each.rotate();
-      }
-      store(result, item, each.stacked);
-    }
-  };
-  parallel_for((fits.size() + run - 1) / run, workers_for(fits, 1e5), rotate_run);
+    store(result, item, each.stacked);
+  }
+}
+
+void rotate_each(const Fits& fits, const Samples& samples, Fits& result) {
+  // Threads share out large items better one by one.
+  const Index run = fits.n_variables <= 100 ? 32 : 1;
+  parallel_for((fits.size() + run - 1) / run, workers_for(fits, 1e5), [&](Index index, int /*worker*/) {
+    for (Index m = 1; m <= result.n_factors; ++m)
+      rotate_alike(fits, index * run, std::min((index + 1) * run, fits.size()), m, samples, result);
+  });
 }
 
 }  // namespace

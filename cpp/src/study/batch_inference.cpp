@@ -108,6 +108,19 @@ bool share_their_work(const Fits& fits, const Samples& samples) {
   return is_robust(fit) && !fit.sample.has_normal_theory() && errors_are_cheap(fit);
 }
 
+/// An item that has none at all costs the others nothing.
+Statistics statistics_of(const Placed& each) {
+  Statistics found;
+  try {
+    found = statistics(each.fit);
+  } catch (const InputError& error) {
+    found.notes = {error.finding()};
+  }
+  for (Finding& note : found.notes) note = in_batch(std::move(note), each.variables);
+  found.note = text_of(found.notes);
+  return found;
+}
+
 enum class Wanted : unsigned char { statistics, standard_errors };
 
 Inferences infer(const Fits& fits, const Samples& samples, Wanted wanted) {
@@ -123,7 +136,7 @@ Inferences infer(const Fits& fits, const Samples& samples, Wanted wanted) {
   }
   Refusals refusals;
   for_each_fit(fits, samples, [&](const Placed& each) {
-    if (result.statistics) (*result.statistics)[static_cast<std::size_t>(each.item)] = statistics(each.fit);
+    if (result.statistics) (*result.statistics)[static_cast<std::size_t>(each.item)] = statistics_of(each);
     if (!result.standard_errors) return;
     refusals.attempt(each, [&, &stacks = *result.standard_errors] {
       const StandardErrors own = standard_errors(each.fit);

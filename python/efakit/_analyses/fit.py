@@ -32,7 +32,8 @@ def fit(sample: Data, n_factors: Count, *, n_threads: int | None = None, **optio
         standardize: False gives the solution in the variables' own units.
         n_starts: "auto", the default, searches for the best optimum when the first is suspect. 1 is the
             classical single start, for the rotation too.
-        start: Starting uniquenesses. With method="paf" and max_iter=1: the one-step principal factors.
+        start: Starting uniquenesses, or a Fit that has some of the variables. With method="paf" and
+            max_iter=1 the result is the one-step principal factors.
         min_uniqueness: One lower bound for all uniquenesses, as a share of the variance; 0.005 is factanal's.
             None, the default, is 0.005 too, but less for a variable that the others predict closely.
         tol: The largest element of the scaled gradient that counts as converged.

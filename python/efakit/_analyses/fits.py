@@ -7,6 +7,7 @@ import operator
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, overload
 
 import numpy as np
@@ -237,9 +238,8 @@ class Fits:
             raise InputError(message, reason["variables"], reason["kind"])
         core, sample = self._core.at(position, self._source.samples)
         fit = Fit(core, self._source.sample(position, sample, self._names))
-        if self._factor_names is None and fit.n_factors == self._core.n_factors:
-            return fit
-        return fit.rename(np.array(self.factor_names, dtype=object)[~np.isnan(self.variance[position])])
+        names = tuple(compress(self.factor_names, ~np.isnan(self.variance[position])))
+        return fit if names == fit.factor_names else fit.rename(names)
 
     def __iter__(self) -> Iterator[Fit]:
         return (self[position] for position in range(len(self)))
