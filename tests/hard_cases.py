@@ -100,6 +100,4 @@ if __name__ == "__main__":
         for method in ("ml", "gls", "uls", "dwls"):
             given = as_items(cases, seed) if method == "dwls" else cases
             single, default, many = len(cases) - count_misses(method, given, tried=(1, "auto", 300))
-            print(
-                f"{kind}, {method}, of {len(cases)}: {single} from one start, {default} by default, {many} from 300"
-            )
+            print(f"{len(cases)} {kind}, {method}: one start {single}, default {default}, 300 starts {many}")

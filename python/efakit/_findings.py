@@ -97,14 +97,19 @@ def core_finding(
     }
 
 
-def named(finding: CoreFinding, names: Sequence[str]) -> Finding:
+def _own_names(finding: CoreFinding, names: Sequence[str]) -> list[str]:
     """Without names for them, the variables are called by their positions."""
-    own = (
-        [names[j] for j in finding["variables"]] if max(finding["variables"], default=0) < len(names) else []
-    )
-    texts = (
-        _core.text_of(finding, language, [_encodable(name) for name in own]) for language in ("en", "zh")
-    )
+    variables = finding["variables"]
+    return [names[j] for j in variables] if max(variables, default=0) < len(names) else []
+
+
+def _text(finding: CoreFinding, language: str, own_names: Sequence[str]) -> str:
+    return _core.text_of(finding, language, [_encodable(name) for name in own_names])
+
+
+def named(finding: CoreFinding, names: Sequence[str]) -> Finding:
+    own = _own_names(finding, names)
+    texts = (_text(finding, language, own) for language in ("en", "zh"))
     return Finding(finding["code"], finding["kind"], tuple(own), finding["numbers"], *texts)
 
 
@@ -112,15 +117,27 @@ def all_named(findings: Iterable[CoreFinding], names: Sequence[str]) -> tuple[Fi
     return tuple(named(finding, names) for finding in findings)
 
 
-def warn(findings: Iterable[Finding]) -> None:
-    """Of those that call for it, at the line that called into the package."""
+def _warn(kind: str, text: str) -> None:
+    """At the line that called into the package."""
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame is not None and frame.f_globals.get("__name__", "").startswith("efakit."):
         frame, level = frame.f_back, level + 1
+    warnings.warn(text, _CATEGORIES[kind], stacklevel=level)
+
+
+def warn(findings: Iterable[Finding]) -> None:
+    """Of those that call for it."""
     for finding in findings:
         if finding.kind in _CATEGORIES:
-            warnings.warn(finding.english, _CATEGORIES[finding.kind], stacklevel=level)
+            _warn(finding.kind, finding.english)
+
+
+def warn_of_core(findings: Iterable[CoreFinding], names: Sequence[str]) -> None:
+    """The same, wording only what is shown. The rest would add a tenth to the time of a small fit."""
+    for finding in findings:
+        if finding["kind"] in _CATEGORIES:
+            _warn(finding["kind"], _text(finding, "en", _own_names(finding, names)))
 
 
 def listing(names: Sequence[str]) -> str:

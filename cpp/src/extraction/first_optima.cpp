@@ -156,7 +156,10 @@ class Pipeline {
 
     auto limit = saddle_above<Doubles>(weakest, mean / largest);
     if (problems_.may_search) {
-      for (int k = 0; k < width; ++k) set_lane(limit, k, problem(group[k]).noise_edge);
+      for (int k = 0; k < width; ++k) {
+        const SmallProblem& each = problem(group[k]);
+        set_lane(limit, k, end_of(group[k]).value > each.noise_misfit ? 0 : each.noise_edge);
+      }
       limit = select(is_on_bound, 0, min(limit, clear_gap_below<Doubles>(weakest, 1)));
     }
     // limit I less the reduced matrix without the factors is definite if the rest are below the limit.

@@ -15,6 +15,8 @@ struct SmallProblem {
   const double* corr;
   /// The largest eigenvalue that may be left out, beside what the gap allows.
   double noise_edge;
+  /// The largest value that needs no search.
+  double noise_misfit;
 };
 
 struct SmallProblems {

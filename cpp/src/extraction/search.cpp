@@ -5,6 +5,7 @@
 
 #include "efakit/fit.hpp"
 #include "extraction/spectrum.hpp"
+#include "extraction/spectrum_limits.hpp"
 #include "extraction/start.hpp"
 #include "extraction/survey.hpp"
 #include "extraction/textbook_path.hpp"
@@ -86,7 +87,10 @@ class Search {
     if (options_.n_starts != automatic) return options_.n_starts > 1;
     if (options_.follows_textbook) return textbook && !textbook->has_slowed;
     const bool on_bound = bounds_.is_reached(optimum.point.uniquenesses());
-    return !optimum.converged || on_bound || !spectrum.is_beyond_doubt();
+    const bool misfits =
+        criterion_.terms().formula == Formula::likelihood &&
+        optimum.value > spectrum_limits::noise_misfit(criterion_.correlations().sample(), n_factors_);
+    return !optimum.converged || on_bound || misfits || !spectrum.is_beyond_doubt();
   }
 
   /// An exact fit with factors to spare is not unique. The fewest factors that fit are.

@@ -28,6 +28,16 @@ Real clear_gap_below(Real weakest, Real noise) {
 /// How far above the noise level, as a share of it, sampling error alone takes an eigenvalue. 0 without an n.
 [[nodiscard]] double noise_edge(const Sample& sample);
 
+/// The most that sampling error alone leaves of the likelihood's objective: twice the mean of its chi-square,
+/// and a margin for few degrees of freedom. With few rows the edge above is high, and misses a misfit that
+/// lies in the smallest eigenvalues.
+inline double noise_misfit(const Sample& sample, Index n_factors) {
+  const auto p = static_cast<double>(sample.n_variables());
+  const auto m = static_cast<double>(n_factors);
+  const double n_spare = sample.effective_n().value_or(0) - p;
+  return n_spare > 0 ? (((p - m) * (p - m)) - p - m + 10) / n_spare : infinity;
+}
+
 /// A smaller sum of squares left out is an exact fit: residuals of norm 1e-5 of the noise level, which is the
 /// precision of a converged fit.
 template <class Real>

@@ -43,7 +43,8 @@ std::vector<std::optional<Extraction>> extract_together(std::span<const Sample* 
   for (std::size_t place = 0; place < samples.size(); ++place) {
     if (!is_plain(samples[place])) continue;
     places.push_back(place);
-    problems.push_back({samples[place]->corr().data(), spectrum_limits::noise_edge(*samples[place])});
+    problems.push_back({samples[place]->corr().data(), spectrum_limits::noise_edge(*samples[place]),
+                        spectrum_limits::noise_misfit(*samples[place], n_factors)});
   }
   if (places.empty()) return extractions;
   const Index p = samples[places[0]]->n_variables();

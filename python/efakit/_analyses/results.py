@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from .. import _core
-from .._findings import Finding, all_named, warn
+from .._findings import Finding, all_named, warn_of_core
 from .._input.names import Names
 from .._input.rows import Rows
 from .._input.sample import Sample
@@ -153,7 +153,7 @@ class Model(Summarized, Generic[_Core]):
 
     def _warned(self: _Model) -> _Model:
         if found := self._core.own_findings():
-            warn(all_named(found, self.names))
+            warn_of_core(found, self.names)
         return self
 
 
