@@ -104,6 +104,20 @@ def test_many_starts_are_more_thorough_than_the_default(method):
     assert n_optima[1] > n_optima[0]
 
 
+@heywood_allowed
+def test_a_misfit_beyond_sampling_error_does_not_end_the_search():
+    # With 43 rows, the eigenvalues that are left out pass for noise.
+    [corr] = [corr for name, corr, n in real_tables() if name == "datasets/USJudgeRatings"]
+    rng, n_rivals = np.random.default_rng(0), 0
+    for _ in range(60):
+        kept = rng.permutation(len(corr))[:9]
+        sample = ek.Sample.from_matrix(corr[np.ix_(kept, kept)], 43)
+        best = ek.fit(sample, 2, n_starts=50).objective
+        assert ek.fit(sample, 2).objective < best + 1e-9
+        n_rivals += ek.fit(sample, 2, n_starts=1).objective > best + 1e-6
+    assert n_rivals > 0
+
+
 def test_a_clear_gap_does_not_end_the_search():
     # The second factor of these data stands far under the first, and yet is the better one to take alone.
     [sample] = [

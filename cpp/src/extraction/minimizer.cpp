@@ -1,7 +1,6 @@
 #include "extraction/minimizer.hpp"
 
 #include <cmath>
-#include <utility>
 
 #include "extraction/descent/descent.hpp"
 #include "runtime/checks.hpp"
@@ -38,8 +37,7 @@ Optimum Minimizer::minimize(const Criterion& criterion, Bounds& bounds, Paramete
   if (is_wide) start = {};
 
   const auto here = [&](bool converged) {
-    start.values = map(descent.point());
-    return Optimum{.point = std::move(start),
+    return Optimum{.point = {map(descent.point())},
                    .value = descent.here().value,
                    .rounding = descent.here().rounding,
                    .gradient_norm = descent.gradient_norm(),

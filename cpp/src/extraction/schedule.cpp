@@ -36,12 +36,12 @@ Schedule::Schedule(Formula formula, Index n_variables, Index n_factors, int n_st
   if (in_lanes_) limits_ = {Scouts::most_slots, 288, 200};
 }
 
-/// A better optimum whose basin is half as large escapes 10 hits with a chance of (2/3)^10, or 2%, and 16
-/// with a chance of 0.2%. On real tables the likelihood's best optimum
-/// nearly always has one of the largest basins, and that of least squares less often. With more variables
-/// the basins are smaller.
+/// A better optimum whose basin is half as large escapes 10 hits with a chance of (2/3)^10, or 2%. One that
+/// is a quarter as large escapes 20 with a chance of 1%. On real tables the likelihood's best optimum nearly
+/// always has one of the largest basins, and that of least squares less often. With more variables the basins
+/// are smaller.
 Index Schedule::enough_hits() const {
-  return std::max<Index>(formula_ == Formula::likelihood || all_agree() ? 10 : 16, n_variables_ / 3);
+  return std::max<Index>(formula_ == Formula::likelihood || all_agree() ? 10 : 20, n_variables_ / 3);
 }
 
 bool Schedule::wants_more() const {
