@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <cmath>
 #include <condition_variable>
 #include <cstdlib>
@@ -13,7 +14,6 @@
 
 #ifdef __linux__
 #include <sched.h>
-#include <cfenv>
 #endif
 
 namespace efakit {
