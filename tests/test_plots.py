@@ -142,6 +142,8 @@ def test_q_mode():
     assert_array_equal(np.transpose([line.get_xdata() for line in lines[:2]]), result.scores)
     for plot in ek.plot.loadings, ek.plot.factor_plane, ek.plot.diagram:
         assert set(result.labels) <= set(texts(plot(result)))
+    with pytest.raises(ek.InputError, match="no scree plot"):
+        ek.plot.scree(result)
 
 
 def test_refusals():

@@ -36,6 +36,10 @@ def test_what_is_said_overrules_spss():
     assert (fit.method, fit.n_factors, fit.sample.missing) == ("image", 2, "pairwise")
 
 
+def test_omega_never_comes_from_components_unasked():
+    assert ek.schmid_leiman(ek.datasets.holzinger_swineford(), convention="spss").fit.method == "ml"
+
+
 def test_spss_keeps_its_order_and_its_decimals():
     report = ek.analyze(FRAME, rotation="oblimin", convention="spss")
     expected = (

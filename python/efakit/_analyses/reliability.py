@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from .. import _core
 from .._findings import InputError, all_named, warn
 from .._input.names import Names, positions_of
-from .._input.options import Count, Options, SampleOptions, as_sample, listing_options
+from .._input.options import Count, Options, SampleOptions, as_sample, has_spss_defaults, listing_options
 from .._types import Array, Data
 from .fit import as_fit
 from .fit_result import Fit
@@ -143,7 +143,9 @@ def schmid_leiman(
     `fit`, whose rotation here defaults to oblimin. `reverse` is as in `reliability`.
     """
     count = 3 if n_factors is None and not isinstance(sample, Fit) else n_factors
-    fit = as_fit(schmid_leiman, sample, count, options, n_threads, rotation="oblimin")
+    # SPSS has no such analysis, and its default, components, would inflate omega.
+    method = "ml" if has_spss_defaults(options) else "auto"
+    fit = as_fit(schmid_leiman, sample, count, options, n_threads, rotation="oblimin", method=method)
     positions = _positions(reverse, fit.names)
     core = _core.schmid_leiman(fit._core, positions)
     general, group = core.loadings[:, 0], core.loadings[:, 1:]

@@ -106,7 +106,7 @@ def sample_options(
         hint = " Pass Sample.from_matrix(matrix, n_obs)." if "n_obs" in unknown else ""
         message = f"{function.__name__} has no option {listing(unknown)}.{hint} Its options are {valid}."
         raise InputError(message, kind="option")
-    unsaid = {"missing": "listwise"} if _has_spss_defaults(options) else {}
+    unsaid = {"missing": "listwise"} if has_spss_defaults(options) else {}
     return unsaid | {
         "method" if name == "correlation" else name: options[name] for name in options if name in _OF_SAMPLE
     }
@@ -117,7 +117,7 @@ def admits_constants(options: Mapping[str, Any]) -> bool:
     if options.get("standardize", True) is not False:
         return False
     method = options.get("method")
-    return method == "pc" or (method in (None, "auto") and _has_spss_defaults(options))
+    return method == "pc" or (method in (None, "auto") and has_spss_defaults(options))
 
 
 def as_sample(
@@ -162,6 +162,6 @@ def factor_count(count: object, name: str = "n_factors") -> Count:
     return float(count) if isinstance(count, (float, np.floating)) else whole_number(count, name)
 
 
-def _has_spss_defaults(options: Mapping[str, Any]) -> bool:
+def has_spss_defaults(options: Mapping[str, Any]) -> bool:
     convention = options.get("convention")
     return convention is not None and _core.ConventionRules(convention).has_spss_defaults

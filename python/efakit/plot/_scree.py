@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from .. import _core
 from .._analyses.fit_result import Fit
 from .._analyses.pca import Pca
+from .._analyses.q_mode import QMode
 from .._analyses.retention import ParallelAnalysis, Retention
 from .._findings import InputError
 from .._input.checks import whole_number
@@ -43,6 +44,10 @@ def scree(
         max_factors: How many eigenvalues to draw. By default 30, or 5 more than are kept.
         options: Those of `Sample`, for bare data.
     """
+    if isinstance(source, QMode):
+        raise InputError(
+            "Q mode keeps only its factors' eigenvalues, so it has no scree plot. Try plot.profiles."
+        )
     if options:
         source = as_sample(scree, source, options, counts_factors=True)
     say = words_for(source, language)
