@@ -77,6 +77,15 @@ def errors(design, n_samples, rng):
     )
 
 
+def percentages(counts, errors):
+    """Of the samples for which each rule has an answer."""
+    totals = np.isfinite(errors).sum(axis=0)
+    return [
+        f"{100 * count / total:.0f}" if total else ""
+        for count, total in zip(counts.sum(axis=0), totals, strict=True)
+    ]
+
+
 def print_row(title, cells):
     print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
@@ -89,7 +98,7 @@ if __name__ == "__main__":
     found = []
     for seed, (title, design) in enumerate(DESIGNS.items()):
         found.append(errors(design, n_samples, np.random.default_rng(seed)))
-        print_row(title, [f"{100 * share:.0f}" for share in (found[-1] == 0).mean(axis=0)])
+        print_row(title, percentages(found[-1] == 0, found[-1]))
     pooled = np.vstack(found)
     for title, counts in {"**All**": pooled == 0, "Too few": pooled < 0, "Too many": pooled > 0}.items():
-        print_row(title, [f"{100 * share:.0f}" for share in counts.mean(axis=0)])
+        print_row(title, percentages(counts, pooled))

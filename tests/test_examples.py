@@ -88,6 +88,9 @@ def readers_own(page):
     """The variables and files that a page leaves to its reader."""
     if page.name == "correlations.md":
         return {"items": np.digitize(factor_data(500, 12, 3), [-1, -0.3, 0.3, 1])}
+    if page.name == "questionnaires.md":
+        answers = np.digitize(factor_data(500, 15, 3), [-1, -0.3, 0.3, 1])
+        return {"frame": pytest.importorskip("pandas").DataFrame(answers).add_prefix("q")}
     if page.name == "scale.md":
         pd, dd = pytest.importorskip("pandas"), pytest.importorskip("dask.dataframe")
         answers = pd.DataFrame(factor_data(1000, 25, 5)).add_prefix("item")

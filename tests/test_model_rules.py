@@ -40,6 +40,8 @@ def test_every_route_and_any_threads(rule):
     report = ek.analyze(DATA, rule, language="zh")
     assert report.fit.n_factors == ek.pca(DATA, rule).n_components == ek.retention(DATA).answers[rule] == 3
     assert len(report.tables()["retention"]) == 6
+    batch = ek.fit_many([DATA, draw(np.full((15, 1), 0.7), 400, np.random.default_rng(1))], rule)
+    assert [fit.n_factors for fit in batch] == [3, 1]
     data = factor_data(150, 120, 4)
     one, two = (vars(RULES[rule](data, n_threads=count)) for count in (1, 2))
     for name in one:
@@ -165,3 +167,9 @@ def test_many_factors_are_found_without_trying_each():
     assert found.n_factors == 17
     assert {16, 17, 18} <= set(found.counts)
     assert 13 not in found.counts
+
+
+def test_cv_needs_no_correlations():
+    """The first two variables are never seen together."""
+    rows = np.where(np.arange(15) == np.arange(400)[:, None] % 2, np.nan, DATA)
+    assert ek.cross_validate(rows, missing="fiml").n_factors == 3

@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import coo_array
 from scipy.stats import skew
 from support import draw, exact_data, implied
 
@@ -136,8 +137,23 @@ def test_a_selection_of_a_matrix():
 
 
 @pytest.mark.parametrize(
-    ("names", "cause"), [(["x1", "y"], "'y'"), (["x2", "x2"], "'x2' more than once"), ([], "no variables")]
+    ("names", "cause"),
+    [(["x1", "y"], "'y'"), (["x2", "x2"], "several are called 'x2'"), ([], "no variables")],
 )
 def test_bad_selections(names, cause):
     with pytest.raises(ek.InputError, match=cause):
         ek.Sample(DATA).select(names)
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc"])
+def test_a_selection_of_sparse_rows_stays_sparse(layout):
+    rows, weights = np.maximum(DATA, 0), np.linspace(1, 2, 500)
+    chosen = ek.Sample(coo_array(rows).asformat(layout), weights=weights).drop(["x1"])
+    assert chosen.data is None
+    assert_allclose(ek.fit(chosen, 3).scores(), ek.fit(rows[:, 1:], 3, weights=weights).scores(), atol=1e-6)
+
+
+def test_a_selection_of_dask_rows_scores_them():
+    lazy = pytest.importorskip("dask.array").from_array(DATA, chunks=(100, 12))
+    scores = ek.fit(ek.Sample(lazy).drop([0]), 3).scores().compute()
+    assert_allclose(scores, ek.fit(DATA[:, 1:], 3).scores(), atol=1e-6)

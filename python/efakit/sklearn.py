@@ -32,7 +32,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
 
     Args:
         n_components: A number, a share of variance or a rule, as in `efakit.fit`. None is "cv", the number
-            that predicts held-out rows best, or for components "auto".
+            that predicts held-out rows best, or "auto" for components and sparse data.
         method: As in `efakit.fit`. A transformer must give an answer, so with a warning it fits one factor
             where a rule finds none, and under "auto" components where the factors are too many to identify.
         standardize: False gives `components_` and `noise_variance_` in the features' own units.
@@ -99,7 +99,7 @@ class FactorAnalysis(_base.ClassNamePrefixFeaturesOutMixin, _base.TransformerMix
         seed = int(state.randint(2**31 - 1)) if isinstance(state, np.random.RandomState) else state or 0
         options = fit_options(sample._names, vars(self) | {"seed": seed})
         options.always_fit = True
-        rule = "auto" if self.method == "pc" else "cv"
+        rule = "auto" if self.method == "pc" or sample.data is None or sample.n_variables < 3 else "cv"
         count = rule if self.n_components is None else factor_count(self.n_components, "n_components")
         self.fit_ = model = Fit(sample._call(_core.fit, count, options, self.n_threads), sample)._warned()
         self.components_ = np.array(model.loadings.T)

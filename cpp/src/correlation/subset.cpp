@@ -34,6 +34,7 @@ template <class List>
 void keep_only(List& list, const std::vector<Index>& variables) {
   if (list.empty()) return;
   List kept;
+  kept.reserve(variables.size());
   for (const Index variable : variables) kept.push_back(list[variable]);
   list = std::move(kept);
 }

@@ -19,6 +19,10 @@ class OrdinalSum {
   /// and Yang 2009). The loadings are those of the items before they are keyed.
   [[nodiscard]] double omega(const MatrixXd& loadings) const;
 
+  /// How the covariance of two such sums, as a share of the variance, rises with each of these correlations
+  /// of their latent variables.
+  [[nodiscard]] MatrixXd slopes(const MatrixXd& latent) const;
+
  private:
   std::vector<ItemValues> items_;
   Sample answers_;

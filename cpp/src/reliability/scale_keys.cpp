@@ -50,6 +50,7 @@ std::vector<ScaleKey> keys_of_pattern(const MatrixXd& pattern, bool has_general,
 
 std::vector<Index> reversed_places(const ScaleKey& key) {
   std::vector<Index> places;
+  places.reserve(key.reversed.size());
   for (const Index item : key.reversed)
     places.push_back(std::ranges::find(key.items, item) - key.items.begin());
   return places;

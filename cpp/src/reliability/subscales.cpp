@@ -56,16 +56,14 @@ void add_intervals(const Sample& items, const VectorXd& keys, Index n_factors, d
   if (!items.has_rows() && !(items.has_normal_theory() && items.n_obs()))
     throw InputError(intervals_lack_rows());
   if (items.is_wide() || items.is_deferred()) throw InputError(too_many_items());
-  // Green and Yang's omega is of the same sum as that of the answers' own factor, and varies as much.
   const Sample summed =
       items.is_ordinal() ? items.remeasured(Correlation::pearson, items.summary().missing) : items;
-  const LogErrors errors = log_errors(
-      summed, keys, std::isnan(scale.omega) ? std::nullopt : std::optional(omega_model(summed, n_factors)));
   const auto interval = [z = normal_quantile((1 + level) / 2)](double value, double error) {
     return std::pair(1 - ((1 - value) * std::exp(z * error)), 1 - ((1 - value) * std::exp(-z * error)));
   };
-  scale.alpha_interval = interval(scale.alpha, errors.alpha);
-  scale.omega_interval = interval(scale.omega, errors.omega);
+  scale.alpha_interval = interval(scale.alpha, log_error_of_alpha(summed, keys));
+  if (!std::isnan(scale.omega))
+    scale.omega_interval = interval(scale.omega, log_error_of_omega(omega_model(items, n_factors), keys));
 }
 
 void measure(const Fit& fit, const Solution& solution, Index factor, double level, Subscale& scale) {

@@ -30,6 +30,9 @@ void check_most_factors(std::optional<Index> most_factors);
 [[nodiscard]] BicSearch minimum_bic(const Sample& sample, std::optional<Index> most_factors,
                                     std::uint64_t seed, double budget);
 
+/// Throws InputError, saying how far it came, once it has cost as much as `most_rounds` parallel analyses.
+[[nodiscard]] Nest nest(const Sample& sample, const NestOptions& options, double most_rounds);
+
 /// The hull method, for a sample in which parallel analysis keeps `n_parallel` components.
 [[nodiscard]] Hull hull_after(const Sample& sample, Index n_parallel, std::optional<Index> most_factors);
 

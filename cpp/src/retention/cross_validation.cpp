@@ -26,8 +26,8 @@ namespace {
 
 constexpr Message cv_lacks_rows{
     "needs_rows", Kind::needs_rows,
-    "Cross-validation holds rows out, and this sample has none in memory. Use NEST or parallel analysis.",
-    "交叉验证需要留出部分个案，而此样本没有内存中的原始数据。请使用 NEST 或平行分析。"};
+    "Cross-validation holds rows out, and so needs them dense and in memory. Use parallel analysis.",
+    "交叉验证需要留出部分个案，因此需要内存中的稠密原始数据。请使用平行分析。"};
 
 constexpr Message too_few_to_validate{"too_few_variables", Kind::too_few_variables,
                                       "Cross-validation needs at least 3 variables that vary in every fold.",

@@ -74,7 +74,7 @@ std::vector<Vector> deal_folds(const Sample& sample, Index n_folds, std::uint64_
     double left = splits_rows ? std::max(std::floor(std::min(frequencies[k], 1e15)) - 1, 0.0) : 0;
     folds[turns[units[k]] % n_folds][row] = frequencies[k] - left;
     for (Index fold = 0; left > 0; ++fold) {
-      const double count = static_cast<double>(
+      const auto count = static_cast<double>(
           draw_binomial(random, static_cast<std::int64_t>(left), 1 / static_cast<double>(n_folds - fold)));
       folds[fold][row] += count;
       left -= count;

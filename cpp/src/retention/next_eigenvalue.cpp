@@ -34,6 +34,11 @@ constexpr Message too_wide_to_resample{
     "对于秩、有序题项、缺失值或厚尾数据，NEST "
     "需要对个案重抽样，因此个案数须多于变量数。请使用平行分析或交叉验证。"};
 
+constexpr Message nest_cut_short{
+    "rule_cut_short", Kind::undefined,
+    "To save time, NEST stopped at {n_factors} factors, all of which passed. efakit.nest finishes it.",
+    "为节省时间，NEST 止于 {n_factors} 个因子，此前的因子均通过了检验。efakit.nest 可完成全部检验。"};
+
 constexpr Index first_round = 16;
 
 // A simulated 95% quantile has a standard error of 2.1 deviations over the root of the replications. An
@@ -105,7 +110,7 @@ Threshold threshold_of(const NullModel& model, Index place, double observed, con
 
 }  // namespace
 
-Nest nest(const Sample& sample, const NestOptions& options) {
+Nest nest(const Sample& sample, const NestOptions& options, double most_rounds) {
   validate(ParallelOptions{.n_replications = options.n_replications, .quantile = options.quantile});
   const Crew crew;
   const RowsInUse in_use(sample);
@@ -123,24 +128,35 @@ Nest nest(const Sample& sample, const NestOptions& options) {
   const Method method = candidate_method(sample);
   Vector start;
   const auto null_model = [&](Index n_factors) {
-    if (n_factors == 0) return unrelated;
+    if (n_factors == 0) return NullModel(unrelated);
     const Fit fit = next_candidate(sample, n_factors, method, start);
     start = fit.uniquenesses();
     const Population model = unbiased(fit, *n_obs);
     return result.resampled ? resampled_null(sample, model.loadings)
                             : normal_null(model.loadings, model.uniquenesses, *n_obs);
   };
+  // In multiplications, roughly. A small problem may always take a second or so.
+  const double cost_of_draw = unrelated.flops + std::pow(static_cast<double>(unrelated.size), 3);
+  const double cost_of_factor = 400 * static_cast<double>(unrelated.size * sample.n_variables());
+  double budget = std::max(most_rounds * static_cast<double>(options.n_replications) * cost_of_draw, 2e10);
   Threshold last{.value = infinity};
   for (Index& kept = result.n_factors; kept <= most; ++kept) {
     const double observed = result.observed[kept];
     // More factors only lower the threshold, so an eigenvalue that is clear of the last one needs no test.
     const bool is_clear = observed > last.value + last.margin;
-    if (!is_clear) last = threshold_of(null_model(kept), kept, observed, options);
+    if (!is_clear) {
+      if (budget < 0) throw InputError(nest_cut_short({{"n_factors", kept}}));
+      last = threshold_of(null_model(kept), kept, observed, options);
+      budget -= (static_cast<double>(last.n_replications) * cost_of_draw) +
+                (static_cast<double>(kept) * cost_of_factor);
+    }
     result.threshold.push_back(is_clear ? not_a_number : last.value);
     result.n_replications.push_back(is_clear ? 0 : last.n_replications);
     if (observed <= std::max(last.value, 0.0) + least_eigenvalue) break;
   }
   return result;
 }
+
+Nest nest(const Sample& sample, const NestOptions& options) { return nest(sample, options, infinity); }
 
 }  // namespace efakit

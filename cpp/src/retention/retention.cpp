@@ -50,6 +50,10 @@ void find_eigenvalues(const Sample& sample, Retention& all) {
   all.kaiser = kaiser(all.eigenvalues);
 }
 
+NestOptions nest_options(const ParallelOptions& options) {
+  return {.n_replications = options.n_replications, .quantile = options.quantile, .seed = options.seed};
+}
+
 template <class Result>
 Verdict<Index> count_of(const Verdict<Result>& verdict) {
   if (verdict.result) return {.result = verdict.result->n_factors, .reason = {}};
@@ -110,7 +114,7 @@ void apply(RetentionRule rule, const Sample& sample, const ParallelOptions& opti
       once(all.bic, [&] { return minimum_bic(sample, most_factors, options.seed); });
       break;
     case RetentionRule::nest:
-      once(all.nest, [&] { return nest(sample, {options.n_replications, options.quantile, options.seed}); });
+      once(all.nest, [&] { return nest(sample, nest_options(options)); });
       break;
     case RetentionRule::hull:
       once(all.hull, [&] {
@@ -141,8 +145,10 @@ Retention retention(const Sample& sample, const ParallelOptions& options, std::o
   using enum RetentionRule;
   const RowsInUse in_use(sample);
   Retention all;
-  for (const RetentionRule rule : {parallel, kaiser, empirical_kaiser, map, bic, nest, hull, cv})
+  for (const RetentionRule rule : {parallel, kaiser, empirical_kaiser, map, bic, hull, cv})
     apply(rule, sample, options, most_factors, all);
+  // Among many variables NEST can pass hundreds of minor factors, one fit at a time.
+  all.nest = verdict_of([&] { return efakit::nest(sample, nest_options(options), 1); });
   return all;
 }
 

@@ -89,6 +89,8 @@ class Nest(Record):
 
     def __repr__(self) -> str:
         last = len(self.threshold) - 1
+        if last < self.n_factors:
+            return f"NEST suggests {_factors(self.n_factors)}: no model that can be fitted is enough."
         return (
             f"NEST suggests {_factors(self.n_factors)}.\nEigenvalue {last + 1} is {self.observed[last]:.3f}, "
             f"against a threshold of {self.threshold[last]:.3f} under the model of {_factors(last)}."

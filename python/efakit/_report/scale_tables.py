@@ -147,7 +147,8 @@ def _reliability(result: Subscales, style: Style) -> Table:
 
 
 def _subscales(result: Subscales, style: Style) -> dict[str, Table]:
-    say, rows, correlations, dropped = style.words, [], [], []
+    say, rows, correlations = style.words, [], []
+    dropped: list[float] = []
     for factor in result.factor_names[0 if result.omega_general is None else 1 :]:
         totals = result.item_total[factor].tolist()
         rows += [f"{factor}: {item}" for item in result.items[factor][: len(totals)]]
