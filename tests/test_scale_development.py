@@ -150,6 +150,8 @@ def test_a_selection_of_sparse_rows_stays_sparse(layout):
     rows, weights = np.maximum(DATA, 0), np.linspace(1, 2, 500)
     chosen = ek.Sample(coo_array(rows).asformat(layout), weights=weights).drop(["x1"])
     assert chosen.data is None
+    with pytest.raises(ek.InputError, match="dense rows"):
+        ek.reliability(ek.fit(chosen, 3)).scores()
     assert_allclose(ek.fit(chosen, 3).scores(), ek.fit(rows[:, 1:], 3, weights=weights).scores(), atol=1e-6)
 
 

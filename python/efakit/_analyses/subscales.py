@@ -91,6 +91,8 @@ class Subscales(Tabulated):
         )
 
     def _score(self, options: tuple[str, float, tuple[float, float] | None], rows: Array) -> Array:
+        if not isinstance(rows, np.ndarray):
+            raise InputError("Scale scores need dense rows: pass data.toarray().", kind="needs_rows")
         return _core.scale_scores(self.fit.sample._core, self._keys, rows, *options)
 
 
