@@ -36,7 +36,7 @@ def latent_means(items):
     for item in items.T:
         _, codes, counts = np.unique(item, return_inverse=True, return_counts=True)
         edges = stats.norm.ppf(np.r_[0, counts.cumsum() / len(item)])
-        columns.append(stats.truncnorm.mean(edges[:-1], edges[1:])[codes])
+        columns.append((-np.diff(stats.norm.pdf(edges)) / np.diff(stats.norm.cdf(edges)))[codes])
     return stats.zscore(np.transpose(columns), ddof=1)
 
 
