@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from definitions import best_loadings, distance_from_minimum, objective
-from support import factor_data, implied, model_loadings
+from support import draw, factor_data, implied, model_loadings
 
 import efakit as ek
 
@@ -134,3 +134,11 @@ def test_threads_change_no_bit(n, p):
     data = decaying(n, p)
     one, three = (unrotated(data, 12, n_threads=count) for count in (1, 3))
     assert np.array_equal(one.loadings, three.loadings)
+
+
+@pytest.mark.parametrize("noise", [1e-4, 0.048])
+def test_a_pair_is_found_behind_a_clear_gap(noise):
+    # Each factor has the eigenvalue 9, and is worth 5.8. The pair has only 2, but is worth 6 or more.
+    data = draw(np.kron(np.eye(15), np.full((20, 1), 0.54)), 1500, np.random.default_rng(0))
+    data = with_twins(np.c_[data, np.random.default_rng(2).standard_normal((1500, 2))], [(300, 301)], noise)
+    assert unrotated(data, 15).uniquenesses[300] < 0.01

@@ -42,23 +42,32 @@ void add_lower(const In& a, Out& sum, Prefetcher& next) {
                        .depth = Inner ? a.rows() : a.cols(),
                        .into = Into::add};
   const Index n_steps = Inner ? (tile.depth + simd::width - 1) / simd::width : tile.depth;
-  // The ragged columns come first, so that the rest of the triangle is whole packets.
-  const Index ragged = ((order - 1) % wide) + 1;
-  for (Index j = 0, cols = ragged; j < order; j += cols, cols = wide) {
+  const auto add_tile = [&](Index i, Index height, Index j, Index cols) {
+    tile.a = a.data() + (i * across);
     tile.b = a.data() + (j * across);
-    for (Index i = std::min(j, order - unit), height = 0; i < order; i += height) {
-      height = Inner ? std::min(tall, order - i) : tile_height(order - i, unit);
-      // A short tile takes the ragged rows, so that the packets of the others are aligned too.
-      if (const Index odd = (order - i) % unit; odd > 0 && height < order - i) height = unit + odd;
-      tile.a = a.data() + (i * across);
-      tile.out = &sum(i, j);
-      const Index n_lines = 1 + static_cast<Index>(lines_per_element * static_cast<double>(height * cols));
-      const Index lines_within = std::min(n_lines, n_steps);
-      next.advance(n_lines - lines_within);
-      const auto bytes = next.take(lines_within);
-      tile.next = bytes.empty() ? reinterpret_cast<const char*>(a.data()) : bytes.data();
-      tile.next_step = std::ssize(bytes) / std::max<Index>(n_steps, 1);
-      tiles::kernel<Packet, Inner, true>((height + unit - 1) / unit, cols)(tile, height - unit);
+    tile.out = &sum(i, j);
+    const Index n_lines = 1 + static_cast<Index>(lines_per_element * static_cast<double>(height * cols));
+    const Index lines_within = std::min(n_lines, n_steps);
+    next.advance(n_lines - lines_within);
+    const auto bytes = next.take(lines_within);
+    tile.next = bytes.empty() ? reinterpret_cast<const char*>(a.data()) : bytes.data();
+    tile.next_step = std::ssize(bytes) / std::max<Index>(n_steps, 1);
+    tiles::kernel<Packet, Inner, true>((height + unit - 1) / unit, cols)(tile, height - unit);
+  };
+  if constexpr (Inner && tall > wide) {
+    // The tile's longer side stays in the first-level cache.
+    for (Index i = 0, height = ((order - 1) % tall) + 1; i < order; i += height, height = tall) {
+      for (Index j = 0; j < i + height; j += wide) add_tile(i, height, j, std::min(wide, i + height - j));
+    }
+  } else {
+    // The ragged columns come first, so that the rest of the triangle is whole packets.
+    for (Index j = 0, cols = ((order - 1) % wide) + 1; j < order; j += cols, cols = wide) {
+      for (Index i = std::min(j, order - unit), height = 0; i < order; i += height) {
+        height = Inner ? std::min(tall, order - i) : tile_height(order - i, unit);
+        // A short tile takes the ragged rows, so that the packets of the others are aligned too.
+        if (const Index odd = (order - i) % unit; odd > 0 && height < order - i) height = unit + odd;
+        add_tile(i, height, j, cols);
+      }
     }
   }
 }
@@ -69,7 +78,8 @@ bool is_streamed(const In& a, const Out& sum) {
 
 // The block's values are broadcast one by one, so neither its layout nor its alignment matters.
 template <class T, Index Tall, Index Wide>
-void thin_tile(const T* thin, Index thin_stride, const Strided<T>& block, Index col, T* out, Index out_stride) {
+void thin_tile(const T* thin, Index thin_stride, const Strided<T>& block, Index col, T* out,
+               Index out_stride) {
   using Vector = typename Lanes<T>::Packet;
   constexpr Index width = Lanes<T>::width;
   const Index down = block.row_stride;
@@ -80,8 +90,7 @@ void thin_tile(const T* thin, Index thin_stride, const Strided<T>& block, Index 
   EFAKIT_UNROLL
   for (Index j = 0; j < Wide; ++j) {
     EFAKIT_UNROLL
-    for (Index i = 0; i < Tall; ++i)
-      sums[j][i] = simd::ploadu<Vector>(out + (i * width) + (j * out_stride));
+    for (Index i = 0; i < Tall; ++i) sums[j][i] = simd::ploadu<Vector>(out + (i * width) + (j * out_stride));
   }
   for (Index k = block.rows; k > 0; --k, thin += thin_stride, values += down) {
     prefetch(values + ahead + ((k & (Wide - 1)) * across));
@@ -103,7 +112,8 @@ void thin_tile(const T* thin, Index thin_stride, const Strided<T>& block, Index 
 }
 
 template <class T, Index Tall>
-void thin_strip(const Columns<const Eigen::MatrixX<T>>& thin, const Strided<T>& block, Index row, Columns<Eigen::MatrixX<T>>& out) {
+void thin_strip(const Columns<const Eigen::MatrixX<T>>& thin, const Strided<T>& block, Index row,
+                Columns<Eigen::MatrixX<T>>& out) {
   const T* const top = thin.data() + row;
   Index j = 0;
   const auto cover = [&]<Index Wide>(std::integral_constant<Index, Wide>) {
@@ -117,7 +127,8 @@ void thin_strip(const Columns<const Eigen::MatrixX<T>>& thin, const Strided<T>& 
 }
 
 template <class T>
-void thin_product(const Columns<const Eigen::MatrixX<T>>& thin, const Strided<T>& block, Columns<Eigen::MatrixX<T>>& out) {
+void thin_product(const Columns<const Eigen::MatrixX<T>>& thin, const Strided<T>& block,
+                  Columns<Eigen::MatrixX<T>>& out) {
   constexpr Index width = Lanes<T>::width;
   constexpr std::array strips{thin_strip<T, 1>, thin_strip<T, 2>, thin_strip<T, 3>};
   for (Index row = 0, height = 0; row < thin.rows(); row += height) {

@@ -26,23 +26,29 @@ constexpr int max_passes = 3;
 
 enum class Verdict : unsigned char { accurate, repeat, not_finite };
 
-// The median of three values of a column. As it is one of them, a constant column sums to exactly 0.
-double guess_centre(DataView data, const UsedRows& rows, Index column) {
-  const auto at = [&](Index row) { return data(rows.position(row), column); };
-  const std::array values{at(0), at(rows.count / 2), at(rows.count - 1)};
-  if (!std::isnan(values[0] + values[1] + values[2])) {
-    return std::max(std::min(values[0], values[1]), std::min(std::max(values[0], values[1]), values[2]));
-  }
+double first_value(DataView data, const UsedRows& rows, Index column) {
   for (Index row = 0; row < rows.count; ++row) {
-    if (!std::isnan(at(row))) return at(row);
+    if (const double value = data(rows.position(row), column); !std::isnan(value)) return value;
   }
   return 0;
 }
 
+// The centre is the median of three values of a column. As it is one of them, a constant column sums to
+// exactly 0.
 ScaledData first_guess(DataView data, const UsedRows& rows) {
   ScaledData z{
       .data = data, .rows = &rows, .centre = VectorXd(data.cols()), .scale = VectorXd::Ones(data.cols())};
-  for (Index j = 0; j < data.cols(); ++j) z.centre[j] = guess_centre(data, rows, j);
+  data.visit([&](const auto* values) {
+    const auto row = [&](Index k) { return values + (rows.position(k) * data.row_stride()); };
+    const std::array lines{row(0), row(rows.count / 2), row(rows.count - 1)};
+    for (Index j = 0, at = 0; j < data.cols(); ++j, at += data.col_stride()) {
+      const double a = lines[0][at];
+      const double b = lines[1][at];
+      const double c = lines[2][at];
+      z.centre[j] = std::max(std::min(a, b), std::min(std::max(a, b), c));
+      if (std::isnan(a + b + c)) z.centre[j] = first_value(data, rows, j);
+    }
+  });
   return z;
 }
 

@@ -93,7 +93,7 @@ MatrixXd Remainder::columns(const Index* variables, Index count) const {
   return result;
 }
 
-MatrixXd Remainder::promising_variables(Index count, double least_gain) const {
+Screening Remainder::screen(Index count, double least_gain) const {
   const Index n_variables = uniquenesses_.size();
   // Only so large a group of near duplicates gains enough, and it is sampled about twice. Nor may the sample
   // cost more than a hundred steps of a descent.
@@ -117,7 +117,8 @@ MatrixXd Remainder::promising_variables(Index count, double least_gain) const {
   for (Index& each : best) each *= stride;
   const MatrixXd own = columns(best.data(), std::ssize(best));
   std::iota(best.begin(), best.end(), 0);
-  return own(AllIndices(), distinct(probes(own, VectorXd::Constant(own.cols(), own_value)), best, count));
+  return {own(AllIndices(), distinct(probes(own, VectorXd::Constant(own.cols(), own_value)), best, count)),
+          (worth.array() > least_gain).count()};
 }
 
 /// A step of EM for each candidate: a turns toward Z v, for v_i = w_i / (psi_i - w_i^2).

@@ -15,6 +15,13 @@ struct Candidate {
   double gain;
 };
 
+struct Screening {
+  /// The columns of Z for the unlike variables that gain most, up to the count that was asked for.
+  MatrixXd columns;
+  /// How many gain enough.
+  Index n_hopeful;
+};
+
 /// What the factors at `point` leave of the data: K Z, for K = (I + A A')^-1 = I - S S'.
 class Remainder {
  public:
@@ -22,9 +29,8 @@ class Remainder {
   Remainder(const Likelihood& likelihood, const In& point, const VectorXd& uniquenesses)
       : likelihood_(likelihood), scores_(Scores(point).values), uniquenesses_(uniquenesses) {}
 
-  /// The columns of Z for up to `count` unlike variables, which gain most by a factor of their own. Some that
-  /// gain less than `least_gain` may be missed.
-  [[nodiscard]] MatrixXd promising_variables(Index count, double least_gain) const;
+  /// Finds what the variables gain by a factor of their own. Some that gain under `least_gain` may be missed.
+  [[nodiscard]] Screening screen(Index count, double least_gain) const;
   /// Distinct factors by descending gain. They grow from these directions, starting at the eigenvalue
   /// `value`.
   [[nodiscard]] std::vector<Candidate> candidates(MatrixXd directions, double value) const;

@@ -10,12 +10,6 @@
 #include "linalg/products.hpp"
 
 namespace efakit::large {
-namespace {
-
-// A uniqueness is a difference from 1, so in single precision this one keeps three digits.
-constexpr double least_floor = 1e-4;
-
-}  // namespace
 
 Scores::Scores(const In& point) : whitener(point.cols(), point.cols()) {
   cross_lower(point, whitener);
@@ -43,7 +37,8 @@ MatrixXd Likelihood::pass(const In& block) {
     MatrixXd loadings(height, variables.size);
     std::copy_n(images.data(), images.size(), loadings.data());
     if (is_change) loadings += anchor_.loadings.middleCols(variables.first, variables.size);
-    if (std::is_same_v<T, double>) anchor_.loadings.middleCols(variables.first, variables.size) = loadings;
+    if constexpr (std::is_same_v<T, double>)
+      anchor_.loadings.middleCols(variables.first, variables.size) = loadings;
     for (Index j = 0; j < variables.size; ++j) {
       const Index i = variables.first + j;
       left_[i] = 1 - loadings.col(j).head(n_factors_).squaredNorm();
@@ -109,8 +104,9 @@ Parameters Likelihood::parameters(const In& point) const {
   Scores scores(point);
   const bool is_change = anchor_.scores.size() > 0;
   if (is_change) scores.values -= anchor_.scores;
-  Parameters result{root_.cross(scores.values)};
-  result.values.conservativeResize(Eigen::NoChange, n_factors_ + 1);
+  Parameters result;
+  result.resize(root_.n_variables(), n_factors_);
+  root_.cross(scores.values, result.loadings());
   if (is_change) result.loadings() += anchor_.loadings.topRows(n_factors_).transpose();
   result.uniquenesses().setOnes();
   for (Index k = 0; k < n_factors_; ++k) result.uniquenesses() -= result.values.col(k).cwiseAbs2();
@@ -122,7 +118,9 @@ double Likelihood::rounding() const {
 }
 
 bool Likelihood::is_too_precise() const {
-  return (left_.array() < least_floor && bounds_.values().array() < least_floor).any();
+  // At most m variables can have factors to themselves.
+  const auto is_tiny = left_.array() < least_floor;
+  return is_tiny.count() > n_factors_ || (is_tiny && bounds_.values().array() < least_floor).any();
 }
 
 bool Likelihood::settle_bounds() {

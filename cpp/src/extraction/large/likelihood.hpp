@@ -4,7 +4,7 @@
 //   f(A) = sum ln psi_i + ln|C|.
 //
 // That is EM's upper bound on ln|Sigma| + tr(R Sigma^-1) - p (Neal and Hinton 1998), at the best L and Psi
-// for these scores. The two have the same minima. docs/solver.md says why this form is cheaper.
+// for these scores. The two have the same minima. docs/solver.md has the method.
 #pragma once
 
 #include "extraction/bounds.hpp"

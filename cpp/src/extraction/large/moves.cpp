@@ -17,6 +17,8 @@ constexpr double hopeful_share = 0.8;
 constexpr Index n_guards = 3;
 constexpr Index n_variables = 29;
 constexpr Index n_kept = 13;
+// More than a few pairs and groups account for.
+constexpr Index many_variables = 16;
 // A variable whose leverage, l_i'C^-1 l_i / psi_i, is above this shares a factor with few others.
 constexpr double high_leverage = 0.2;
 
@@ -39,7 +41,11 @@ Moves::Moves(const Likelihood& likelihood, Position optimum, const std::vector<C
   const Remainder remainder(likelihood, optimum_.point, uniquenesses_);
   MatrixXd seeds(optimum_.point.rows(), std::min(std::ssize(earlier), n_kept));
   for (Index k = 0; k < seeds.cols(); ++k) seeds.col(k) = earlier.data()[k].column;
-  if (earlier.empty()) seeds = remainder.promising_variables(n_variables, hopeful_share * drops_[0].loss);
+  if (earlier.empty()) {
+    Screening screening = remainder.screen(n_variables, hopeful_share * drops_[0].loss);
+    seeds = std::move(screening.columns);
+    is_rugged_ = screening.n_hopeful >= many_variables;
+  }
   seeds.conservativeResize(Eigen::NoChange, seeds.cols() + n_guards);
   seeds.rightCols(n_guards) = optimum_.guards.leftCols(n_guards);
   candidates_ = remainder.candidates(std::move(seeds), 2 * optimum_.frame.weakest());

@@ -20,6 +20,9 @@ class Moves {
 
   [[nodiscard]] const std::vector<Candidate>& candidates() const { return candidates_; }
 
+  /// Whether many variables are nearly worth a factor of their own, as with few rows for each factor.
+  [[nodiscard]] bool is_rugged() const { return is_rugged_; }
+
   /// Takes in all the candidates that are worth more than the weakest factors, if several are.
   [[nodiscard]] std::optional<Position> sure_exchanges() const;
   /// Exchanges one factor for one candidate, if that may pay. The likeliest to pay has rank 0.
@@ -50,6 +53,7 @@ class Moves {
   std::vector<Drop> drops_;
   std::vector<Candidate> candidates_;
   std::vector<Exchange> exchanges_;
+  bool is_rugged_ = false;
 };
 
 }  // namespace efakit::large

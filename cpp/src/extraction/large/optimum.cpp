@@ -29,9 +29,12 @@ constexpr double settled = 1e-3;
 // sines of a known optimum's is bound for it. Scouts watch for so many.
 constexpr double same_span = 0.1;
 constexpr std::size_t most_watched = 6;
-// The single exchanges of a round, and the starts of an automatic search.
+// The likeliest exchanges that every round tries, the further starts that it may make where optima abound
+// (three for each factor),
+// and all the starts of an automatic search.
 constexpr Index n_exchanges = 4;
-constexpr int most_starts = 64;
+constexpr Index most_further = 20;
+constexpr int most_starts = 96;
 
 class ScoreSearch {
  public:
@@ -57,8 +60,10 @@ class ScoreSearch {
   }
 
   bool descend() {
-    const auto has_faded = [](const Position& position) { return position.frame.weakest() < faded; };
-    return descent_.approach(best_, infinity, has_faded) && !likelihood_.is_too_precise();
+    const auto is_unsuited = [&](const Position& position) {
+      return position.frame.weakest() < faded || likelihood_.is_too_precise();
+    };
+    return descent_.approach(best_, infinity, is_unsuited) && !is_unsuited(best_);
   }
 
   /// Each round tries the moves around the best optimum, and the next goes on from the best of their ends.
@@ -68,6 +73,7 @@ class ScoreSearch {
     remember(best_);
     const bool is_automatic = options_.n_starts == automatic;
     int n_left = is_automatic ? most_starts : options_.n_starts - 1;
+    const auto n_further = static_cast<int>(std::min(3 * likelihood_.n_factors(), most_further));
     Random random(options_.seed);
     std::vector<Candidate> earlier;
     bool has_gained = true;
@@ -84,8 +90,21 @@ class ScoreSearch {
       if (has_gained) continue;
       for (Index rank = 0; rank < n_exchanges; ++rank) attempt(moves.exchange(rank));
       // One exchange changes little of what the other variables are worth.
-      if (has_gained) earlier = moves.candidates();
-      while (!is_automatic && n_left > 0 && !has_gained) attempt(moves.random(random));
+      if (has_gained && !moves.is_rugged()) earlier = moves.candidates();
+      const int n_more = is_automatic ? (moves.is_rugged() ? n_further : 0) : n_left;
+      for (int count = 0; count < n_more && !has_gained; ++count) {
+        std::optional<Position> scout =
+            count % 2 == 0 ? moves.exchange(n_exchanges + (count / 2)) : std::nullopt;
+        attempt(scout ? std::move(*scout) : moves.random(random));
+      }
+    }
+  }
+
+  /// Renews the frame at the optimum, until it shows that this is no saddle. A gap under 2% takes too long.
+  void sharpen() {
+    for (int count = 0; count < most_renewals && !is_top(); ++count) {
+      if (is_renewed_ && best_.frame.weakest() < 1.02 * best_.frame.next(0)) return;
+      is_renewed_ = descent_.renew(best_);
     }
   }
 
@@ -100,7 +119,9 @@ class ScoreSearch {
   }
   [[nodiscard]] bool is_beyond_doubt(const Sample& sample) const {
     using namespace spectrum_limits;
-    return !likelihood_.is_on_bound() &&
+    // A near-duplicate pair has an eigenvalue of only 2, and may be worth as much as a factor with 11.
+    const bool may_hide_pair = best_.frame.next(1) > 2 && best_.frame.weakest() < 11;
+    return !likelihood_.is_on_bound() && !may_hide_pair &&
            best_.frame.next(1) - 1 <
                std::min(clear_gap_below(best_.frame.weakest() - 1, 1.0), noise_edge(sample));
   }
@@ -184,7 +205,10 @@ BestOptimum finish(Minimizer& minimizer, const Criterion& criterion, Bounds& bou
     options.stopping.max_iterations -= checked.n_iterations;
     end.n_iterations = checked.n_iterations += end.n_iterations;
     const bool is_exact = Spectrum(criterion, checked.point).is_exact();
-    const bool is_suspect = !checked.converged || bounds.is_reached(checked.point.uniquenesses());
+    const double noise =
+        spectrum_limits::noise_misfit(criterion.correlations().sample(), checked.point.n_factors());
+    const bool is_suspect =
+        !checked.converged || bounds.is_reached(checked.point.uniquenesses()) || checked.value > noise;
     if (!is_exact && (options.n_starts == 1 || !is_suspect)) return {std::move(checked), end.n_optima};
     end.point = std::move(checked.point);
   }
@@ -219,12 +243,15 @@ std::optional<BestOptimum> find_optimum(Minimizer& minimizer, const Criterion& c
       search->explore();
       rest.n_starts = 1;
     }
+    // Through the rows, that costs less than Spectrum's test.
+    if (correlations.dense() == nullptr) search->sharpen();
     search->polish();
   }
   BestOptimum end = search->result();
   const bool is_top = search->is_top();
-  // Its copy of Z makes room for the Minimizer.
+  // Its copy of Z makes room for the Minimizer. The point moves too, to leave that room in one piece.
   search.reset();
+  end.point = Parameters(end.point);
   return finish(minimizer, criterion, bounds, std::move(end), is_top, rest);
 }
 

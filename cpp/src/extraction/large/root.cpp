@@ -27,6 +27,19 @@ constexpr Index panels_per_sum = 32;
 constexpr Index small_copy = Index{1} << 24;
 constexpr Index copied_rows_per_factor = 24;
 
+/// Whether two variables share so much that a factor of theirs would take their bounds, a twentieth of what
+/// they do not share, under what single precision can follow. `lower` is the Cholesky factor.
+bool has_close_twins(const In& corr, const In& lower) {
+  constexpr double least_unshared = 20 * least_floor;
+  for (Index j = 1; j < corr.cols(); ++j) {
+    // The pivot is what all the variables before it leave.
+    if (lower(j, j) * lower(j, j) < least_unshared &&
+        1 - corr.col(j).head(j).cwiseAbs2().maxCoeff() < least_unshared)
+      return true;
+  }
+  return false;
+}
+
 /// X', with rows of zeros below.
 template <class T>
 Eigen::MatrixX<T> thin_of(const In& block) {
@@ -56,8 +69,9 @@ std::optional<Root> Root::of(const Correlations& correlations, Index n_factors) 
     return Root(standardized(sample.state()), n_factors);
   }
   std::optional<MatrixXd> factor = sound_factor(sample);
+  if (factor && has_close_twins(*corr, *factor)) return {};
   // Pivoting reads r^2 p / 2 numbers for the rank r. Beyond this, that takes far longer than a fit from R.
-  const Index most_rank = static_cast<Index>(8 * std::sqrt(static_cast<double>(corr->rows() * n_factors)));
+  const auto most_rank = static_cast<Index>(8 * std::sqrt(static_cast<double>(corr->rows() * n_factors)));
   if (const Index rank = max_components(sample); sample.is_wide() && rank <= most_rank)
     factor = low_rank_factor(*corr, std::min(rank + 1, corr->rows() - 1));
   if (!factor) return {};
@@ -172,18 +186,16 @@ void Root::scan(const In& block, const Visit<float>& visit) const {
                  [&](Span variables, const Strided<float>& /*z*/, auto images) { visit(variables, images); });
 }
 
-MatrixXd Root::cross(const In& block) const {
+void Root::cross(const In& block, Out out) const {
   const Eigen::MatrixXf thin = thin_of<float>(block);
-  MatrixXd result(n_variables(), block.cols());
   const double flops = 2 * static_cast<double>(thin.size()) * static_cast<double>(n_variables());
   for_each_segment(n_panels(), flops, [&](Span panels) {
     for_each_panel(panels, thin, [&](Span variables, const Strided<float>& /*z*/, auto images) {
       for (Index k = 0; k < block.cols(); ++k) {
-        for (Index j = 0; j < variables.size; ++j) result(variables.first + j, k) = images(k, j);
+        for (Index j = 0; j < variables.size; ++j) out(variables.first + j, k) = images(k, j);
       }
     });
   });
-  return result;
 }
 
 template <class T>
@@ -204,7 +216,7 @@ MatrixXd Root::round_trip(const In& block, const Visit<T>& weigh) const {
   return total.topRows(block.cols()).transpose();
 }
 
-template MatrixXd Root::round_trip(const In&, const Visit<float>&) const;
-template MatrixXd Root::round_trip(const In&, const Visit<double>&) const;
+template MatrixXd Root::round_trip<float>(const In&, const Visit<float>&) const;
+template MatrixXd Root::round_trip<double>(const In&, const Visit<double>&) const;
 
 }  // namespace efakit::large

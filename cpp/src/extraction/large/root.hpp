@@ -9,6 +9,9 @@
 
 namespace efakit::large {
 
+/// A uniqueness is a difference from 1, so in single precision this one keeps three digits.
+inline constexpr double least_floor = 1e-4;
+
 /// A matrix Z with Z'Z = R: the standardised rows of wide data, or else R's Cholesky factor. Products go
 /// through it a panel of variables at a time, in float or in double.
 class Root {
@@ -32,8 +35,8 @@ class Root {
 
   /// Shows X'Z to `visit`, on this thread.
   void scan(const In& block, const Visit<float>& visit) const;
-  /// Z'X, to single precision.
-  [[nodiscard]] MatrixXd cross(const In& block) const;
+  /// out = Z'X, to single precision.
+  void cross(const In& block, Out out) const;
   /// Z V, where `weigh` has turned X'Z into V'. One pass over Z serves both products, and threads share it.
   template <class T>
   [[nodiscard]] MatrixXd round_trip(const In& block, const Visit<T>& weigh) const;
