@@ -55,7 +55,7 @@ Fits fit_each(Index count, Index n_variables, const std::function<Sample(Index)>
   for_each_sample({count, n_variables, number != nullptr ? *number : 0,
                    first_settled(n_factors, options, n_variables), make, use, refuse},
                   n_workers);
-  return number != nullptr ? std::move(fits) : widened(std::move(fits), waiting);
+  return number != nullptr ? std::move(fits) : widened(fits, waiting);
 }
 
 Fits fit_many(const Samples& samples, const FactorCount& n_factors, const FitOptions& options) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <mutex>
+#include <numbers>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -37,7 +38,7 @@ bool can_follow(Method method, const FitOptions& options) {
 Index anchor_spacing(const WindowOptions& options) {
   auto span = static_cast<double>(options.window);
   if (options.halflife) {
-    const double life = *options.halflife / std::log(2.0);
+    const double life = *options.halflife / std::numbers::ln2;
     span = std::min(span, -life * std::expm1(-span / life));
   }
   return std::max(static_cast<Index>(turnover * span) / options.step, Index{1});

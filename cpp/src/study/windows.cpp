@@ -28,7 +28,7 @@ void check_windows(const WindowOptions& options, Index n_rows) {
 }
 
 void check_length(std::size_t length, const char* name, Index n_rows) {
-  if (length == 0 || static_cast<Index>(length) == n_rows) return;
+  if (length == 0 || std::cmp_equal(length, n_rows)) return;
   throw InputError(Kind::mismatch, "There are " + std::to_string(length) + " " + name + " for " +
                                        std::to_string(n_rows) + " rows. Give one for each row of the data.");
 }

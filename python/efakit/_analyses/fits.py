@@ -238,6 +238,8 @@ class Fits:
             raise InputError(message, reason["variables"], reason["kind"])
         core, sample = self._core.at(position, self._source.samples)
         fit = Fit(core, self._source.sample(position, sample, self._names))
+        if self._factor_names is None and self._count:
+            return fit
         names = tuple(compress(self.factor_names, ~np.isnan(self.variance[position])))
         return fit if names == fit.factor_names else fit.rename(names)
 
