@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 from irregular import LISTED, SPARSE, term_counts, with_listings
 from scipy import sparse
-from workloads import TALL, TINY, WIDE
+from workloads import TALL, TINY, WIDE, Size
+
+import efakit as ek
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="peak memory is read from /proc")
 
@@ -18,6 +20,7 @@ PROBE = Path(__file__).with_name("probe.py")
 IMPORT = "import numpy, time; start = time.perf_counter(); import efakit; print(time.perf_counter() - start)"
 # Ten times the work, and a fifth more because the smaller input may fit in the cache.
 TENFOLD = 12
+SIMPLE = np.kron(np.eye(3), [[0.8], [0.7], [0.6], [0.5]])
 
 
 @pytest.fixture
@@ -84,6 +87,30 @@ def test_scaling_in_batch(measure, probe):
     measure_growth(measure, "batch (100,000 to 1,000,000 fits)", small, large)
     measure("one million ML fits of 12 x 12 matrices in one call", large[0], "s")
     measure("their extra memory, results included", large[1], "MB")
+
+
+def test_scaling_in_simulation(measure, probe):
+    call = "ek.simulate(array, 300, thresholds=[-1, 0, 1], n_samples={})"
+    small, large = (probe(call.format(count), SIMPLE) for count in (2_000, 20_000))
+    measure_growth(measure, "simulation (2,000 to 20,000 samples of 300 x 12)", small, large)
+
+
+def test_scaling_in_replications(measure, probe):
+    call = (
+        "ek.fit_many(array, 3, correlation='polychoric', rotation='oblimin')"
+        f".align({SIMPLE.tolist()}).standard_errors()"
+    )
+    samples = ek.simulate(SIMPLE, 300, thresholds=[-1, 0, 1], n_samples=10_000)
+    small, large = (probe(call, samples[:count]) for count in (1_000, 10_000))
+    measure_growth(measure, "ordinal batch with errors and tests (1,000 to 10,000 of 300 x 12)", small, large)
+
+
+def test_scaling_in_windows(measure, probe):
+    data = Size(10_249, 100, 5).data()
+    data[:100, ::10] = np.nan
+    call = "ek.fit_rolling(array, 5, 250, halflife=100)"
+    small, large = (probe(call, data[: 249 + count]) for count in (1_000, 10_000))
+    measure_growth(measure, "rolling windows (1,000 to 10,000 of 250 x 100)", small, large)
 
 
 def test_import_time(measure, monkeypatch, tmp_path):

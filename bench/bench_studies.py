@@ -16,12 +16,13 @@ import efakit as ek
 SECTION = TARGETS
 
 
-def test_row31_rolling_windows(compare):
+@pytest.mark.parametrize("first_day", [0, 249])
+def test_row31_rolling_windows(compare, measure, first_day):
     """The objective is the mean over the windows that scikit-learn is timed on, every 20th."""
     if not RETURNS.exists():
         pytest.skip(f"the returns of 471 stocks are not part of the project, and {RETURNS} is missing")
     size, n_windows, spacing = Size(252, 471, 10), 200, 20
-    data = np.load(RETURNS)["basis_points"][: size.n + n_windows - 1].astype(float)
+    data = np.load(RETURNS)["basis_points"][first_day : first_day + size.n + n_windows - 1].astype(float)
     windows = [data[first : first + size.n] for first in range(0, n_windows, spacing)]
 
     def loop():
@@ -32,8 +33,11 @@ def test_row31_rolling_windows(compare):
         chosen = fits[::spacing] if isinstance(fits, ek.Fits) else fits
         return np.mean([objectives.ml_of_wide_data(*pair) for pair in zip(windows, chosen, strict=True)])
 
+    alone = ek.fit_many([data[first : first + size.n] for first in range(n_windows)], size.m)
+    excess = size.n * (ek.fit_rolling(data, size.m, size.n).objective - alone.objective)
+    measure(f"a window's largest n F above its default fit's, returns from day {first_day}", excess.max(), "")
     compare(
-        f"{n_windows} rolling windows of daily returns, {size}, defaults",
+        f"{n_windows} rolling windows of daily returns from day {first_day}, {size}, defaults",
         lambda: ek.fit_rolling(data, size.m, size.n),
         Peer("scikit-learn in a loop", loop).scaled(len(windows), n_windows),
         row=31,

@@ -18,6 +18,9 @@ def megabytes(field):
 def main(path, call):
     scope = {"ek": ek, "array": sparse.load_npz(path) if path.endswith(".npz") else np.load(path)}
     before = megabytes("VmRSS")
+    # A virtual machine takes far longer to touch a page for the first time than to reuse one. A short call
+    # is repeated, and its best time reuses pages, so a long one must have that chance too.
+    eval(call, scope)
     # The result is dropped at once, so that two of them are never alive together.
     seconds, _ = best_time(lambda: eval(call, scope) is None)
     print([seconds, megabytes("VmHWM") - before])

@@ -11,12 +11,6 @@
 namespace efakit {
 namespace {
 
-Rotation rotation_of(const FitOptions& options) {
-  Rotation rotation = options.rotation;
-  if (options.n_starts == 1 && rotation.n_starts == automatic) rotation.n_starts = 1;
-  return rotation;
-}
-
 /// In the final order of the factors, so that a batch, which keeps no structure, finds the same bits.
 void renew_structure(Rotated& turned, RotationMethod method) {
   if (is_oblique(method)) multiply(turned.loadings, turned.factor_correlations, turned.structure);
@@ -92,6 +86,12 @@ Fit rotate(const Fit& fit, const Rotation& rotation) {
   std::shared_ptr<const Kept> kept = fit.kept;
   if (kept && kept->errors) kept = std::make_shared<const Kept>(Kept{kept->statistics, {}, kept->of_matrix});
   return {fit.sample, std::move(options), fit.extraction, std::move(turned), fit.choices, std::move(kept)};
+}
+
+Rotation rotation_of(const FitOptions& options) {
+  Rotation rotation = options.rotation;
+  if (options.n_starts == 1 && rotation.n_starts == automatic) rotation.n_starts = 1;
+  return rotation;
 }
 
 bool rescales_rotation(const FitOptions& options) {

@@ -33,6 +33,9 @@ struct Prepared {
 [[nodiscard]] Fit estimate(const Sample& sample, Index n_factors, const FitOptions& options,
                            Minimizer& minimizer, Prepared* prepared = nullptr);
 
+/// With the one start that n_starts = 1 implies.
+[[nodiscard]] Rotation rotation_of(const FitOptions& options);
+
 /// Whether the rotation sees each row of the loadings divided by its variable's standard deviation.
 [[nodiscard]] bool rescales_rotation(const FitOptions& options);
 

@@ -50,12 +50,6 @@ std::vector<Index> align_item(StackedItem& stacked, const FitOptions& options, c
   return origins;
 }
 
-Rotation rotation_of(const FitOptions& options) {
-  Rotation rotation = options.rotation;
-  if (options.n_starts == 1 && rotation.n_starts == automatic) rotation.n_starts = 1;
-  return rotation;
-}
-
 /// One item's extraction, and what its rotation needs to know.
 struct Unrotated {
   Unrotated(const Fits& fits, Index item, const FitOptions& common, const Samples& samples)

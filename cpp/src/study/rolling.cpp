@@ -129,12 +129,10 @@ class Extractions {
   }
 
   /// Follows an optimum from a window, a step of 1 or -1 at a time and at most to `last`, while it is better.
-  /// Returns whether it got there.
-  bool spread(Index from, Index step, Index last, Minimizer& minimizer) {
-    for (; from != last; from += step) {
-      if (follow(from, from + step, minimizer) != Trial::better) return false;
-    }
-    return true;
+  /// Returns the window that it got to.
+  Index spread(Index from, Index step, Index last, Minimizer& minimizer) {
+    while (from != last && follow(from, from + step, minimizer) == Trial::better) from += step;
+    return from;
   }
 
  private:
@@ -202,12 +200,19 @@ void reconcile(Extractions& extractions, const std::vector<Index>& anchors, int 
   std::vector<Crossing> crossings(anchors.size() - 1);
   parallel_for(std::ssize(crossings), n_workers, [&](Index index, int /*worker*/) {
     const auto run = static_cast<std::size_t>(index);
+    const Index first = anchors[run] + 1;
     const Index next = anchors[run + 1];
     Minimizer minimizer;
     const Trial trial = extractions.follow(next - 1, next, minimizer, true);
     crossings[run].forward = trial == Trial::better;
-    if (trial == Trial::worse || trial == Trial::failed)
-      crossings[run].backward = extractions.spread(next, -1, anchors[run] + 1, minimizer);
+    if (trial == Trial::better || trial == Trial::same) return;
+    Index reached = extractions.spread(next, -1, first, minimizer);
+    // Where two optima are level, a third is likeliest to lead.
+    if (trial == Trial::worse && reached > first && extractions.fit_afresh(reached - 1, minimizer)) {
+      crossings[run].forward = extractions.spread(reached - 1, 1, next - 1, minimizer) == next - 1;
+      reached = extractions.spread(reached - 1, -1, first, minimizer);
+    }
+    crossings[run].backward = reached == first;
   });
   Minimizer minimizer;
   for (std::size_t run = 0; run < crossings.size(); ++run) {
