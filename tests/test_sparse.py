@@ -111,6 +111,12 @@ def test_many_variables_go_without_a_matrix(large, wide):
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(components)).scores(data), components.scores())
 
 
+def test_parallel_analysis_of_weighted_rare_values():
+    dense = np.hstack([TALL, np.eye(300)[:, :20]])
+    weights = np.where(np.arange(300) < 20, 0.05, 1)
+    assert ek.parallel_analysis(sparse.csr_array(dense), weights=weights, n_replications=20).n_factors == 3
+
+
 def test_repeated_eigenvalues_of_indicators_are_all_found():
     # Twelve categories that are each marked in five columns, beside unrelated columns.
     marks = np.repeat(np.eye(12)[np.arange(480) % 12], 5, axis=1)
@@ -145,7 +151,7 @@ def test_sparse_rows_under_a_dense_fit(kind, options):
 def test_the_estimator():
     estimator = pytest.importorskip("efakit.sklearn").FactorAnalysis
     data = sparse.csr_matrix(TALL)
-    got, expected = estimator("auto").fit(data), estimator(3).fit(TALL)
+    got, expected = estimator().fit(data), estimator(3).fit(TALL)
     np.testing.assert_allclose(got.transform(data), expected.transform(TALL), atol=1e-6)
     assert got.score(data) == pytest.approx(expected.score(TALL))
 

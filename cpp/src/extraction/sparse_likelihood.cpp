@@ -31,7 +31,7 @@ namespace {
 constexpr int most_subspace_steps = 400;
 constexpr int most_lagging_steps = 20;
 // They take one product.
-constexpr Index most_twins = 32;
+constexpr Index most_twins = 24;
 
 /// An orthonormal basis of the columns, less directions that are under 1e-6 of the longest.
 MatrixXd leading_directions(const MatrixXd& columns, Index most) {
@@ -193,8 +193,7 @@ std::optional<SubspaceOptimum> approach_in_subspace(const Sample& sample, Index 
   if (found.point.values.size() == 0) return {};
   if (n_starts_of(options) != 1) {
     // With a variable's own direction in the subspace, the search can give it a factor.
-    const std::vector<Index> twins =
-        likely_twins(*sample.state().sparse, found.point, std::min(m, most_twins));
+    const std::vector<Index> twins = likely_twins(*sample.state().sparse, found.point, most_twins);
     MatrixXd columns = MatrixXd::Zero(p, std::ssize(twins));
     for (Index k = 0; k < columns.cols(); ++k) columns(twins[k], k) = 1;
     space.extend(std::move(columns), most_twins);

@@ -2,6 +2,7 @@
 #include "extraction/sparse_twins.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <numeric>
 
@@ -29,7 +30,7 @@ std::vector<Index> likely_twins(const SparseRows& rows, const Parameters& model,
 
   constexpr Index side = 128;
   const Index p = sketch.rows();
-  VectorXd closest = VectorXd::Zero(p);
+  VectorXd n_copies = VectorXd::Zero(p);
   const Index n_blocks = (p + side - 1) / side;
   const double flops = static_cast<double>(p) * static_cast<double>(std::min(p, most_compared) * sketch_size);
   parallel_for(n_blocks, worker_count(n_blocks, flops), [&](Index block, int /*worker*/) {
@@ -41,15 +42,22 @@ std::vector<Index> likely_twins(const SparseRows& rows, const Parameters& model,
       outer(own, sketch.middleRows(other, part.cols()), part);
       // A pair counts for its first variable alone.
       if (other == first) part.triangularView<Eigen::Lower>().setZero();
-      auto most = closest.segment(first, own.rows());
-      for (Index k = 0; k < part.cols(); ++k) most = most.cwiseMax(part.col(k).cwiseAbs());
+      // The 16th power counts near copies, and next to nothing of the chance cosines.
+      for (Index k = 0; k < part.cols(); ++k)
+        n_copies.segment(first, own.rows()).array() +=
+            part.col(k).array().square().square().square().square();
     }
   });
   std::vector<Index> order(p);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](Index j) { return closest[j]; });
-  order.resize(std::min(count, p));
-  return order;
+  std::ranges::stable_sort(order, std::greater(), [&](Index j) { return n_copies[j]; });
+  std::vector<Index> chosen;
+  for (const Index j : order) {
+    if (std::ssize(chosen) == count) break;
+    const auto is_copy = [&](Index other) { return std::abs(sketch.row(j).dot(sketch.row(other))) > 0.9; };
+    if (std::ranges::none_of(chosen, is_copy)) chosen.push_back(j);
+  }
+  return chosen;
 }
 
 }  // namespace efakit

@@ -7,8 +7,8 @@
 
 namespace efakit {
 
-/// Up to `count` variables whose residuals from the model may be nearly those of another, best first. The
-/// likelihood can gain more from a factor for such a pair than its eigenvalue shows.
+/// Up to `count` unlike variables whose residuals from the model are nearly those of others, best first. The
+/// likelihood can gain more from a factor for such a group than its eigenvalue shows.
 [[nodiscard]] std::vector<Index> likely_twins(const SparseRows& rows, const Parameters& model, Index count);
 
 }  // namespace efakit

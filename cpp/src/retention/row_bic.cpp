@@ -20,8 +20,10 @@ BicSearch minimum_bic_from_rows(const Sample& sample, std::optional<Index> most_
        ++m) {
     const Index n_loadings = (p * m) - (m * (m - 1) / 2);
     try {
-      search.values.push_back((n * candidate(sample, m, seed).extraction.objective) +
-                              (static_cast<double>(n_loadings) * std::log(n)));
+      const Extraction found = candidate(sample, m, seed).extraction;
+      // With too many factors for the values, the likelihood may have no maximum.
+      if (!found.converged && m > 1) break;
+      search.values.push_back((n * found.objective) + (static_cast<double>(n_loadings) * std::log(n)));
     } catch (const InputError& error) {
       // The design may allow no more, but a variable with few values must not cut a falling BIC short.
       const bool has_turned = search.n_factors < m - 1;

@@ -35,6 +35,14 @@ struct ColumnValues {
         total += repeats[entries.places[e]];
         values.resize(starts.back() + std::min(static_cast<Index>(total), count), entries.values[e]);
       }
+      // A column that rounding has left constant gets one value, or one 0.
+      const std::span<const double> own(values.begin() + starts.back(), values.end());
+      if (std::ranges::all_of(own, [](double value) { return value == 0; })) {
+        values.resize(starts.back());
+        values.push_back(1);
+      } else if (std::ranges::count(own, own[0]) == count) {
+        values.pop_back();
+      }
       starts.push_back(std::ssize(values));
     });
   }
@@ -84,7 +92,7 @@ MatrixXd sparse_null_eigenvalues(const Sample& sample, Index count, const Parall
                           .starts = std::span(columns.starts),
                           .indices = std::span(rows),
                           .values = std::span(columns.values)};
-    const Sample drawn(view, {.allow_constant = true});
+    const Sample drawn(view);
     const RowsInUse in_use(drawn, true);
     const Vector found = eigenvalues_of(drawn);
     const double mean = options.kind == ParallelKind::components ? 1 : 0;

@@ -140,30 +140,30 @@ bool has_spectrum(const Sample& sample) {
   return sample.has_correlations() && (!sample.summary().is_sparse || order <= largest_dense_order);
 }
 
-Sample::Sample(const SparseView& view, SampleOptions options) {
+Sample::Sample(const SparseView& data, SampleOptions options) {
   check_sparse_options(options);
   const Crew crew;
-  SparseMatrix data(view);
-  if (data.cols() == 0) throw InputError("The data have no columns.");
-  require_memory((4 * static_cast<double>(data.rows())) + (24 * static_cast<double>(data.cols())),
+  SparseMatrix matrix(data);
+  if (matrix.cols() == 0) throw InputError("The data have no columns.");
+  require_memory((4 * static_cast<double>(matrix.rows())) + (24 * static_cast<double>(matrix.cols())),
                  "the means and deviations of the sparse matrix");
   auto state = std::make_shared<State>();
   state->options = std::move(options);
   state->summary.missing = state->options.missing;
   state->summary.is_sparse = true;
-  use_rows(*state, RowWeights(data.rows(), state->options.weights, state->options.frequencies).select());
+  use_rows(*state, RowWeights(matrix.rows(), state->options.weights, state->options.frequencies).select());
   const UsedRows& rows = state->rows;
   check_size(rows.weight, rows.count);
-  VectorXd weights = VectorXd::Zero(data.rows());
+  VectorXd weights = VectorXd::Zero(matrix.rows());
   for (Index k = 0; k < rows.count; ++k)
     weights[rows.position(k)] = rows.root_weight(k) * rows.root_weight(k);
 
-  auto [moments, n_filled] = measure_sparse(data, weights, rows);
+  auto [moments, n_filled] = measure_sparse(matrix, weights, rows);
   check_filled(n_filled, state->options.allow_constant);
-  state->deferred = rows.count <= data.cols() || data.cols() > largest_dense_order;
+  state->deferred = rows.count <= matrix.cols() || matrix.cols() > largest_dense_order;
   adopt_moments(*state, std::move(moments));
   state->sparse =
-      std::make_shared<const SparseRows>(standardized_rows(std::move(data), weights, n_filled, *state));
+      std::make_shared<const SparseRows>(standardized_rows(std::move(matrix), weights, n_filled, *state));
   if (!state->deferred) state->corr = state->sparse->correlations();
   state_ = std::move(state);
 }

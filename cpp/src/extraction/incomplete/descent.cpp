@@ -14,12 +14,11 @@
 namespace efakit {
 namespace {
 
-// A uniqueness's derivative has errors of epsilon / psi^2, and a size of about one over the median
-// uniqueness. Down to this share of the median it keeps its sign.
-constexpr double least_share_of_median = 1e-6;
+// A uniqueness's derivative has errors of epsilon / psi^2, and a size of about one over a typical uniqueness.
+// Down to this share of that, it keeps its sign.
+constexpr double least_share_of_typical = 1e-6;
 // The bounds are brought up to date each time that the gradient has fallen to this share.
 constexpr double fall_between_bounds = 0.03;
-constexpr int n_row_secants = 10;
 
 class RowDescent {
  public:
@@ -31,7 +30,10 @@ class RowDescent {
     here_.bounds = wanted_bounds();
     here_.point.uniquenesses() = here_.point.uniquenesses().cwiseMax(here_.bounds);
     here_.value = likelihood_.evaluate(here_.point, gradient_);
-    arena_.lay_out([&] { secants_.take(arena_, gradient_.values.size(), n_row_secants); });
+    // Gaps add curvature that only the secants know, but those of a wide problem would rival its data in
+    // size.
+    const Index size = gradient_.values.size();
+    arena_.lay_out([&] { secants_.take(arena_, size, size > descent_limits::wide_size ? 4 : 10); });
   }
 
   RowOptimum run(double tolerance, int max_iterations) && {
@@ -64,11 +66,17 @@ class RowDescent {
     const VectorXd& variances = here_.variances;
     VectorXd shares = here_.point.uniquenesses().cwiseQuotient(variances);
     for (const Index j : rule_.thin) shares[j] = infinity;
-    double* median = shares.data() + ((shares.size() - std::ssize(rule_.thin)) / 2);
-    std::nth_element(shares.data(), median, shares.data() + shares.size());
+    const auto ranked = [&](Index rank) {
+      std::nth_element(shares.data(), shares.data() + rank, shares.data() + shares.size());
+      return shares[rank];
+    };
+    const Index count = shares.size() - std::ssize(rule_.thin);
+    const double median = ranked(count / 2);
+    // Each factor can take a variable to its bound, or with gaps a few. That is no sign of precise data.
+    const double typical = ranked(std::clamp(4 * here_.point.n_factors(), count / 2, count - 1));
     VectorXd bounds =
-        std::max(rule_.fixed.value_or(bound_for(*median)), least_share_of_median * *median) * variances;
-    for (const Index j : rule_.thin) bounds[j] = std::max(bounds[j], *median);
+        std::max(rule_.fixed.value_or(bound_for(typical)), least_share_of_typical * typical) * variances;
+    for (const Index j : rule_.thin) bounds[j] = std::max(bounds[j], median);
     return bounds;
   }
 

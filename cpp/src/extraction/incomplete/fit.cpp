@@ -78,7 +78,7 @@ Fit extract_from_rows(const Sample& sample, Index n_factors, const FitOptions& o
           .options = options};
   const ArrayXd scale = units_of(fit.sample, options.standardize).array() / deviations;
   // The bounds followed the variances only to the tolerance.
-  const ArrayXd least = rule.fixed.value_or(0) * (scale * deviations).square();
+  const ArrayXd least = rule.fixed.value_or(least_bound) * (scale * deviations).square();
   fit.extraction = {
       .loadings = to_matrix(best.point.loadings().array().colwise() * scale),
       .uniquenesses = to_vector((best.point.uniquenesses().array() * scale.square()).max(least)),

@@ -3,8 +3,10 @@
 #include "extraction/incomplete/identification.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
 #include <numeric>
+#include <utility>
+#include <vector>
 
 #include "data/refusals.hpp"
 #include "efakit/fit.hpp"
@@ -70,7 +72,15 @@ struct Placement {
 Placement place_from(const ObservedValues& observed, Index pattern, Index n_factors) {
   std::vector<char> is_placed;
   observed.variables_of_pattern.write(pattern, is_placed);
-  Index n_placed = observed.variables_of_pattern.n_members(pattern);
+  // Most are placed with a whole pattern, which is far quicker than one by one.
+  std::vector<char> is_present;
+  for (Index g = 0; g < observed.n_patterns(); ++g) {
+    if (g % 64 == 0) checkpoint();
+    observed.variables_of_pattern.write(g, is_present);
+    if (std::inner_product(is_present.begin(), is_present.end(), is_placed.begin(), Index{0}) >= n_factors)
+      std::ranges::transform(is_placed, is_present, is_placed.begin(), std::bit_or<char>());
+  }
+  Index n_placed = std::ranges::count(is_placed, 1);
   Placement result{columns_where(observed.n_variables(), [&](Index j) { return is_placed[j] == 0; })};
   for (Index before = -1; before < n_placed;) {
     before = n_placed;

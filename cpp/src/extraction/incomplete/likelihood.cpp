@@ -18,6 +18,9 @@ namespace {
 // out.
 constexpr double refined_uniqueness = 1e-3;
 
+// A hundred times what a variable on the least bound adds to L'Psi^-1 L.
+constexpr double largest_information = 1e11;
+
 Index triangle_size(Index order) { return order * (order + 1) / 2; }
 
 void unpack_triangle(const VectorXd& packed, MatrixXd& square) {
@@ -143,7 +146,12 @@ double RowLikelihood::evaluate(const RowModel& point, RowModel& gradient) {
       }
     }
   });
+  squares = squares.cwiseMax(0);
   gradient.uniquenesses() = (shares - (squares.array() / psi)) / psi;
+
+  // The sums have then lost their digits, and a descent must not take their errors for a gain.
+  if (variable_total_.cwiseAbs().maxCoeff() > largest_information * static_cast<double>(psi.size()))
+    return infinity;
 
   // In this form an error in the factors' means enters the value only by its square.
   MatrixXd all(m + 1, m + 1);
