@@ -78,7 +78,7 @@ Placement place_from(const ObservedValues& observed, Index pattern, Index n_fact
     if (g % 64 == 0) checkpoint();
     observed.variables_of_pattern.write(g, is_present);
     if (std::inner_product(is_present.begin(), is_present.end(), is_placed.begin(), Index{0}) >= n_factors)
-      std::ranges::transform(is_placed, is_present, is_placed.begin(), std::bit_or<char>());
+      std::ranges::transform(is_placed, is_present, is_placed.begin(), std::logical_or<>());
   }
   Index n_placed = std::ranges::count(is_placed, 1);
   Placement result{columns_where(observed.n_variables(), [&](Index j) { return is_placed[j] == 0; })};
