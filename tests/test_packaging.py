@@ -50,7 +50,9 @@ def test_every_public_name_exists():
 
 def test_the_versions_agree():
     assert f'\nversion = "{ek.__version__}"\n' in (CHECKOUT / "pyproject.toml").read_text(encoding="utf-8")
-    assert f"project(efakit VERSION {ek.__version__} " in (CHECKOUT / "CMakeLists.txt").read_text()
+    assert f"project(efakit VERSION {ek.__version__} " in (CHECKOUT / "CMakeLists.txt").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_each_extra_installs_what_the_messages_promise():
@@ -65,5 +67,14 @@ def test_each_extra_installs_what_the_messages_promise():
 
 def test_the_umbrella_header_includes_every_public_header():
     folder = CHECKOUT / "cpp/include/efakit"
-    included = re.findall(r'#include "efakit/(.+)"', (folder / "efakit.hpp").read_text())
+    included = re.findall(r'#include "efakit/(.+)"', (folder / "efakit.hpp").read_text(encoding="utf-8"))
     assert {*included, "efakit.hpp"} == {header.name for header in folder.glob("*.hpp")}
+
+
+def test_the_shared_library_exports_every_public_function():
+    text = "".join(
+        path.read_text(encoding="utf-8") for path in (CHECKOUT / "cpp/include/efakit").glob("*.hpp")
+    )
+    declarations = re.findall(r"^(?:\[\[nodiscard\]\]|void|EFAKIT_API) [^;{]*\);", text, re.MULTILINE)
+    assert any(" fit(" in each for each in declarations)
+    assert [each for each in declarations if "EFAKIT_API" not in each] == []

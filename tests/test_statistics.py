@@ -61,8 +61,8 @@ def test_gls_indices_compare_with_the_gls_null_model():
     [
         (lambda x: x, "uls", "Only maximum likelihood and GLS"),
         (lambda x: ek.Sample.from_matrix(np.corrcoef(x.T)), "ml", "n_obs"),
-        (lambda x: ek.Sample(x, method="spearman"), "ml", "bootstrap"),
-        (lambda x: ek.Sample(np.where(x > 2.5, np.nan, x), missing="pairwise"), "ml", "bootstrap"),
+        (lambda x: ek.Sample(x, method="spearman"), "ml", 'inference="robust"'),
+        (lambda x: ek.Sample(np.where(x > 2.5, np.nan, x), missing="pairwise"), "ml", 'inference="robust"'),
     ],
 )
 def test_a_test_that_does_not_hold_is_withheld_with_the_reason(sample, method, reason):

@@ -1,6 +1,7 @@
 #include "bindings.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <thread>
@@ -54,6 +55,18 @@ void take_gil(PyThreadState* thread) {
   });
 }
 
+// Windows ends such a thread without unwinding, and frees the stack that its workers still read. So from
+// Python's atexit on, no computation asks for the GIL until its workers are gone.
+std::atomic<bool> is_exiting{false};
+std::atomic<int> n_reporting{0};
+
+struct Reporting {
+  Reporting() { ++n_reporting; }
+  ~Reporting() { --n_reporting; }
+  Reporting(const Reporting&) = delete;
+  Reporting& operator=(const Reporting&) = delete;
+};
+
 /// Null if `source` cannot be converted. NumPy gives up the GIL while it copies.
 py::array doubles_from(py::handle source) {
   using Api = py::detail::npy_api;
@@ -75,6 +88,14 @@ py::object call_python(py::handle function, const py::tuple& arguments) {
   return py::reinterpret_steal<py::object>(result);
 }
 
+void stop_reporting() {
+  is_exiting = true;
+  const py::gil_scoped_release release;
+  // A progress bar may be stuck, so this gives up after a second.
+  for (int waited = 0; n_reporting > 0 && waited < 1000; ++waited)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
 Computation::Computation(Threads n_threads, py::handle bar)
     : bar_(bar),
       scope_({.n_threads = n_threads.count,
@@ -84,6 +105,8 @@ Computation::Computation(Threads n_threads, py::handle bar)
 Computation::~Computation() { take_gil(thread_); }
 
 void Computation::report(Index done, Index total) const {
+  const Reporting reporting;
+  if (is_exiting) return;
   // Not py::gil_scoped_acquire, which looks the thread up in an interpreter that may be gone.
   take_gil(thread_);
   try {

@@ -63,6 +63,9 @@ class Computation {
   PyThreadState* thread_;
 };
 
+/// For Python's atexit: computations neither poll nor report any more.
+void stop_reporting();
+
 /// Runs `work` without the GIL, on `n_threads`, interruptibly. `work` must not touch Python objects.
 template <class Work>
 decltype(auto) compute(const Work& work, Threads n_threads = {}, py::handle bar = {}) {

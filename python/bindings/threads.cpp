@@ -14,6 +14,7 @@ struct ThreadLimit {
 }  // namespace
 
 void register_threads(py::module_& module) {
+  py::module_::import("atexit").attr("register")(py::cpp_function(stop_reporting));
   py::class_<ThreadLimit>(module, "ThreadLimit", py::module_local())
       .def(py::init<Threads>(), py::arg("n_threads"))
       .def("__enter__", [](ThreadLimit& limit) { limit.scope.emplace(Execution{limit.n_threads, {}}); })

@@ -28,6 +28,6 @@ struct Adequacy {
 };
 
 /// Throws InputError if the correlation matrix has no inverse.
-[[nodiscard]] Adequacy adequacy(const Sample& sample);
+[[nodiscard]] EFAKIT_API Adequacy adequacy(const Sample& sample);
 
 }  // namespace efakit

@@ -29,26 +29,27 @@ struct Reference {
   bool is_standardized = false;
 };
 
-[[nodiscard]] Reference reference_of(const Fit& fit);
+[[nodiscard]] EFAKIT_API Reference reference_of(const Fit& fit);
 
 /// The arrangement with the largest sum of congruences with `reference`, on the standardised variables that
 /// the two share. Matched factors take the reference's order, and any others follow as they were. A
 /// bifactor's general factor stays first.
-[[nodiscard]] Arrangement alignment(const Fit& fit, const Reference& reference);
+[[nodiscard]] EFAKIT_API Arrangement alignment(const Fit& fit, const Reference& reference);
 
 /// The same solution with its factors reordered and flipped. A target moves with them.
-[[nodiscard]] Fit rearrange(const Fit& fit, const Arrangement& arrangement);
-[[nodiscard]] StandardErrors rearrange(const StandardErrors& errors, const Arrangement& arrangement);
+[[nodiscard]] EFAKIT_API Fit rearrange(const Fit& fit, const Arrangement& arrangement);
+[[nodiscard]] EFAKIT_API StandardErrors rearrange(const StandardErrors& errors,
+                                                  const Arrangement& arrangement);
 
-[[nodiscard]] Fit align(const Fit& fit, const Reference& reference);
+[[nodiscard]] EFAKIT_API Fit align(const Fit& fit, const Reference& reference);
 /// For a reference with the same variables in the same order.
-[[nodiscard]] Fit align(const Fit& fit, const Fit& reference);
-[[nodiscard]] Fit flip(const Fit& fit, Index factor);
+[[nodiscard]] EFAKIT_API Fit align(const Fit& fit, const Fit& reference);
+[[nodiscard]] EFAKIT_API Fit flip(const Fit& fit, Index factor);
 
 /// FitOptions::start from the uniquenesses of a fit of partly other variables, with NaN for those it lacks.
-[[nodiscard]] Vector completed_start(Vector uniquenesses, bool standardize);
+[[nodiscard]] EFAKIT_API Vector completed_start(Vector uniquenesses, bool standardize);
 
 /// For labels that lack some variables and name others that there are not, as a misspelling does.
-[[nodiscard]] Finding unmatched_labels(std::string_view absent, std::string_view unknown);
+[[nodiscard]] EFAKIT_API Finding unmatched_labels(std::string_view absent, std::string_view unknown);
 
 }  // namespace efakit

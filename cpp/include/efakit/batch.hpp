@@ -36,23 +36,23 @@ struct DataStack {
 /// outlive it. Copies share what is kept.
 class Samples {
  public:
-  Samples(Index count, Index n_variables, std::function<Sample(Index)> make);
-  explicit Samples(const DataStack& datasets, SampleOptions options = {});
+  EFAKIT_API Samples(Index count, Index n_variables, std::function<Sample(Index)> make);
+  EFAKIT_API explicit Samples(const DataStack& datasets, SampleOptions options = {});
   /// `n_obs` is empty, one number for all, or one for each.
-  static Samples from_matrices(const DataStack& matrices, std::span<const double> n_obs = {});
+  EFAKIT_API static Samples from_matrices(const DataStack& matrices, std::span<const double> n_obs = {});
   /// From save_items(). These samples have no rows.
-  static Samples from_saved(std::vector<std::string> items, Index n_variables);
+  EFAKIT_API static Samples from_saved(std::vector<std::string> items, Index n_variables);
 
   [[nodiscard]] Index size() const { return count_; }
-  [[nodiscard]] Index n_variables() const;
+  [[nodiscard]] EFAKIT_API Index n_variables() const;
   /// Throws InputError if the item cannot be measured, or was kept and its rows have changed.
-  [[nodiscard]] Sample operator()(Index item) const;
-  [[nodiscard]] Samples select(std::span<const Index> items) const;
+  [[nodiscard]] EFAKIT_API Sample operator()(Index item) const;
+  [[nodiscard]] EFAKIT_API Samples select(std::span<const Index> items) const;
   /// The item's fit as it was saved, if these are from_saved().
-  [[nodiscard]] std::optional<Fit> saved(Index item) const;
+  [[nodiscard]] EFAKIT_API std::optional<Fit> saved(Index item) const;
 
  private:
-  [[nodiscard]] Index position_of(Index item) const;
+  [[nodiscard]] EFAKIT_API Index position_of(Index item) const;
 
   struct Store;
   std::shared_ptr<Store> store_;
@@ -112,39 +112,42 @@ struct Fits {
 
   [[nodiscard]] Index size() const { return std::ssize(outcomes); }
   /// One item as a whole Fit, without refitting. A batch keeps no samples, so pass that item's again.
-  [[nodiscard]] Fit at(Index item, const Sample& sample) const;
-  [[nodiscard]] Fit at(Index item, const Samples& samples) const;
+  [[nodiscard]] EFAKIT_API Fit at(Index item, const Sample& sample) const;
+  [[nodiscard]] EFAKIT_API Fit at(Index item, const Samples& samples) const;
   /// p x B
-  [[nodiscard]] Matrix communalities() const;
+  [[nodiscard]] EFAKIT_API Matrix communalities() const;
   /// Each item's chi-square and p-value, B x 2, with NaN where there is none. A robust test reads the rows,
   /// so it is made only here, from sample_of(i). That may be empty if no item's test is robust.
-  [[nodiscard]] Matrix tests(const std::function<Sample(Index)>& sample_of = {}) const;
+  [[nodiscard]] EFAKIT_API Matrix tests(const std::function<Sample(Index)>& sample_of = {}) const;
 };
 
 /// How many items had each kind of trouble, the gravest first.
-[[nodiscard]] Findings findings(const Fits& fits);
+[[nodiscard]] EFAKIT_API Findings findings(const Fits& fits);
 
 /// Fits each of `samples`. An InputError from one item makes that item invalid; only options that suit no
 /// item are thrown.
-[[nodiscard]] Fits fit_many(const Samples& samples, const FactorCount& n_factors,
-                            const FitOptions& options = {});
+[[nodiscard]] EFAKIT_API Fits fit_many(const Samples& samples, const FactorCount& n_factors,
+                                       const FitOptions& options = {});
 
 /// The same for sample_of(i), which is called from several threads, for each i below `count`.
-[[nodiscard]] Fits fit_each(Index count, Index n_variables, const std::function<Sample(Index)>& sample_of,
-                            const FactorCount& n_factors, const FitOptions& options = {});
+[[nodiscard]] EFAKIT_API Fits fit_each(Index count, Index n_variables,
+                                       const std::function<Sample(Index)>& sample_of,
+                                       const FactorCount& n_factors, const FitOptions& options = {});
 
-[[nodiscard]] Fits fit_many(const DataStack& datasets, const FactorCount& n_factors,
-                            const FitOptions& options = {}, const SampleOptions& sample_options = {});
+[[nodiscard]] EFAKIT_API Fits fit_many(const DataStack& datasets, const FactorCount& n_factors,
+                                       const FitOptions& options = {},
+                                       const SampleOptions& sample_options = {});
 
 /// `n_obs` is empty, one number for all, or one for each.
-[[nodiscard]] Fits fit_matrices(const DataStack& matrices, const FactorCount& n_factors,
-                                std::span<const double> n_obs = {}, const FitOptions& options = {});
+[[nodiscard]] EFAKIT_API Fits fit_matrices(const DataStack& matrices, const FactorCount& n_factors,
+                                           std::span<const double> n_obs = {},
+                                           const FitOptions& options = {});
 
 /// These items, in this order. Samples::select() gives their input.
-[[nodiscard]] Fits select(const Fits& fits, std::span<const Index> items);
+[[nodiscard]] EFAKIT_API Fits select(const Fits& fits, std::span<const Index> items);
 
 /// The same extractions under another rotation. Only fits in the variables' own units read `samples`.
-[[nodiscard]] Fits rotate(const Fits& fits, const Rotation& rotation, const Samples& samples);
+[[nodiscard]] EFAKIT_API Fits rotate(const Fits& fits, const Rotation& rotation, const Samples& samples);
 
 struct AlignedFits {
   /// Column k of each item is its match for the reference's factor k, or NaN. Spare factors follow.
@@ -153,7 +156,7 @@ struct AlignedFits {
   Matrix origins;
 };
 
-[[nodiscard]] AlignedFits align(const Fits& fits, const Reference& reference);
+[[nodiscard]] EFAKIT_API AlignedFits align(const Fits& fits, const Reference& reference);
 
 /// Laid out as the members of Fits, with NaN for an item that has none.
 struct StackedErrors {
@@ -171,15 +174,16 @@ struct Inferences {
   std::optional<StackedErrors> standard_errors;
 };
 
-[[nodiscard]] Inferences statistics(const Fits& fits, const Samples& samples);
+[[nodiscard]] EFAKIT_API Inferences statistics(const Fits& fits, const Samples& samples);
 /// Throws the first item's InputError if the method or the kind of sample has none.
-[[nodiscard]] Inferences standard_errors(const Fits& fits, const Samples& samples);
+[[nodiscard]] EFAKIT_API Inferences standard_errors(const Fits& fits, const Samples& samples);
 
 /// Lower and upper limits, laid out as Fits::factor_correlations. Throws as standard_errors() does.
-[[nodiscard]] std::pair<Matrix, Matrix> factor_correlation_interval(const Fits& fits, const Samples& samples,
-                                                                    double level = 0.95);
+[[nodiscard]] EFAKIT_API std::pair<Matrix, Matrix> factor_correlation_interval(const Fits& fits,
+                                                                               const Samples& samples,
+                                                                               double level = 0.95);
 
 /// Each item as save() stores a fit, in MessagePack, to stand in for its rows. An invalid one's is empty.
-[[nodiscard]] std::vector<std::string> save_items(const Fits& fits, const Samples& samples);
+[[nodiscard]] EFAKIT_API std::vector<std::string> save_items(const Fits& fits, const Samples& samples);
 
 }  // namespace efakit

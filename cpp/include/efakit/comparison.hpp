@@ -28,7 +28,7 @@ struct Compared {
 };
 
 /// What fit() gives for each count. Throws InputError only for options that no count could use.
-[[nodiscard]] std::vector<Compared> compare(const Sample& sample, const std::vector<Index>& counts,
-                                            const FitOptions& options = {});
+[[nodiscard]] EFAKIT_API std::vector<Compared> compare(const Sample& sample, const std::vector<Index>& counts,
+                                                       const FitOptions& options = {});
 
 }  // namespace efakit

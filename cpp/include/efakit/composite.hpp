@@ -40,11 +40,13 @@ struct Composite {
 
 /// Each factor is first turned so that its loadings, with those of `less_is_better` negated, sum to 0
 /// or more. The result is that of an analysis in which those indicators were negated from the start.
-[[nodiscard]] Composite composite(const Fit& fit, DataView data, const CompositeOptions& options = {});
-[[nodiscard]] Composite composite(const Pca& pca, DataView data, const CompositeOptions& options = {});
+[[nodiscard]] EFAKIT_API Composite composite(const Fit& fit, DataView data,
+                                             const CompositeOptions& options = {});
+[[nodiscard]] EFAKIT_API Composite composite(const Pca& pca, DataView data,
+                                             const CompositeOptions& options = {});
 
 /// Each row's rank on each factor, from the factors' `scores` of the rows that `composite` ranks. Rank 1 is
 /// the highest score, or the lowest on a factor of negative weight.
-[[nodiscard]] Matrix factor_ranks(const Matrix& scores, const Composite& composite);
+[[nodiscard]] EFAKIT_API Matrix factor_ranks(const Matrix& scores, const Composite& composite);
 
 }  // namespace efakit

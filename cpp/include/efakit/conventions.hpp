@@ -56,6 +56,6 @@ struct ConventionRules {
   std::array<double, 3> geomin_deltas{0.01, 0.01, 0.01};
 };
 
-[[nodiscard]] const ConventionRules& rules_of(Convention convention);
+[[nodiscard]] EFAKIT_API const ConventionRules& rules_of(Convention convention);
 
 }  // namespace efakit

@@ -9,25 +9,26 @@
 namespace efakit {
 
 /// For each variable, the summed weight of the used rows that have a value. Empty if there are no data.
-[[nodiscard]] Vector value_counts(const Sample& sample);
+[[nodiscard]] EFAKIT_API Vector value_counts(const Sample& sample);
 
 /// The variances for components, and otherwise the squared multiple correlations, in the fit's units.
 /// Empty if those need an inverse that the correlation matrix lacks.
-[[nodiscard]] std::optional<Vector> initial_communalities(const Fit& fit);
+[[nodiscard]] EFAKIT_API std::optional<Vector> initial_communalities(const Fit& fit);
 
 /// Whether all the eigenvalues are within reach: the sample has correlations, and is not sparse with over
 /// 2000 rows and variables, which would take a dense matrix of that order.
-[[nodiscard]] bool has_spectrum(const Sample& sample);
+[[nodiscard]] EFAKIT_API bool has_spectrum(const Sample& sample);
 
 /// All the eigenvalues if has_spectrum(). Otherwise some more than `n_factors`, to about six digits, or none
 /// if the sample has no correlations or has lost its rows.
-[[nodiscard]] Vector eigenvalues_to_report(const Sample& sample, bool standardize, Index n_factors);
+[[nodiscard]] EFAKIT_API Vector eigenvalues_to_report(const Sample& sample, bool standardize,
+                                                      Index n_factors);
 
 /// Of each column.
-[[nodiscard]] Vector sums_of_squares(const Matrix& loadings);
+[[nodiscard]] EFAKIT_API Vector sums_of_squares(const Matrix& loadings);
 
 /// The lower and upper limits, under a normal distribution, of estimates with these standard errors.
-[[nodiscard]] std::pair<Matrix, Matrix> normal_interval(const Matrix& estimates, const Matrix& errors,
-                                                        double level);
+[[nodiscard]] EFAKIT_API std::pair<Matrix, Matrix> normal_interval(const Matrix& estimates,
+                                                                   const Matrix& errors, double level);
 
 }  // namespace efakit

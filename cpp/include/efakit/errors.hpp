@@ -9,13 +9,13 @@
 namespace efakit {
 
 /// The input or the options cannot be analysed. The message names the cause and the columns.
-class InputError : public std::invalid_argument {
+class EFAKIT_EXCEPTION InputError : public std::invalid_argument {
  public:
-  explicit InputError(Finding finding);
+  EFAKIT_API explicit InputError(Finding finding);
   /// "{columns}" in `pattern` becomes "column 2" or "columns 2, 5" (counted from 0) in what().
-  InputError(Kind kind, const std::string& pattern, std::vector<Index> columns = {});
+  EFAKIT_API InputError(Kind kind, const std::string& pattern, std::vector<Index> columns = {});
   /// Of Kind::input.
-  explicit InputError(const std::string& pattern, std::vector<Index> columns = {});
+  EFAKIT_API explicit InputError(const std::string& pattern, std::vector<Index> columns = {});
 
   [[nodiscard]] const Finding& finding() const { return finding_; }
   [[nodiscard]] Kind kind() const { return finding_.kind; }

@@ -19,8 +19,8 @@ struct Execution {
 /// Applies an Execution to all that the current thread asks of efakit while the scope lives.
 class ExecutionScope {
  public:
-  explicit ExecutionScope(Execution execution);
-  ~ExecutionScope();
+  EFAKIT_API explicit ExecutionScope(Execution execution);
+  EFAKIT_API ~ExecutionScope();
   ExecutionScope(const ExecutionScope&) = delete;
   ExecutionScope& operator=(const ExecutionScope&) = delete;
 

@@ -53,13 +53,13 @@ struct Finding {
   std::array<std::string, 2> patterns;
 
   /// With the variables called by `names`, which has one for each of `variables`, or else by position.
-  [[nodiscard]] std::string text(Language language = Language::en,
-                                 std::span<const std::string> names = {}) const;
+  [[nodiscard]] EFAKIT_API std::string text(Language language = Language::en,
+                                            std::span<const std::string> names = {}) const;
 };
 
 using Findings = std::vector<Finding>;
 
 /// Their English texts, one after another.
-[[nodiscard]] std::string text_of(const Findings& findings);
+[[nodiscard]] EFAKIT_API std::string text_of(const Findings& findings);
 
 }  // namespace efakit

@@ -100,14 +100,15 @@ struct Fit {
 };
 
 /// Extracts and rotates. Throws InputError; a solver that stops early is reported by converged().
-[[nodiscard]] Fit fit(const Sample& sample, const FactorCount& n_factors, const FitOptions& options = {});
+[[nodiscard]] EFAKIT_API Fit fit(const Sample& sample, const FactorCount& n_factors,
+                                 const FitOptions& options = {});
 
 /// The same extraction under another rotation.
-[[nodiscard]] Fit rotate(const Fit& fit, const Rotation& rotation);
+[[nodiscard]] EFAKIT_API Fit rotate(const Fit& fit, const Rotation& rotation);
 
 /// Whether the method's solution in the variables' own units is the standardised one, rescaled.
 /// Components, principal axis and ULS analyse the covariance matrix instead.
-[[nodiscard]] bool is_scale_free(Method method);
+[[nodiscard]] EFAKIT_API bool is_scale_free(Method method);
 
 /// Whether the options ask for the one-step principal-factor solution, which is not meant to converge.
 [[nodiscard]] inline bool is_one_step(const FitOptions& options) {
@@ -115,11 +116,11 @@ struct Fit {
 }
 
 /// The most factors that leave a common-factor model of p variables 0 or more degrees of freedom.
-[[nodiscard]] Index max_factors(Index n_variables);
+[[nodiscard]] EFAKIT_API Index max_factors(Index n_variables);
 /// The most that `fit` accepts for this sample under these options.
-[[nodiscard]] Index max_factors(const Sample& sample, const FitOptions& options);
+[[nodiscard]] EFAKIT_API Index max_factors(const Sample& sample, const FitOptions& options);
 
 /// All p eigenvalues of the correlation (or covariance) matrix, in descending order.
-[[nodiscard]] Vector eigenvalues(const Sample& sample, bool standardize = true);
+[[nodiscard]] EFAKIT_API Vector eigenvalues(const Sample& sample, bool standardize = true);
 
 }  // namespace efakit

@@ -3,14 +3,16 @@
 
 #include <span>
 
+#include "efakit/api.h"
+
 namespace efakit {
 
 /// The levels that were built and that this processor can run, slowest first: some of "baseline" (SSE2 on
 /// x86-64, NEON on Arm), "avx2" and "avx512".
-[[nodiscard]] std::span<const char* const> usable_instruction_sets();
+[[nodiscard]] EFAKIT_API std::span<const char* const> usable_instruction_sets();
 
 /// The level in use. It is chosen when the program starts: the usable one that the environment variable
 /// EFAKIT_ISA names, or else the fastest. Empty if none is usable, and then nothing else may be called.
-[[nodiscard]] const char* instruction_set();
+[[nodiscard]] EFAKIT_API const char* instruction_set();
 
 }  // namespace efakit

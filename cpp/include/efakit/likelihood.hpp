@@ -10,12 +10,12 @@ namespace efakit {
 /// Ranks and ordinal items are first replaced with the values that a Scorer weighs, scaled to the variables'
 /// deviations. The items' density is the normal one with the covariances that the model implies for those
 /// values, at O(p^2) a row.
-[[nodiscard]] Vector log_likelihoods(const Fit& fit, DataView data);
+[[nodiscard]] EFAKIT_API Vector log_likelihoods(const Fit& fit, DataView data);
 
 /// mean + L f for each row f of factor scores: the rows that they predict, in the variables' own units.
-[[nodiscard]] Matrix expected_rows(const Fit& fit, const Matrix& scores);
+[[nodiscard]] EFAKIT_API Matrix expected_rows(const Fit& fit, const Matrix& scores);
 
 /// Sigma^-1, in the fit's units.
-[[nodiscard]] Matrix precision(const Fit& fit);
+[[nodiscard]] EFAKIT_API Matrix precision(const Fit& fit);
 
 }  // namespace efakit

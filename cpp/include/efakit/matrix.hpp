@@ -6,13 +6,15 @@
 #include <type_traits>
 #include <vector>
 
+#include "efakit/api.h"
+
 namespace efakit {
 
 using Index = std::ptrdiff_t;
 
 /// Asks the system to back a large, untouched buffer with huge pages, as NumPy does: faulting in
 /// small ones can take as long as the arithmetic.
-void prefer_huge_pages(void* buffer, std::size_t bytes);
+EFAKIT_API void prefer_huge_pages(void* buffer, std::size_t bytes);
 
 /// Aligns to a cache line. Vectorised sums split their work by address, so results are only
 /// bit-identical from run to run if every buffer is aligned alike.

@@ -44,9 +44,10 @@ struct Moments {
 
 /// `block` has observations in rows. `weights` and `frequencies` are as in SampleOptions. Give every block's
 /// weights on one scale.
-[[nodiscard]] Moments moments_of(DataView block, const Vector& weights = {}, const Vector& frequencies = {});
+[[nodiscard]] EFAKIT_API Moments moments_of(DataView block, const Vector& weights = {},
+                                            const Vector& frequencies = {});
 
 /// The moments of the rows of both.
-[[nodiscard]] Moments merge(Moments first, const Moments& second);
+[[nodiscard]] EFAKIT_API Moments merge(Moments first, const Moments& second);
 
 }  // namespace efakit

@@ -24,7 +24,7 @@ struct Pca {
 };
 
 /// With no count, all the components that the sample has: p, or for wide data at most n - 1.
-[[nodiscard]] Pca pca(const Sample& sample, const std::optional<FactorCount>& n_components = {},
-                      bool standardize = true);
+[[nodiscard]] EFAKIT_API Pca pca(const Sample& sample, const std::optional<FactorCount>& n_components = {},
+                                 bool standardize = true);
 
 }  // namespace efakit

@@ -49,6 +49,7 @@ struct QMode {
 
 /// Factors the observations (Imbrie 1963), through the smaller of the n x n and p x p problems.
 /// The count is a number, a share of the variance, Kaiser's rule or parallel analysis, and is at least 1.
-[[nodiscard]] QMode q_mode(DataView data, const FactorCount& count, const QModeOptions& options = {});
+[[nodiscard]] EFAKIT_API QMode q_mode(DataView data, const FactorCount& count,
+                                      const QModeOptions& options = {});
 
 }  // namespace efakit

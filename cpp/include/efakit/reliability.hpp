@@ -32,7 +32,8 @@ struct Reliability {
 };
 
 /// `reversed` holds the positions of the items that are keyed in reverse.
-[[nodiscard]] Reliability reliability(const Sample& sample, const std::vector<Index>& reversed = {});
+[[nodiscard]] EFAKIT_API Reliability reliability(const Sample& sample,
+                                                 const std::vector<Index>& reversed = {});
 
 /// An oblique solution as one general factor and uncorrelated group factors, on standardised items.
 struct SchmidLeiman {
@@ -57,6 +58,6 @@ struct SchmidLeiman {
 
 /// Schmid and Leiman (1957). `fit` has an oblique rotation and two or more factors. Two do not identify
 /// the second order, and are given loadings of equal size.
-[[nodiscard]] SchmidLeiman schmid_leiman(const Fit& fit, const std::vector<Index>& reversed = {});
+[[nodiscard]] EFAKIT_API SchmidLeiman schmid_leiman(const Fit& fit, const std::vector<Index>& reversed = {});
 
 }  // namespace efakit

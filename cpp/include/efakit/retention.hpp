@@ -45,14 +45,16 @@ struct ParallelAnalysis {
 };
 
 /// Whether parallel analysis must shuffle the rows: for ranks, ordinal items, blanks or heavy tails.
-[[nodiscard]] bool needs_permutations(const Sample& sample);
+[[nodiscard]] EFAKIT_API bool needs_permutations(const Sample& sample);
 
 /// Horn (1965), with Glorfeld's (1995) quantile. Needs n_obs.
-[[nodiscard]] ParallelAnalysis parallel_analysis(const Sample& sample, const ParallelOptions& options = {});
+[[nodiscard]] EFAKIT_API ParallelAnalysis parallel_analysis(const Sample& sample,
+                                                            const ParallelOptions& options = {});
 
 /// What the rule RetentionRule::parallel runs: the usual replications, or for a large sample as many as it
 /// can make without a wait, but at least 20 where the last factor is a close call.
-[[nodiscard]] ParallelAnalysis quick_parallel_analysis(const Sample& sample, std::uint64_t seed = 0);
+[[nodiscard]] EFAKIT_API ParallelAnalysis quick_parallel_analysis(const Sample& sample,
+                                                                  std::uint64_t seed = 0);
 
 struct MinimumAveragePartial {
   /// Where `values` is least.
@@ -63,13 +65,13 @@ struct MinimumAveragePartial {
 };
 
 /// Velicer (1976).
-[[nodiscard]] MinimumAveragePartial minimum_average_partial(const Sample& sample);
+[[nodiscard]] EFAKIT_API MinimumAveragePartial minimum_average_partial(const Sample& sample);
 
 /// How many of all p eigenvalues exceed their mean, which for correlations is 1.
-[[nodiscard]] Index kaiser(const Vector& eigenvalues);
+[[nodiscard]] EFAKIT_API Index kaiser(const Vector& eigenvalues);
 
 /// Braeken and van Assen (2017): Kaiser's rule with limits that allow for sampling error.
-[[nodiscard]] Index empirical_kaiser(const Vector& eigenvalues, double n_obs);
+[[nodiscard]] EFAKIT_API Index empirical_kaiser(const Vector& eigenvalues, double n_obs);
 
 struct BicSearch {
   /// Where `values` is least.
@@ -80,8 +82,8 @@ struct BicSearch {
 
 /// Fits up to `most_factors` factors, or by default until three more have not lowered the BIC.
 /// Throws InputError where the chi-square statistic is undefined.
-[[nodiscard]] BicSearch minimum_bic(const Sample& sample, std::optional<Index> most_factors = {},
-                                    std::uint64_t seed = 0);
+[[nodiscard]] EFAKIT_API BicSearch minimum_bic(const Sample& sample, std::optional<Index> most_factors = {},
+                                               std::uint64_t seed = 0);
 
 struct NestOptions {
   /// The most for one eigenvalue. They stop once it is clearly on one side of its threshold.
@@ -104,7 +106,7 @@ struct Nest {
 };
 
 /// The Next Eigenvalue Sufficiency Test (Achim 2017). Needs n_obs.
-[[nodiscard]] Nest nest(const Sample& sample, const NestOptions& options = {});
+[[nodiscard]] EFAKIT_API Nest nest(const Sample& sample, const NestOptions& options = {});
 
 struct Hull {
   /// Where `ratios` is largest, or 0 if parallel analysis finds no factors.
@@ -121,7 +123,8 @@ struct Hull {
 
 /// The hull method (Lorenzo-Seva, Timmerman and Kiers 2011): the elbow of fit against parameters. It compares
 /// up to `most_factors` factors, by default one more than parallel analysis keeps. Needs n_obs.
-[[nodiscard]] Hull hull(const Sample& sample, std::optional<Index> most_factors = {}, std::uint64_t seed = 0);
+[[nodiscard]] EFAKIT_API Hull hull(const Sample& sample, std::optional<Index> most_factors = {},
+                                   std::uint64_t seed = 0);
 
 struct CrossValidationOptions {
   Index n_folds = 5;
@@ -145,8 +148,8 @@ struct CrossValidation {
 };
 
 /// The number of factors that best predicts held-out rows. Needs the rows.
-[[nodiscard]] CrossValidation cross_validate(const Sample& sample,
-                                             const CrossValidationOptions& options = {});
+[[nodiscard]] EFAKIT_API CrossValidation cross_validate(const Sample& sample,
+                                                        const CrossValidationOptions& options = {});
 
 /// A rule's result, or why the sample has none.
 template <class Result>
@@ -169,17 +172,18 @@ struct Retention {
   Verdict<CrossValidation> cv;
 
   /// One rule's number of factors. For the automatic rule, that of parallel analysis, from which it starts.
-  [[nodiscard]] Verdict<Index> answer(RetentionRule rule) const;
+  [[nodiscard]] EFAKIT_API Verdict<Index> answer(RetentionRule rule) const;
 };
 
 /// Every rule. Throws InputError for bad options only.
-[[nodiscard]] Retention retention(const Sample& sample, const ParallelOptions& options = {},
-                                  std::optional<Index> most_factors = {});
+[[nodiscard]] EFAKIT_API Retention retention(const Sample& sample, const ParallelOptions& options = {},
+                                             std::optional<Index> most_factors = {});
 
 /// One rule's answer under its default options. Throws InputError if it has none.
-[[nodiscard]] Index count_factors(const Sample& sample, RetentionRule rule, std::uint64_t seed = 0);
+[[nodiscard]] EFAKIT_API Index count_factors(const Sample& sample, RetentionRule rule,
+                                             std::uint64_t seed = 0);
 
 /// The fewest of the descending eigenvalues that make up `share` of the sum of them all.
-[[nodiscard]] Index count_for_share(const Vector& eigenvalues, double share);
+[[nodiscard]] EFAKIT_API Index count_for_share(const Vector& eigenvalues, double share);
 
 }  // namespace efakit

@@ -22,13 +22,13 @@ struct WindowOptions {
 /// The input of fit_rolling(). It views `data`. Weights, clusters and the like are for all its rows.
 class Windows {
  public:
-  Windows(DataView data, const WindowOptions& options, SampleOptions sample_options = {});
+  EFAKIT_API Windows(DataView data, const WindowOptions& options, SampleOptions sample_options = {});
 
-  [[nodiscard]] const WindowOptions& options() const;
+  [[nodiscard]] EFAKIT_API const WindowOptions& options() const;
   [[nodiscard]] const Samples& samples() const { return samples_; }
   /// The columns that vary in a window and have enough values there. Under Missing::raise that is all values,
   /// but for rows that are wholly empty. Under Missing::listwise the first and last values must span it too.
-  [[nodiscard]] std::vector<Index> variables(Index item) const;
+  [[nodiscard]] EFAKIT_API std::vector<Index> variables(Index item) const;
 
  private:
   class Series;
@@ -38,7 +38,7 @@ class Windows {
 
 /// Each window's extraction starts from its neighbour's, and its rotation from the one before. Every so often
 /// a window is fitted afresh, and the better optimum is followed from there in both directions.
-[[nodiscard]] Fits fit_rolling(const Windows& windows, const FactorCount& n_factors,
-                               const FitOptions& options = {});
+[[nodiscard]] EFAKIT_API Fits fit_rolling(const Windows& windows, const FactorCount& n_factors,
+                                          const FitOptions& options = {});
 
 }  // namespace efakit

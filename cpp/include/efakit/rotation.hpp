@@ -66,36 +66,38 @@ struct Rotated {
   int n_optima = 1;
 };
 
-[[nodiscard]] bool is_oblique(RotationMethod method);
+[[nodiscard]] EFAKIT_API bool is_oblique(RotationMethod method);
 
 /// Whether the method is a bifactor one. With three factors or more, the first is then a general factor,
 /// which is uncorrelated with the others, the group factors. These may correlate if the method is oblique.
-[[nodiscard]] bool has_general_factor(RotationMethod method);
+[[nodiscard]] EFAKIT_API bool has_general_factor(RotationMethod method);
 
 /// The member of Rotation that the method reads: "power", "gamma", "delta", "kappa", "target", or empty.
-[[nodiscard]] std::string_view parameter_of(RotationMethod method);
+[[nodiscard]] EFAKIT_API std::string_view parameter_of(RotationMethod method);
 
 /// Whether a target specifies too few loadings to single out one rotation.
-[[nodiscard]] bool is_underdetermined(const Rotation& rotation);
+[[nodiscard]] EFAKIT_API bool is_underdetermined(const Rotation& rotation);
 
 /// Whether Kaiser's normalisation applies. Under SPSS's convention it is every rotation's default.
-[[nodiscard]] bool is_normalized(const Rotation& rotation, Convention convention = Convention::efakit);
+[[nodiscard]] EFAKIT_API bool is_normalized(const Rotation& rotation,
+                                            Convention convention = Convention::efakit);
 
 /// The rotation's own delta, or else the convention's, which is 0.01 unless that is Mplus's.
-[[nodiscard]] double geomin_delta(const Rotation& rotation, Convention convention, Index n_factors);
+[[nodiscard]] EFAKIT_API double geomin_delta(const Rotation& rotation, Convention convention,
+                                             Index n_factors);
 
 /// Throws InputError if a parameter is out of its range. Every call that rotates checks this too.
-void validate(const Rotation& rotation);
+EFAKIT_API void validate(const Rotation& rotation);
 
 /// Rotates, then orders the factors by variance and makes each column sum to 0 or more. A bifactor's
 /// general factor stays first. A target fixes the order, and the signs of its nonzero columns.
 /// A convention may have other rules (conventions.hpp).
 /// RotationMethod::none returns the loadings as they are, with T = I.
-[[nodiscard]] Rotated rotate(const Matrix& loadings, const Rotation& rotation = {},
-                             Convention convention = Convention::efakit, std::uint64_t seed = 0);
+[[nodiscard]] EFAKIT_API Rotated rotate(const Matrix& loadings, const Rotation& rotation = {},
+                                        Convention convention = Convention::efakit, std::uint64_t seed = 0);
 
 /// Tucker's congruence, the cosine between each column of `first` (rows of the result) and each
 /// column of `second`. A column of zeros has congruence 0 with all others.
-[[nodiscard]] Matrix congruence(const Matrix& first, const Matrix& second);
+[[nodiscard]] EFAKIT_API Matrix congruence(const Matrix& first, const Matrix& second);
 
 }  // namespace efakit

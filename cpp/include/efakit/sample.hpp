@@ -55,10 +55,10 @@ struct SampleOptions {
 };
 
 /// A copy with NaN in place of `codes`, or nothing if the data hold none of them.
-[[nodiscard]] std::optional<Matrix> without_codes(DataView data, const Vector& codes);
+[[nodiscard]] EFAKIT_API std::optional<Matrix> without_codes(DataView data, const Vector& codes);
 
 /// moments_of with a sample's weights, frequencies, missing codes and labels.
-[[nodiscard]] Moments moments_with(DataView block, const SampleOptions& options);
+[[nodiscard]] EFAKIT_API Moments moments_with(DataView block, const SampleOptions& options);
 
 /// An ordinal item's categories. Both members are empty for a continuous variable.
 struct Categories {
@@ -123,92 +123,95 @@ class Sample {
  public:
   /// `data` has observations in rows. It is not copied, and must outlive the sample. If it is edited,
   /// whatever reads the rows again throws InputError.
-  explicit Sample(DataView data, SampleOptions options = {});
+  EFAKIT_API explicit Sample(DataView data, SampleOptions options = {});
   /// A temporary would be gone before the sample.
   template <OwnsValues Temporary>
   explicit Sample(const Temporary&& data, SampleOptions options = {}) = delete;
   /// The Pearson sample of a sparse matrix (efakit/sparse.hpp), which is viewed in the same way. It takes
   /// weights, frequencies and allow_constant.
-  explicit Sample(const SparseView& data, SampleOptions options = {});
+  EFAKIT_API explicit Sample(const SparseView& data, SampleOptions options = {});
+  /// A sample that keeps its rows alive itself.
+  EFAKIT_API static Sample owning(Matrix rows, SampleOptions options = {});
   /// Copies a correlation or covariance matrix. One triangle may be left empty.
-  static Sample from_matrix(DataView matrix, std::optional<double> n_obs = {}, bool smooth = false);
+  EFAKIT_API static Sample from_matrix(DataView matrix, std::optional<double> n_obs = {},
+                                       bool smooth = false);
   /// The Pearson sample of the rows that were measured. `missing` is raise or listwise.
-  static Sample from_moments(Moments moments, Missing missing = Missing::raise);
+  EFAKIT_API static Sample from_moments(Moments moments, Missing missing = Missing::raise);
   /// Rebuilds a stored sample. `corr` is empty for a wide one, whose corr() then throws InputError.
-  static Sample from_summary(SampleSummary summary, Matrix corr);
+  EFAKIT_API static Sample from_summary(SampleSummary summary, Matrix corr);
 
-  [[nodiscard]] const SampleSummary& summary() const;
-  [[nodiscard]] const SampleOptions& options() const;
+  [[nodiscard]] EFAKIT_API const SampleSummary& summary() const;
+  [[nodiscard]] EFAKIT_API const SampleOptions& options() const;
   [[nodiscard]] Index n_variables() const { return std::ssize(summary().std_dev); }
   [[nodiscard]] std::optional<double> n_obs() const { return summary().n_obs; }
   [[nodiscard]] const Vector& mean() const { return summary().mean; }
   /// As divisors: a constant column, where one is allowed, has a negligible one here and 0 in summary().
-  [[nodiscard]] const Vector& std_dev() const;
+  [[nodiscard]] EFAKIT_API const Vector& std_dev() const;
   /// Throws InputError if they have changed, which takes a pass over them to tell.
-  [[nodiscard]] std::optional<DataView> data() const;
+  [[nodiscard]] EFAKIT_API std::optional<DataView> data() const;
   /// Frequency times sampling weight for each row of the data, the latter scaled so that they sum to n. It is
   /// 0 for a row that is wholly empty, was deleted listwise or has no weight. Empty if the sample holds no
   /// data.
-  [[nodiscard]] Vector row_weights() const;
+  [[nodiscard]] EFAKIT_API Vector row_weights() const;
 
   /// Both triangles, with exact ones on the diagonal. Formed on first use where is_deferred().
-  [[nodiscard]] const Matrix& corr() const;
-  [[nodiscard]] Matrix cov() const;
+  [[nodiscard]] EFAKIT_API const Matrix& corr() const;
+  [[nodiscard]] EFAKIT_API Matrix cov() const;
 
   /// Whether it holds dense rows, which data() gives.
-  [[nodiscard]] bool has_rows() const;
+  [[nodiscard]] EFAKIT_API bool has_rows() const;
   /// False where FIML cannot estimate them, as for wide data with gaps, or two variables that never meet.
   /// corr() and all that reads it then throw InputError, and maximum likelihood fits the rows themselves.
   [[nodiscard]] bool has_correlations() const { return summary().has_correlations; }
   /// Whether the matrix is deferred, and products with it can be made through the rows, dense or sparse.
-  [[nodiscard]] bool has_row_products() const;
+  [[nodiscard]] EFAKIT_API bool has_row_products() const;
   /// The rows of the data, dense or sparse, whether or not they are used. 0 if it holds none.
-  [[nodiscard]] Index n_data_rows() const;
+  [[nodiscard]] EFAKIT_API Index n_data_rows() const;
   /// How many unweighted, independent rows would be as precise. Empty for a matrix without n_obs.
-  [[nodiscard]] std::optional<double> effective_n() const;
+  [[nodiscard]] EFAKIT_API std::optional<double> effective_n() const;
   /// n over the number of unweighted, independent rows in which chance gives as large a first eigenvalue.
   /// It is 1 without sampling weights or clusters.
-  [[nodiscard]] double eigenvalue_design_effect() const;
+  [[nodiscard]] EFAKIT_API double eigenvalue_design_effect() const;
   /// Whether the correlations are those of normal variables that lie behind ordered categories.
   [[nodiscard]] bool is_ordinal() const {
     return summary().method == Correlation::polychoric || summary().method == Correlation::mixed;
   }
   /// Whether there are too few rows (n <= p) for the correlation matrix to have full rank.
-  [[nodiscard]] bool is_wide() const;
+  [[nodiscard]] EFAKIT_API bool is_wide() const;
   /// Whether construction left the correlation matrix unformed, as it does for Pearson correlations
   /// of wide data or of many variables. This does not change when corr() is called.
-  [[nodiscard]] bool is_deferred() const;
+  [[nodiscard]] EFAKIT_API bool is_deferred() const;
   /// Whether analyses do without the matrix and its inverse: for wide data, for sparse data of many
   /// variables, and where there are no correlations.
-  [[nodiscard]] bool is_matrix_free() const;
+  [[nodiscard]] EFAKIT_API bool is_matrix_free() const;
   /// Whether the matrix is an ordinary Pearson one, as the chi-square tests and the analytic
   /// standard errors assume: not ordinal, ranked, smoothed or pieced together from incomplete rows.
-  [[nodiscard]] bool has_normal_theory() const;
+  [[nodiscard]] EFAKIT_API bool has_normal_theory() const;
 
   /// Whether the matrix has a negative eigenvalue beyond rounding, as pairwise, ordinal and published
   /// ones can. It is worked out once.
-  [[nodiscard]] bool is_indefinite() const;
-  [[nodiscard]] double smallest_eigenvalue() const;
+  [[nodiscard]] EFAKIT_API bool is_indefinite() const;
+  [[nodiscard]] EFAKIT_API double smallest_eigenvalue() const;
   /// The columns of the data that count the rows, as an ID does.
-  [[nodiscard]] std::vector<Index> counting_columns() const;
+  [[nodiscard]] EFAKIT_API std::vector<Index> counting_columns() const;
   /// The pairs whose polychoric or mixed correlation came out as 1 or -1, before any smoothing.
-  [[nodiscard]] const std::vector<std::pair<Index, Index>>& perfect_pairs() const;
+  [[nodiscard]] EFAKIT_API const std::vector<std::pair<Index, Index>>& perfect_pairs() const;
 
   /// What is suspect in a sample that can be analysed. It is worked out once.
-  [[nodiscard]] const Findings& findings() const;
+  [[nodiscard]] EFAKIT_API const Findings& findings() const;
   /// The same sample with these findings in place of its own: stored ones, or its own and a reader's.
-  [[nodiscard]] Sample with_findings(Findings findings) const;
+  [[nodiscard]] EFAKIT_API Sample with_findings(Findings findings) const;
 
   /// The same rows under other frequencies, as a resample is. It keeps the sampling weights, and has no
   /// design.
-  [[nodiscard]] Sample reweighted(Vector frequencies) const;
+  [[nodiscard]] EFAKIT_API Sample reweighted(Vector frequencies) const;
 
   /// The same rows under another kind of correlation and policy for gaps. The sample holds its rows.
-  [[nodiscard]] Sample remeasured(Correlation method, Missing missing) const;
+  [[nodiscard]] EFAKIT_API Sample remeasured(Correlation method, Missing missing) const;
 
   /// The same sample with a model's estimates of the means and deviations. Where there are no correlations,
   /// each fit makes its own, and its sample holds them.
-  [[nodiscard]] Sample with_moments(Vector mean, Vector std_dev) const;
+  [[nodiscard]] EFAKIT_API Sample with_moments(Vector mean, Vector std_dev) const;
 
   struct State;
   [[nodiscard]] const State& state() const { return *state_; }
@@ -224,8 +227,8 @@ class Sample {
 class RowsInUse {
  public:
   /// Views `sample`.
-  explicit RowsInUse(const Sample& sample, bool are_known_unchanged = false);
-  ~RowsInUse();
+  EFAKIT_API explicit RowsInUse(const Sample& sample, bool are_known_unchanged = false);
+  EFAKIT_API ~RowsInUse();
   RowsInUse(const RowsInUse&) = delete;
   RowsInUse& operator=(const RowsInUse&) = delete;
 

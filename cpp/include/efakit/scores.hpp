@@ -25,21 +25,21 @@ struct Choices<ScoreMethod> {
 /// is scored from the values that it has, and a row with none gets NaN.
 class Scorer {
  public:
-  explicit Scorer(const Fit& fit, ScoreMethod method = ScoreMethod::regression);
+  EFAKIT_API explicit Scorer(const Fit& fit, ScoreMethod method = ScoreMethod::regression);
   /// Scores whose variances are the eigenvalues.
-  explicit Scorer(const Pca& pca);
+  EFAKIT_API explicit Scorer(const Pca& pca);
 
-  [[nodiscard]] Index n_variables() const;
-  [[nodiscard]] Index n_scores() const;
+  [[nodiscard]] EFAKIT_API Index n_variables() const;
+  [[nodiscard]] EFAKIT_API Index n_scores() const;
   /// p x m weights for the standardised values, or for the centred ones if the model is in their units.
-  [[nodiscard]] Matrix weights() const;
+  [[nodiscard]] EFAKIT_API Matrix weights() const;
 
   /// n x m scores, on several threads if the rows are many. If the sample has no means, those of `data`
   /// stand in for them.
-  [[nodiscard]] Matrix scores(DataView data) const;
+  [[nodiscard]] EFAKIT_API Matrix scores(DataView data) const;
   /// Writes each row's m scores in turn to `out`, on the calling thread. Complete rows allocate nothing.
   /// Throws InputError if the sample has no means.
-  void score_into(DataView data, std::span<double> out) const;
+  EFAKIT_API void score_into(DataView data, std::span<double> out) const;
 
  private:
   class State;
@@ -47,11 +47,12 @@ class Scorer {
 };
 
 /// These make a Scorer for one use.
-[[nodiscard]] Matrix score_weights(const Fit& fit, ScoreMethod method = ScoreMethod::regression);
-[[nodiscard]] Matrix scores(const Fit& fit, DataView data, ScoreMethod method = ScoreMethod::regression);
-[[nodiscard]] Matrix scores(const Pca& pca, DataView data);
+[[nodiscard]] EFAKIT_API Matrix score_weights(const Fit& fit, ScoreMethod method = ScoreMethod::regression);
+[[nodiscard]] EFAKIT_API Matrix scores(const Fit& fit, DataView data,
+                                       ScoreMethod method = ScoreMethod::regression);
+[[nodiscard]] EFAKIT_API Matrix scores(const Pca& pca, DataView data);
 
 /// Each factor's correlation with the regression score of a complete row, under the model.
-[[nodiscard]] Vector determinacy(const Fit& fit);
+[[nodiscard]] EFAKIT_API Vector determinacy(const Fit& fit);
 
 }  // namespace efakit

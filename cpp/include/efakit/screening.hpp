@@ -50,10 +50,10 @@ struct Screening {
 };
 
 /// Throws InputError unless the sample holds its rows.
-[[nodiscard]] Screening screen_items(const Sample& sample);
-[[nodiscard]] Screening screen_items(const Fit& fit);
+[[nodiscard]] EFAKIT_API Screening screen_items(const Sample& sample);
+[[nodiscard]] EFAKIT_API Screening screen_items(const Fit& fit);
 
 /// Whether the sample holds rows, more than its variables, and most of those are items with few categories.
-[[nodiscard]] bool is_questionnaire(const Sample& sample);
+[[nodiscard]] EFAKIT_API bool is_questionnaire(const Sample& sample);
 
 }  // namespace efakit

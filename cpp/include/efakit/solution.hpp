@@ -8,7 +8,7 @@
 namespace efakit {
 
 /// diag(L Phi L')
-[[nodiscard]] Vector communalities(const Fit& fit);
+[[nodiscard]] EFAKIT_API Vector communalities(const Fit& fit);
 
 /// The variance of each factor or component, as a share of the variables' total and summed in order.
 struct Shares {
@@ -16,24 +16,24 @@ struct Shares {
   Vector cumulative;
 };
 
-[[nodiscard]] Shares shares(const Vector& variance, const Sample& sample, bool standardize);
+[[nodiscard]] EFAKIT_API Shares shares(const Vector& variance, const Sample& sample, bool standardize);
 
 /// eigenvalues(fit.sample) in the fit's units. A stored fit keeps them even where it has no matrix.
-[[nodiscard]] Vector eigenvalues(const Fit& fit);
+[[nodiscard]] EFAKIT_API Vector eigenvalues(const Fit& fit);
 
 /// Sigma = L Phi L' + Psi
-[[nodiscard]] Matrix reproduced(const Fit& fit);
+[[nodiscard]] EFAKIT_API Matrix reproduced(const Fit& fit);
 /// The analysed matrix less Sigma.
-[[nodiscard]] Matrix residuals(const Fit& fit);
+[[nodiscard]] EFAKIT_API Matrix residuals(const Fit& fit);
 
 /// For each row, the column of its largest absolute loading.
-[[nodiscard]] std::vector<Index> groups(const Matrix& loadings);
+[[nodiscard]] EFAKIT_API std::vector<Index> groups(const Matrix& loadings);
 
 /// The factors on which nothing loads, because fewer reproduce the matrix.
-[[nodiscard]] std::vector<Index> empty_factors(const Matrix& loadings);
+[[nodiscard]] EFAKIT_API std::vector<Index> empty_factors(const Matrix& loadings);
 
 /// Throws InputError unless the members of a fit that was put together by hand, or read from storage,
 /// agree with one another and with its sample.
-void validate(const Fit& fit);
+EFAKIT_API void validate(const Fit& fit);
 
 }  // namespace efakit

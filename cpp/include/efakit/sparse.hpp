@@ -34,10 +34,10 @@ class SparseView {
 };
 
 /// The scores of sparse rows, by a Scorer of the same model. A Pearson sample's cost O(m) for each entry.
-[[nodiscard]] Matrix scores(const Fit& fit, const Scorer& scorer, const SparseView& data);
-[[nodiscard]] Matrix scores(const Pca& pca, const Scorer& scorer, const SparseView& data);
+[[nodiscard]] EFAKIT_API Matrix scores(const Fit& fit, const Scorer& scorer, const SparseView& data);
+[[nodiscard]] EFAKIT_API Matrix scores(const Pca& pca, const Scorer& scorer, const SparseView& data);
 
 /// As for dense rows (efakit/likelihood.hpp), of which it writes out a few at a time.
-[[nodiscard]] Vector log_likelihoods(const Fit& fit, const SparseView& data);
+[[nodiscard]] EFAKIT_API Vector log_likelihoods(const Fit& fit, const SparseView& data);
 
 }  // namespace efakit

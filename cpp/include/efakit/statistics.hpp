@@ -38,6 +38,6 @@ struct Statistics {
   std::string note;
 };
 
-[[nodiscard]] Statistics statistics(const Fit& fit);
+[[nodiscard]] EFAKIT_API Statistics statistics(const Fit& fit);
 
 }  // namespace efakit

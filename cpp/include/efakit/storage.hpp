@@ -38,7 +38,7 @@ struct Labels {
 };
 
 /// Throws InputError unless they suit so many variables and factors.
-void validate(const Labels& labels, Index n_variables, Index n_factors);
+EFAKIT_API void validate(const Labels& labels, Index n_variables, Index n_factors);
 
 struct DetachOptions {
   /// Keep the correlation matrix of over 600 variables too. Residuals need it, and so do new fits, and the
@@ -53,7 +53,7 @@ struct DetachOptions {
 
 /// The fit as it would be after save() and load(). It no longer views the rows, and keeps the results that
 /// need them. A fit that was loaded or detached is returned as it is.
-[[nodiscard]] Fit detach(const Fit& fit, const DetachOptions& options = {});
+[[nodiscard]] EFAKIT_API Fit detach(const Fit& fit, const DetachOptions& options = {});
 
 template <class T>
 struct Stored {
@@ -62,17 +62,19 @@ struct Stored {
 };
 
 /// Saves detach(fit). Throws InputError if the labels do not suit it.
-[[nodiscard]] std::string save(const Fit& fit, const Labels& labels = {}, Encoding encoding = Encoding::json);
+[[nodiscard]] EFAKIT_API std::string save(const Fit& fit, const Labels& labels = {},
+                                          Encoding encoding = Encoding::json);
 /// Throws InputError, of Kind::damaged, unless `stored` is a sound fit in a format that this release knows.
-[[nodiscard]] Stored<Fit> load(std::string_view stored, Encoding encoding = Encoding::json);
+[[nodiscard]] EFAKIT_API Stored<Fit> load(std::string_view stored, Encoding encoding = Encoding::json);
 
 /// The same for a sample without its rows. It keeps its matrix, unless it is_matrix_free().
-[[nodiscard]] std::string save(const Sample& sample, const Labels& labels = {},
-                               Encoding encoding = Encoding::json);
-[[nodiscard]] Stored<Sample> load_sample(std::string_view stored, Encoding encoding = Encoding::json);
+[[nodiscard]] EFAKIT_API std::string save(const Sample& sample, const Labels& labels = {},
+                                          Encoding encoding = Encoding::json);
+[[nodiscard]] EFAKIT_API Stored<Sample> load_sample(std::string_view stored,
+                                                    Encoding encoding = Encoding::json);
 
 /// The same for options, whose ranges are checked when they are used.
-[[nodiscard]] std::string save(const FitOptions& options, Encoding encoding = Encoding::json);
-[[nodiscard]] FitOptions load_options(std::string_view stored, Encoding encoding = Encoding::json);
+[[nodiscard]] EFAKIT_API std::string save(const FitOptions& options, Encoding encoding = Encoding::json);
+[[nodiscard]] EFAKIT_API FitOptions load_options(std::string_view stored, Encoding encoding = Encoding::json);
 
 }  // namespace efakit

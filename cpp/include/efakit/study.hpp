@@ -41,29 +41,30 @@ struct Study {
 /// For data whose kind of correlation was left unsaid: the same rows under polychoric or mixed correlations,
 /// with a finding that says so, if many items are binary, short or very skewed and the options allow it.
 /// Otherwise `sample` itself.
-[[nodiscard]] Sample with_suitable_correlation(const Sample& sample, const FitOptions& options = {});
+[[nodiscard]] EFAKIT_API Sample with_suitable_correlation(const Sample& sample,
+                                                          const FitOptions& options = {});
 
 /// Tests the sample, counts its factors by every rule that its size allows, and fits them.
-[[nodiscard]] Study analyze(const Sample& sample, const StudyOptions& options = {});
+[[nodiscard]] EFAKIT_API Study analyze(const Sample& sample, const StudyOptions& options = {});
 
 /// The same for complete rows, under the correlation that suits them. The study views `data`.
-[[nodiscard]] Study analyze(DataView data, const StudyOptions& options = {});
+[[nodiscard]] EFAKIT_API Study analyze(DataView data, const StudyOptions& options = {});
 
 /// Those of the sample and of the rotation's options, and then the result's own.
-[[nodiscard]] Findings findings(const Fit& fit);
-[[nodiscard]] Findings findings(const Pca& pca);
+[[nodiscard]] EFAKIT_API Findings findings(const Fit& fit);
+[[nodiscard]] EFAKIT_API Findings findings(const Pca& pca);
 
 /// What fitting brought to light: the fallbacks, a solver that stopped early, Heywood cases, empty factors.
-[[nodiscard]] Findings own_findings(const Fit& fit);
-[[nodiscard]] Findings own_findings(const Pca& pca);
+[[nodiscard]] EFAKIT_API Findings own_findings(const Fit& fit);
+[[nodiscard]] EFAKIT_API Findings own_findings(const Pca& pca);
 
 /// A target that specifies too little.
-[[nodiscard]] Findings findings(const Rotation& rotation);
+[[nodiscard]] EFAKIT_API Findings findings(const Rotation& rotation);
 
 /// A rotation that did not converge.
-[[nodiscard]] Findings findings(const Rotated& rotated, const Rotation& rotation);
+[[nodiscard]] EFAKIT_API Findings findings(const Rotated& rotated, const Rotation& rotation);
 
 /// Of scoring rows that are not the sample's own.
-[[nodiscard]] Findings scoring_findings(const Sample& sample);
+[[nodiscard]] EFAKIT_API Findings scoring_findings(const Sample& sample);
 
 }  // namespace efakit

@@ -22,12 +22,13 @@ struct ScaleKey {
 };
 
 /// Whether the first factor is a general one, as under a bifactor rotation of three or more.
-[[nodiscard]] bool has_general_factor(const Fit& fit);
+[[nodiscard]] EFAKIT_API bool has_general_factor(const Fit& fit);
 
 /// An item belongs to the factor of its largest standardised loading, if that reaches `min_loading`, and is
 /// keyed by its sign. A general factor has every item, and the others are group factors. Unset, `min_loading`
 /// is 0.3, or 0.2 for group factors.
-[[nodiscard]] std::vector<ScaleKey> scale_keys(const Fit& fit, std::optional<double> min_loading = {});
+[[nodiscard]] EFAKIT_API std::vector<ScaleKey> scale_keys(const Fit& fit,
+                                                          std::optional<double> min_loading = {});
 
 struct SubscaleOptions {
   /// As in scale_keys.
@@ -69,12 +70,13 @@ struct Subscales {
   bool is_robust = false;
 };
 
-[[nodiscard]] Subscales subscales(const Fit& fit, const SubscaleOptions& options = {});
+[[nodiscard]] EFAKIT_API Subscales subscales(const Fit& fit, const SubscaleOptions& options = {});
 
 /// Of the general factor and the group factors of the fit's Schmid-Leiman solution, which has these loadings
 /// and reversed these items.
-[[nodiscard]] Subscales subscales(const Fit& fit, const Matrix& schmid_leiman_loadings,
-                                  const std::vector<Index>& reversed, const SubscaleOptions& options = {});
+[[nodiscard]] EFAKIT_API Subscales subscales(const Fit& fit, const Matrix& schmid_leiman_loadings,
+                                             const std::vector<Index>& reversed,
+                                             const SubscaleOptions& options = {});
 
 enum class ScaleScore : unsigned char { mean, sum };
 
@@ -95,7 +97,7 @@ struct ScaleScoreOptions {
 };
 
 /// A column for each key, and a row for each row of `data`, which has the sample's variables.
-[[nodiscard]] Matrix scale_scores(const Sample& sample, const std::vector<ScaleKey>& keys, DataView data,
-                                  const ScaleScoreOptions& options = {});
+[[nodiscard]] EFAKIT_API Matrix scale_scores(const Sample& sample, const std::vector<ScaleKey>& keys,
+                                             DataView data, const ScaleScoreOptions& options = {});
 
 }  // namespace efakit

@@ -19,14 +19,15 @@ struct StandardErrors {
 /// Sandwich errors of ML, ULS, principal axis, GLS and DWLS, or under normal theory those of ML from the
 /// expected information. They allow for the estimated standard deviations, the normalisation and the
 /// rotation. Throws InputError, saying why, where the theory does not hold.
-[[nodiscard]] StandardErrors standard_errors(const Fit& fit);
+[[nodiscard]] EFAKIT_API StandardErrors standard_errors(const Fit& fit);
 
 /// Lower and upper limits of the factor correlations. They allow for the rotation's bias toward 0, which
 /// leaves the estimate plus or minus its standard errors short of `level`. Throws as standard_errors() does.
-[[nodiscard]] std::pair<Matrix, Matrix> factor_correlation_interval(const Fit& fit, double level = 0.95);
+[[nodiscard]] EFAKIT_API std::pair<Matrix, Matrix> factor_correlation_interval(const Fit& fit,
+                                                                               double level = 0.95);
 
 /// Whether standard_errors() takes so little, a few hundredths of a second, that a stored fit may keep them.
-[[nodiscard]] bool errors_are_cheap(const Fit& fit);
+[[nodiscard]] EFAKIT_API bool errors_are_cheap(const Fit& fit);
 
 /// Each matrix has a column for every replicate that succeeded, holding its values column by column.
 struct Replicates {
@@ -50,7 +51,8 @@ struct Bootstrap {
 
 /// Refits `fit` to resamples of its rows, and aligns each solution with it. A sample without rows
 /// needs n_obs, and is redrawn from the Wishart distribution.
-[[nodiscard]] Bootstrap bootstrap(const Fit& fit, Index n_replications = 1000, std::uint64_t seed = 0);
+[[nodiscard]] EFAKIT_API Bootstrap bootstrap(const Fit& fit, Index n_replications = 1000,
+                                             std::uint64_t seed = 0);
 
 struct Interval {
   Vector lower;
@@ -58,11 +60,11 @@ struct Interval {
 };
 
 /// The central `level` of each row of one of the matrices of Replicates.
-[[nodiscard]] Interval percentile_interval(DataView replicates, double level = 0.95);
+[[nodiscard]] EFAKIT_API Interval percentile_interval(DataView replicates, double level = 0.95);
 
 /// For correlations: each estimate, plus or minus the distance from it that holds `level` of its replicates
 /// (Hall 1988). Factor correlations are biased toward 0, and percentile limits would double that bias.
-[[nodiscard]] Interval symmetric_interval(DataView replicates, const Matrix& correlations,
-                                          double level = 0.95);
+[[nodiscard]] EFAKIT_API Interval symmetric_interval(DataView replicates, const Matrix& correlations,
+                                                     double level = 0.95);
 
 }  // namespace efakit

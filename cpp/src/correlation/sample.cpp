@@ -44,19 +44,29 @@ const Vector& divisors_of(const Sample::State& state) {
   return state.divisors.empty() ? state.summary.std_dev : state.divisors;
 }
 
-}  // namespace
-
-Sample::Sample(DataView data, SampleOptions options) {
+/// `owner` holds what `data` views, or is null.
+std::shared_ptr<const Sample::State> state_of_rows(DataView data, SampleOptions options,
+                                                   std::shared_ptr<const Matrix> owner) {
   check_shape(data);
-  auto state = std::make_shared<State>();
+  auto state = std::make_shared<Sample::State>();
   state->summary.missing_codes = options.missing_codes.value_or(Vector());
-  if (std::optional<Matrix> copy = without_codes(data, state->summary.missing_codes))
-    state->own_data = std::make_shared<const Matrix>(*std::move(copy));
+  std::optional<Matrix> copy = without_codes(data, state->summary.missing_codes);
+  state->own_data = copy ? std::make_shared<const Matrix>(*std::move(copy)) : std::move(owner);
   state->data = state->own_data ? DataView(*state->own_data) : data;
   state->options = std::move(options);
   summarize_data(*state);
   seal_rows(*state);
-  state_ = std::move(state);
+  return state;
+}
+
+}  // namespace
+
+Sample::Sample(DataView data, SampleOptions options)
+    : state_(state_of_rows(data, std::move(options), nullptr)) {}
+
+Sample Sample::owning(Matrix rows, SampleOptions options) {
+  const auto kept = std::make_shared<const Matrix>(std::move(rows));
+  return Sample(state_of_rows(*kept, std::move(options), kept));
 }
 
 Sample Sample::remeasured(Correlation method, Missing missing) const {

@@ -82,19 +82,16 @@ Sample select(const Sample& sample, const std::vector<Index>& variables, bool ke
   const std::optional<DataView> data = sample.data();
   if (!data) return block_of(sample, variables);
 
-  auto columns = std::make_shared<Matrix>(columns_of(*data, variables));
+  Matrix columns = columns_of(*data, variables);
   if (keeps_rows && sample.summary().missing == Missing::listwise) {
     for (Index row = 0; const double weight : sample.row_weights()) {
-      if (weight == 0) map(*columns).row(row).setConstant(not_a_number);
+      if (weight == 0) map(columns).row(row).setConstant(not_a_number);
       ++row;
     }
   }
   SampleOptions options = sample.options();
   keep_only(options.labels, variables);
-  Sample selected(*columns, std::move(options));
-  // Nobody shares the new state yet, and the copy has no missing codes left for it to replace.
-  const_cast<Sample::State&>(selected.state()).own_data = std::move(columns);
-  return selected;
+  return Sample::owning(std::move(columns), std::move(options));
 }
 
 }  // namespace efakit

@@ -32,7 +32,7 @@ struct Lanes {
     friend Lanes select(Mask mask, Lanes yes, Lanes no) {
       return of(Eigen::internal::pselect(mask.bits, yes.packet, no.packet));
     }
-    friend bool any(Mask mask) { return sum(select(mask, 1, 0)) > 0; }
+    friend bool any(Mask mask) { return Eigen::internal::predux_any(mask.bits); }
     friend bool all(Mask mask) { return !any(!mask); }
     friend bool lane(Mask mask, int index) { return lane(select(mask, 1, 0), index) > 0; }
   };

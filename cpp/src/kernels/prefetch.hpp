@@ -11,6 +11,8 @@ namespace efakit {
 inline void prefetch([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
   __builtin_prefetch(address, 0, 2);
+#elif defined(EIGEN_VECTORIZE_SSE)
+  _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T1);
 #endif
 }
 

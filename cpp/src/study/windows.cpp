@@ -33,15 +33,6 @@ void check_length(std::size_t length, const char* name, Index n_rows) {
                                        std::to_string(n_rows) + " rows. Give one for each row of the data.");
 }
 
-/// A sample that keeps its own copy of the rows alive.
-Sample owning(Matrix rows, SampleOptions options) {
-  auto kept = std::make_shared<const Matrix>(std::move(rows));
-  Sample sample(DataView(*kept), std::move(options));
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): nothing else has seen the state yet.
-  const_cast<Sample::State&>(sample.state()).own_data = std::move(kept);
-  return sample;
-}
-
 }  // namespace
 
 class Windows::Series {
@@ -99,7 +90,7 @@ class Windows::Series {
       for (Index i = 0; i < rows.rows(); ++i) copy(i, k) = rows(i, j);
       ++k;
     }
-    return owning(std::move(copy), std::move(options));
+    return Sample::owning(std::move(copy), std::move(options));
   }
 
  private:
