@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime, timezone
-from io import BytesIO
+from io import BytesIO, TextIOWrapper
 from itertools import count
 from typing import Any, BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from .._findings import InputError
 from .._optional import require
@@ -23,6 +23,8 @@ _LINES = tuple(side - 2 * _MARGIN for side in _PAGE)
 _TALLEST_FIGURE = 660
 # Pages are cheap, so Word shows tables whole up to this size: a ranking of cities, or 50 correlations.
 _ROWS, _COLUMNS = 500, 50
+# It holds the place of a table until the file is written.
+_PLACE = "<w:tbl/>"
 _LATIN, _SONG, _HEI = "Times New Roman", "SimSun", "SimHei"
 # By name: the size, the Chinese font, whether it is bold, and the space before and after.
 _STYLES = {
@@ -54,7 +56,7 @@ def write(content: Page, path: File | BinaryIO, figures: Iterable[Any]) -> None:
             fitted = Fitted(grid, _LINES)
             document.turn_for(fitted.line)
             document.caption(say("table"), next(numbers), grid.title)
-            document.extend(fitted.blocks())
+            document.table(fitted.markup())
         else:
             document.paragraph(grid.title, "Caption")
         for note in grid.notes:
@@ -63,7 +65,7 @@ def write(content: Page, path: File | BinaryIO, figures: Iterable[Any]) -> None:
             document.picture(image)
     for image in images:
         document.picture(image)
-    document.file.save(os.fspath(path) if isinstance(path, os.PathLike) else path)
+    document.save(path)
 
 
 def _figure_of(source: Any) -> Any:
@@ -79,6 +81,7 @@ class _Document:
         self.file = require("docx", "word").Document()
         self._xml, self._points = require("docx.oxml", "word"), require("docx.shared", "word").Pt
         self._is_chinese = language == "zh"
+        self._tables: list[Iterable[str]] = []
         about = self.file.core_properties
         about.title, about.author, about.comments = title, "", ""
         about.created = about.modified = datetime.now(timezone.utc)
@@ -116,11 +119,23 @@ class _Document:
         paragraph._element.append(self._parsed(field))
         paragraph.add_run(f"  {title}")
 
-    def extend(self, blocks: Iterable[Sequence[str]]) -> None:
-        """Each is an element and then its further children. lxml moves a large tree in quadratic time."""
-        for markup, *children in blocks:
-            self.file.element.body.sectPr.addprevious(element := self._parsed(markup))
-            element.extend(map(self._parsed, children))
+    def table(self, markup: Iterable[str]) -> None:
+        self.file.element.body.sectPr.addprevious(self._parsed(_PLACE))
+        self._tables.append(markup)
+
+    def save(self, path: File | BinaryIO) -> None:
+        """The tables' rows go straight into the file. As a tree they would take kilobytes for each cell."""
+        self.file.save(draft := BytesIO())
+        with ZipFile(draft) as parts, ZipFile(path, "w", ZIP_DEFLATED) as final:
+            for name in parts.namelist():
+                if name != self.file.part.partname.membername:
+                    final.writestr(name, parts.read(name))
+                    continue
+                with TextIOWrapper(final.open(name, "w"), "utf-8", newline="") as body:
+                    between = parts.read(name).decode().split(_PLACE)
+                    for text, table in zip(between, [*self._tables, ()], strict=True):
+                        body.write(text)
+                        body.writelines(table)
 
     def picture(self, image: bytes) -> None:
         self.turn_for(_LINES[0])

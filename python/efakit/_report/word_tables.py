@@ -39,7 +39,7 @@ class Fitted:
             if least_room(self._widths[0], room) + sum(self._widths[1:]) <= room:
                 break
 
-    def blocks(self) -> Iterator[list[str]]:
+    def markup(self) -> Iterator[str]:
         """A table for each panel, with an empty paragraph between them."""
         line, first = self.line / self._scale, 1
         for part, (room, *own) in panels(self._grid, self._widths, line):
@@ -47,8 +47,8 @@ class Fitted:
             widths = [self._scale * (each + spare) for each in (room, *own)]
             contents = [self._scale * each for each in self._contents[first : first + len(own)]]
             if first > 1:
-                yield [f"<w:p><w:pPr>{self._style}</w:pPr></w:p>"]
-            yield _table(part, widths, contents, self._style)
+                yield f"<w:p><w:pPr>{self._style}</w:pPr></w:p>"
+            yield from _table(part, widths, contents, self._style)
             first += len(own)
 
 
@@ -56,8 +56,7 @@ def _least(heading: str) -> float:
     return max(map(points, wrapped(heading, _NARROWEST_HEADING)))
 
 
-def _table(grid: Grid, widths: list[float], contents: Sequence[float], style: str) -> list[str]:
-    """The empty table, and its rows."""
+def _table(grid: Grid, widths: list[float], contents: Sequence[float], style: str) -> Iterator[str]:
     # Numbers align at the right, and as a block stand under their heading. They have room to their left, so
     # that none breaks if a wider font stands in for Times.
     sides = [""] + [
@@ -65,22 +64,22 @@ def _table(grid: Grid, widths: list[float], contents: Sequence[float], style: st
         '<w:jc w:val="right"/>'
         for room, content in zip(widths[1:], contents, strict=True)
     ]
-    rows = _head(grid, widths, style + "<w:keepNext/>")
+    margins = "".join(f'<w:{side} w:w="{_twips(_GAP / 2)}" w:type="dxa"/>' for side in ("left", "right"))
+    columns = "".join(f'<w:gridCol w:w="{_twips(room)}"/>' for room in widths)
+    yield (
+        f'<w:tbl><w:tblPr><w:tblW w:w="{sum(map(_twips, widths))}" w:type="dxa"/><w:jc w:val="center"/>'
+        f"<w:tblBorders>{_rule('top', _THICK)}{_rule('bottom', _THICK)}</w:tblBorders>"
+        f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{margins}</w:tblCellMar></w:tblPr>'
+        f"<w:tblGrid>{columns}</w:tblGrid>"
+    )
+    yield from _head(grid, widths, style + "<w:keepNext/>")
     for i, cells in enumerate(grid.rows):
         # A last row keeps with its notes, and never stands alone.
         keeps = len(grid.rows) < _ROWS_ON_A_PAGE or i < 2 or i >= len(grid.rows) - 2
         layout = style + "<w:keepNext/>" * keeps + f'<w:spacing w:before="{_twips(_GAP)}"/>' * (i == grid.gap)
         parts = zip(cells, widths, sides, strict=True)
-        rows.append(_row([_cell(_text(c), room, layout + side, bold=c.bold) for c, room, side in parts]))
-    margins = "".join(f'<w:{side} w:w="{_twips(_GAP / 2)}" w:type="dxa"/>' for side in ("left", "right"))
-    columns = "".join(f'<w:gridCol w:w="{_twips(room)}"/>' for room in widths)
-    frame = (
-        f'<w:tbl><w:tblPr><w:tblW w:w="{sum(map(_twips, widths))}" w:type="dxa"/><w:jc w:val="center"/>'
-        f"<w:tblBorders>{_rule('top', _THICK)}{_rule('bottom', _THICK)}</w:tblBorders>"
-        f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{margins}</w:tblCellMar></w:tblPr>'
-        f"<w:tblGrid>{columns}</w:tblGrid></w:tbl>"
-    )
-    return [frame, *rows]
+        yield _row([_cell(_text(c), room, layout + side, bold=c.bold) for c, room, side in parts])
+    yield "</w:tbl>"
 
 
 def _head(grid: Grid, widths: list[float], layout: str) -> list[str]:
