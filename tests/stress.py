@@ -1,5 +1,7 @@
 """Seeded awkward problems through every method and rotation, each checked against the dense route.
 
+Some fits then go on by one of stress_routes.py.
+
 As a script: python tests/stress.py [problems] [first seed]
 """
 
@@ -9,6 +11,7 @@ from collections import Counter
 
 import numpy as np
 from definitions import bounds_of, distance_from_minimum
+from stress_routes import FOR_ANY, FOR_ROWS
 from support import draw, implied, model_loadings
 
 import efakit as ek
@@ -36,6 +39,7 @@ KINDS = (
 )
 MATRICES = ("indefinite", "tied", "exact")
 N_OF_MATRICES = 200
+SHARE_THAT_GO_ON = 0.4
 
 
 def awkward_input(kind, rng):
@@ -166,6 +170,17 @@ def check_refusal(error, sample, description, options):
     assert error.kind in deserved, f"refused as {error.kind}, with cause for {deserved or None}: {error}"
 
 
+def go_on(fit, values, options, rng):
+    routes = FOR_ANY if fit.sample.data is None else FOR_ROWS
+    route = routes[rng.integers(len(routes))]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            route(fit, values, options, rng)
+        except Exception as error:
+            raise AssertionError(f"{route.__name__}, {fit!r}: {type(error).__name__}: {error}") from error
+
+
 def run(seed):
     """The outcome of one problem. Raises AssertionError if it is not an acceptable one."""
     rng, kind = np.random.default_rng(seed), KINDS[seed % len(KINDS)]
@@ -181,6 +196,8 @@ def run(seed):
             return "refused"
     check(fit, {warning.category for warning in caught})
     if fit.converged:
+        if rng.random() < SHARE_THAT_GO_ON:
+            go_on(fit, values, options, rng)
         return "verified"
     stage = (
         "rotation" if fit._core.extraction.converged else "alpha" if fit.method == "alpha" else "extraction"
