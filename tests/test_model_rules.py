@@ -92,6 +92,18 @@ def test_nest_thresholds_are_those_of_the_model(correlation):
     assert found.threshold[3] == pytest.approx(np.quantile(fourth, 0.9), abs=fourth.std() + shift)
 
 
+def test_nest_answers_its_limit_if_so_many_pass():
+    assert [ek.nest(DATA, max_factors=most).n_factors for most in (2, 3, 5)] == [2, 3, 3]
+
+
+def test_cv_looks_no_further_than_a_count_that_is_far_worse():
+    rng = np.random.default_rng(0)
+    found = ek.cross_validate(
+        rng.normal(size=(60, 2)) @ rng.normal(size=(2, 900)) + rng.normal(size=(60, 900))
+    )
+    assert (found.n_factors, list(found.counts)) == (2, [0, 1, 2, 3])
+
+
 def test_nest_stops_among_many_variables():
     rng = np.random.default_rng(0)
     data = 0.4 * rng.normal(size=(40, 6)) @ rng.normal(size=(6, 300)) + rng.normal(size=(40, 300))

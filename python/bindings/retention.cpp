@@ -89,11 +89,12 @@ void register_retention(py::module_& module) {
       py::arg("sample"), py::arg("n_threads"));
   module.def(
       "nest",
-      [](const Sample& sample, const ParallelOptions& options, Threads n_threads) {
-        return compute([&] { return nest(sample, {options.n_replications, options.quantile, options.seed}); },
-                       n_threads);
+      [](const Sample& sample, const ParallelOptions& options, std::optional<Index> max_factors,
+         Threads n_threads) {
+        const NestOptions chosen{options.n_replications, options.quantile, options.seed, max_factors};
+        return compute([&] { return nest(sample, chosen); }, n_threads);
       },
-      py::arg("sample"), py::arg("options"), py::arg("n_threads"));
+      py::arg("sample"), py::arg("options"), py::arg("max_factors"), py::arg("n_threads"));
   module.def(
       "hull",
       [](const Sample& sample, std::optional<Index> max_factors, std::uint64_t seed, Threads n_threads) {

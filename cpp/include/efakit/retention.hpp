@@ -90,6 +90,9 @@ struct NestOptions {
   Index n_replications = 1000;
   double quantile = 0.95;
   std::uint64_t seed = 0;
+  /// It answers this many if they all pass. If unset, it throws InputError where it would have to go on
+  /// testing past 20 factors after a second or two of work.
+  std::optional<Index> most_factors;
 };
 
 struct Nest {

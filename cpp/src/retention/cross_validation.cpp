@@ -38,6 +38,8 @@ constexpr Message fold_refused{"rule_does_not_hold", Kind::undefined,
                                "留出部分个案后，该样本无法分析。{reason}"};
 
 constexpr Index tries_past_best = 2;
+// One try suffices if it falls this many standard errors short. Surplus factors are the slowest to fit.
+constexpr double decisive_shortfall = 10;
 
 struct Fold {
   Sample training;
@@ -169,9 +171,12 @@ using Trials = std::map<Index, Trial>;
 
 /// The count to try next, or 0. Counts grow by a quarter until the best is well behind, and then the gaps on
 /// either side of it are halved.
-Index next_count(const Trials& trials, Trials::const_iterator best, Index most) {
+Index next_count(const std::vector<Fold>& folds, const Trials& trials, Trials::const_iterator best,
+                 Index most) {
   const Index last = trials.rbegin()->first;
-  if (last < most && std::distance(best, trials.end()) <= tries_past_best)
+  const VectorXd shortfall = best->second.parts - trials.rbegin()->second.parts;
+  const bool is_past = shortfall.sum() > decisive_shortfall * standard_error(folds, shortfall);
+  if (last < most && !is_past && std::distance(best, trials.end()) <= tries_past_best)
     return std::min(last + std::max<Index>(last / 4, 1), most);
   const Index below = best == trials.begin() ? 0 : best->first - std::prev(best)->first;
   const Index above = std::next(best) == trials.end() ? 0 : std::next(best)->first - best->first;
@@ -195,7 +200,7 @@ CrossValidation cross_validate(const Sample& sample, const CrossValidationOption
 
   Trials trials{{0, try_count(folds, 0, std::vector<Vector>(folds.size()))}};
   auto best = trials.cbegin();
-  while (const Index count = next_count(trials, best, most)) {
+  while (const Index count = next_count(folds, trials, best, most)) {
     const Trial& fewer = std::prev(trials.lower_bound(count))->second;
     const auto tried = trials.emplace(count, try_count(folds, count, fewer.uniquenesses)).first;
     if (tried->second.parts.sum() > best->second.parts.sum()) best = tried;

@@ -36,8 +36,15 @@ constexpr Message too_wide_to_resample{
 
 constexpr Message nest_cut_short{
     "rule_cut_short", Kind::undefined,
-    "To save time, NEST stopped at {n_factors} factors, all of which passed. efakit.nest finishes it.",
-    "为节省时间，NEST 止于 {n_factors} 个因子，此前的因子均通过了检验。efakit.nest 可完成全部检验。"};
+    "To save time, NEST stopped at {n_factors} factors, all of which passed. efakit.nest goes on if it is "
+    "given max_factors.",
+    "为节省时间，NEST 止于 {n_factors} 个因子，此前的因子均通过了检验。为 efakit.nest 指定 max_factors "
+    "可继续检验。"};
+
+// Real data of hundreds of variables have minor factors that pass by the hundred, and take minutes. So past
+// this many factors NEST goes on unasked only while it has cost fewer multiplications than this.
+constexpr Index many_factors = 20;
+constexpr double patience = 1e11;
 
 constexpr Index first_round = 16;
 
@@ -112,6 +119,7 @@ Threshold threshold_of(const NullModel& model, Index place, double observed, con
 
 Nest nest(const Sample& sample, const NestOptions& options, double most_rounds) {
   validate(ParallelOptions{.n_replications = options.n_replications, .quantile = options.quantile});
+  check_most_factors(options.most_factors);
   const Crew crew;
   const RowsInUse in_use(sample);
   const std::optional<double> n_obs = independent_rows(sample);
@@ -138,17 +146,20 @@ Nest nest(const Sample& sample, const NestOptions& options, double most_rounds) 
   // In multiplications, roughly. A small problem may always take a second or so.
   const double cost_of_draw = unrelated.flops + std::pow(static_cast<double>(unrelated.size), 3);
   const double cost_of_factor = 400 * static_cast<double>(unrelated.size * sample.n_variables());
-  double budget = std::max(most_rounds * static_cast<double>(options.n_replications) * cost_of_draw, 2e10);
+  const double budget =
+      std::max(most_rounds * static_cast<double>(options.n_replications) * cost_of_draw, 2e10);
+  double spent = 0;
   Threshold last{.value = infinity};
-  for (Index& kept = result.n_factors; kept <= most; ++kept) {
+  for (Index& kept = result.n_factors; kept <= most && kept != options.most_factors; ++kept) {
     const double observed = result.observed[kept];
     // More factors only lower the threshold, so an eigenvalue that is clear of the last one needs no test.
     const bool is_clear = observed > last.value + last.margin;
     if (!is_clear) {
-      if (budget < 0) throw InputError(nest_cut_short({{"n_factors", kept}}));
+      const bool is_endless = !options.most_factors && kept >= many_factors && spent > patience;
+      if (is_endless || spent > budget) throw InputError(nest_cut_short({{"n_factors", kept}}));
       last = threshold_of(null_model(kept), kept, observed, options);
-      budget -= (static_cast<double>(last.n_replications) * cost_of_draw) +
-                (static_cast<double>(kept) * cost_of_factor);
+      spent += (static_cast<double>(last.n_replications) * cost_of_draw) +
+               (static_cast<double>(kept) * cost_of_factor);
     }
     result.threshold.push_back(is_clear ? not_a_number : last.value);
     result.n_replications.push_back(is_clear ? 0 : last.n_replications);

@@ -266,6 +266,7 @@ def minimum_average_partial(
 def nest(
     sample: Data,
     *,
+    max_factors: int | None = None,
     n_replications: int = _DEFAULTS.n_replications,
     quantile: float = _DEFAULTS.quantile,
     seed: int = 0,
@@ -275,11 +276,12 @@ def nest(
     """Achim's Next Eigenvalue Sufficiency Test: add factors until their model explains the next eigenvalue.
 
     The options are those of `parallel_analysis`, but an eigenvalue's replications stop short of
-    `n_replications` once it is clearly on one side of its threshold.
+    `n_replications` once it is clearly on one side of its threshold. The answer is `max_factors` if so many
+    pass. Without it, a test that passes 20 factors and has taken a second or two ends with an InputError.
     """
     settings = _options(_DEFAULTS.kind, n_replications, quantile, seed)
     chosen = as_sample(nest, sample, options, n_threads, counts_factors=True)
-    return Nest(chosen._call(_core.nest, settings, n_threads))
+    return Nest(chosen._call(_core.nest, settings, _most(max_factors), n_threads))
 
 
 @listing_options
