@@ -1,5 +1,6 @@
 """The table for a paper."""
 
+import pickle
 import re
 
 import numpy as np
@@ -97,3 +98,22 @@ def test_factor_names_are_in_every_table_but_those_of_the_extraction():
 def test_bad_options_are_named(options):
     with pytest.raises(ek.InputError, match=next(iter(options))):
         FIT.journal_table(**options)
+
+
+def test_a_report_makes_its_table_on_first_use():
+    rows = np.array(SAMPLE.data)
+    kept, edited = ek.analyze(rows, 3), ek.analyze(rows, 3)
+    assert "journal" in kept
+    assert "_errors" not in vars(kept.fit)
+    assert_array_equal(pickle.loads(pickle.dumps(kept))["journal"], kept.fit.journal_table())
+    rows *= 2
+    assert_array_equal(edited["journal"]["F1"], kept["journal"]["F1: Est."])
+
+
+def test_errors_that_would_take_long_are_left_out_or_refused():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(420, 26)) @ rng.normal(size=(26, 400)) + 3 * rng.normal(size=(420, 400))
+    fit = ek.fit(rows, 26, method="uls", rotation=None, n_starts=1)
+    assert fit.journal_table().columns == (*fit.factor_names, "h²")
+    with pytest.raises(ek.InputError, match="over 10000 loadings"):
+        fit.standard_errors()

@@ -18,6 +18,7 @@ void register_report(py::module_& module) {
       [](const Fit& fit) { return compute([&] { return initial_communalities(fit); }); }, "fit"_a);
   module.def("sums_of_squares", &sums_of_squares, "loadings"_a);
   module.def("errors_are_cheap", &errors_are_cheap, "fit"_a);
+  module.def("errors_are_affordable", &errors_are_affordable, "fit"_a);
   module.def("normal_interval", &normal_interval, "estimates"_a, "errors"_a, "level"_a);
   module.def(
       "factor_ranks",

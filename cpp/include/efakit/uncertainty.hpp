@@ -28,6 +28,8 @@ struct StandardErrors {
 
 /// Whether standard_errors() takes so little, a few hundredths of a second, that a stored fit may keep them.
 [[nodiscard]] EFAKIT_API bool errors_are_cheap(const Fit& fit);
+/// Whether it takes at most a few seconds, so that a table may show them unasked.
+[[nodiscard]] EFAKIT_API bool errors_are_affordable(const Fit& fit);
 
 /// Each matrix has a column for every replicate that succeeded, holding its values column by column.
 struct Replicates {

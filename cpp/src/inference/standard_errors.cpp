@@ -36,6 +36,8 @@ constexpr double step_length = 1e-7;
 constexpr Index n_blocks = 16;
 // Half mirror the others, which cancels most of the simulation error in their mean.
 constexpr Index n_draws = 400;
+// Robust errors take about 7 (pm)^3 operations and 32 (pm)^2 bytes: here minutes, and 3 GB.
+constexpr Index most_robust_loadings = 10'000;
 
 [[noreturn]] void refuse(const std::string& reason, std::vector<Index> columns = {}) {
   throw InputError(Kind::undefined,
@@ -82,6 +84,9 @@ std::unique_ptr<SamplingNoise> noise_of(const Fit& fit) {
   }
   if (!fit.converged())
     throw InputError(Kind::undefined, "The fit did not converge, so it has no standard errors.");
+  if (is_robust(fit) && fit.sample.n_variables() * fit.n_factors() > most_robust_loadings)
+    refuse("for over " + std::to_string(most_robust_loadings) +
+           " loadings, where robust ones take many minutes");
   const auto p = static_cast<double>(fit.sample.n_variables());
   const auto m = static_cast<double>(fit.n_factors());
   require_memory((2 * p * p) + (4 * m * m * m * m) + (2 * n_blocks * p * m), "the standard errors");
@@ -191,6 +196,12 @@ MatrixXd draws_from(const SamplingNoise& noise, Index p, Index m, std::uint64_t 
   return draws;
 }
 
+/// In multiplications, roughly.
+double cost_of_robust_errors(const Fit& fit) {
+  const auto size = static_cast<double>(fit.sample.n_variables() * fit.n_factors());
+  return size * size * (fit.sample.summary().n_rows.value_or(0) + (6 * size));
+}
+
 }  // namespace
 
 StandardErrors standard_errors(const Fit& fit) {
@@ -200,9 +211,12 @@ StandardErrors standard_errors(const Fit& fit) {
   return errors_from(*noise, Outcomes(fit, moved(fit, noise->source(0), 0)));
 }
 
-bool errors_are_cheap(const Fit& fit) {
+bool errors_are_cheap(const Fit& fit) { return cost_of_robust_errors(fit) < 2e9; }
+
+bool errors_are_affordable(const Fit& fit) {
+  if (fit.kept && fit.kept->errors) return true;
   const auto size = static_cast<double>(fit.sample.n_variables() * fit.n_factors());
-  return size * size * (fit.sample.summary().n_rows.value_or(0) + (6 * size)) < 2e9;
+  return (is_robust(fit) ? cost_of_robust_errors(fit) : 1000 * size * size) < 2e11;
 }
 
 // Noise in the small loadings makes a rotation shrink the factors' correlations, by an amount of second order

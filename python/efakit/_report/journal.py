@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -55,21 +55,33 @@ def journal_table(
             "bootstrap must be the result of efakit.bootstrap(fit) for this fit.", kind="mismatch"
         )
     level = finite_number(level, "level", "between 0 and 1, such as 0.95")
-    return _table(fit, model_style(fit, language, sort, blank, None, decimals), uncertainty, bootstrap, level)
+    is_at_hand = bootstrap is not None or "_errors" in vars(fit)
+    if uncertainty == "auto" and not is_at_hand and not _core.errors_are_affordable(fit._core):
+        uncertainty = None
+    style = model_style(fit, language, sort, blank, None, decimals)
+    return _table(fit, style, uncertainty, subscales_of(fit, level=level), bootstrap)
 
 
-def in_report(fit: Fit, style: Style, decimals: int | None) -> Table | None:
-    """A report has it if it can be shown whole, and with errors if they take little time."""
+def in_report(
+    fit: Fit, style: Style, decimals: int | None, n_threads: int | None
+) -> Callable[[], Table] | None:
+    """What makes a report's table, if it can be shown whole. It has errors if they take little time."""
     if style.max_rows is not None and len(fit.names) > style.max_rows:
         return None
     own = model_style(fit, style.words.language, style.sort, style.blank, None, decimals or 2)
-    return _table(fit, own, "auto" if _core.errors_are_cheap(fit._core) else None)
+    scales = subscales_of(fit)
+
+    def make() -> Table:
+        with _core.ThreadLimit(n_threads):
+            return _table(fit, own, "auto" if _core.errors_are_cheap(fit._core) else None, scales)
+
+    return make
 
 
 def _table(
-    fit: Fit, style: Style, uncertainty: str | None, bootstrap: Bootstrap | None = None, level: float = 0.95
+    fit: Fit, style: Style, uncertainty: str | None, scales: Subscales, bootstrap: Bootstrap | None = None
 ) -> Table:
-    say, p = style.words, len(fit.names)
+    say, p, level = style.words, len(fit.names), scales.level
     if uncertainty == "auto":
         uncertainty = None
         with suppress(InputError):
@@ -84,7 +96,6 @@ def _table(
         )
     if not reports_structure_variance(fit):
         parts.append(_Rows([say("explained")], 100 * fit.proportion[None], kind="percent"))
-    scales = subscales_of(fit, level=level)
     parts += (reliabilities := _reliabilities(scales, uncertainty == "intervals", say))
 
     labels = [label for part in parts for label in part.labels]

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from .._analyses.adequacy import Adequacy
 from .._analyses.fit_result import Fit
 from .._analyses.retention import ParallelAnalysis
@@ -31,6 +34,8 @@ class Report(Exportable):
     # A report of release 0.1.0 has only the texts.
     findings: tuple[Finding, ...] = ()
     labels: Names | None = None
+    # What makes the last table, until it is needed. Its standard errors can take as long as all the rest.
+    _journal: Callable[[], Table] | None = None
 
     def __init__(
         self,
@@ -43,9 +48,11 @@ class Report(Exportable):
         composite: Composite | None,
         findings: tuple[Finding, ...],
         labels: Names | None,
+        journal: Callable[[], Table] | None,
     ) -> None:
         self._content = page
         self._tables = tables
+        self._journal = journal
         self.sample = sample
         self.adequacy = adequacy
         self.parallel_analysis = parallel_analysis
@@ -62,15 +69,27 @@ class Report(Exportable):
 
     def tables(self) -> dict[str, Table]:
         """The tables, by keys that do not depend on the language."""
+        self._complete()
         return dict(self._tables)
 
     def __getitem__(self, key: str) -> Table:
-        if key not in self._tables:
+        if key not in self._tables and key not in self.tables():
             raise KeyError(f"There is no table {key!r}. The report has {', '.join(self._tables)}.")
         return self._tables[key]
 
     def __contains__(self, key: object) -> bool:
-        return key in self._tables
+        return key in self._tables or (key == "journal" and self._journal is not None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._complete()
+        return vars(self)
 
     def _page(self) -> Page:
+        self._complete()
         return self._content
+
+    def _complete(self) -> None:
+        if (make := self._journal) is not None:
+            self._tables = self._tables | {"journal": make()}
+            self._content = self._content._replace(tables=list(self._tables.values()))
+            self._journal = None

@@ -37,10 +37,10 @@ if TYPE_CHECKING:
 # What was found, the evidence for it, and then the details.
 _ORDER = """loadings factor_correlations composite variance fit reliability retention scree adequacy items
     communalities descriptives correlation_matrix structure unrotated_loadings rotation_matrix
-    score_coefficients journal"""
+    score_coefficients"""
 _SPSS_ORDER = """descriptives correlation_matrix adequacy retention communalities variance scree
     unrotated_loadings loadings rotation_matrix structure factor_correlations fit score_coefficients composite
-    items reliability journal"""
+    items reliability"""
 
 
 @listing_options
@@ -112,6 +112,7 @@ def analyze(
         style, overview = style._replace(words=say), [sample_overview(sample, say)]
         model, ranking = None if study.fit is None else Fit(study.fit, sample), None
         tables: dict[str, Table | None] = {}
+        journal = None
         has_scree = len(study.eigenvalues) > 0
         if model is None:
             variance = initial_variance(study.eigenvalues, sample, settings.standardize, style)
@@ -128,7 +129,7 @@ def analyze(
             model = model if factor_names is None else model.rename(factor_names)
             tables |= fit_tables(model, style, score_method)
             tables |= questionnaire_tables(model, style)
-            tables["journal"] = in_report(model, style, decimals)
+            journal = in_report(model, style, decimals, n_threads)
             if not is_rotated(model):
                 del tables["unrotated_loadings"]
             if is_ranked:
@@ -161,7 +162,7 @@ def analyze(
     plots = {say("scree"): partial(_draw_scree, study.eigenvalues, line, kept, say)} if has_scree else {}
     findings = all_named(study.findings, sample.names)
     page = Page(say, say("title"), overview, say.texts(findings), list(shown.values()), plots)
-    return Report(page, shown, sample, adequacy, parallel, model, ranking, findings, rows)
+    return Report(page, shown, sample, adequacy, parallel, model, ranking, findings, rows, journal)
 
 
 def _in_order(tables: dict[str, Table | None], follows_spss: bool) -> dict[str, Table]:
