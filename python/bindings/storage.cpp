@@ -6,15 +6,29 @@
 #include <utility>
 
 #include "bindings.hpp"
+#include "documents.hpp"
 
 namespace efakit::bindings {
 namespace {
 
 using py::literals::operator""_a;
+using Dictionary = py::typing::Dict<py::str, py::object>;
+using Plain = py::typing::Callable<py::object(py::object)>;
 
 template <class Model>
-py::bytes saved(const Model& model, const Labels& labels, Encoding encoding) {
-  return compute([&] { return save(model, labels, encoding); });
+py::bytes saved(const Model& model, const Labels& labels) {
+  return compute([&] { return save(model, labels, Encoding::msgpack); });
+}
+
+/// `stored` is MessagePack, as in a pickle, or plain values.
+template <class Load>
+auto loaded(const py::object& stored, const Plain& plain, const Load& load) {
+  if (py::isinstance<py::bytes>(stored)) {
+    const auto bytes = stored.cast<std::string_view>();
+    return compute([&] { return load(bytes, Encoding::msgpack); });
+  }
+  const Document document = from_python(stored, plain);
+  return compute([&] { return load(document); });
 }
 
 }  // namespace
@@ -39,31 +53,36 @@ void register_storage(py::module_& module) {
         return compute([&] { return detach(fit, options); });
       },
       "fit"_a, "corr"_a, "statistics"_a, "standard_errors"_a, "eigenvalues"_a);
-  module.def("save_fit", &saved<Fit>, "fit"_a, "labels"_a, "encoding"_a);
-  module.def("save_sample", &saved<Sample>, "sample"_a, "labels"_a, "encoding"_a);
-  module.def("save_options", [](const FitOptions& options) { return py::bytes(save(options)); }, "options"_a);
+  module.def("save_fit", &saved<Fit>, "fit"_a, "labels"_a);
+  module.def("save_sample", &saved<Sample>, "sample"_a, "labels"_a);
+  module.def(
+      "fit_to_dict",
+      [](const Fit& fit, const Labels& labels) {
+        return Dictionary(to_python(compute([&] { return to_document(fit, labels); })));
+      },
+      "fit"_a, "labels"_a);
+  module.def(
+      "options_to_dict",
+      [](const FitOptions& options) { return Dictionary(to_python(to_document(options))); }, "options"_a);
   module.def(
       "load_fit",
-      [](const py::bytes& stored, Encoding encoding) {
-        const std::string_view bytes = stored;
-        auto [fit, labels] = compute([&] { return load(bytes, encoding); });
+      [](const py::object& stored, const Plain& plain) {
+        auto [fit, labels] = loaded(stored, plain, [](const auto&... source) { return load(source...); });
         return std::tuple(Sample(fit.sample), std::move(labels), Fit(fit));
       },
-      "stored"_a, "encoding"_a);
+      "stored"_a, "plain"_a);
   module.def(
       "load_sample",
-      [](const py::bytes& stored, Encoding encoding) {
-        const std::string_view bytes = stored;
-        auto [sample, labels] = compute([&] { return load_sample(bytes, encoding); });
+      [](const py::object& stored, const Plain& plain) {
+        auto [sample, labels] =
+            loaded(stored, plain, [](const auto&... source) { return load_sample(source...); });
         return std::pair(std::move(sample), std::move(labels));
       },
-      "stored"_a, "encoding"_a);
+      "stored"_a, "plain"_a);
   module.def(
       "load_options",
-      [](const py::bytes& stored, Encoding encoding) {
-        return load_options(std::string_view(stored), encoding);
-      },
-      "stored"_a, "encoding"_a);
+      [](const py::object& stored, const Plain& plain) { return load_options(from_python(stored, plain)); },
+      "stored"_a, "plain"_a);
 }
 
 }  // namespace efakit::bindings

@@ -10,6 +10,7 @@
 #include "efakit/conventions.hpp"
 #include "efakit/count.hpp"
 #include "efakit/description.hpp"
+#include "efakit/document.hpp"
 #include "efakit/errors.hpp"
 #include "efakit/execution.hpp"
 #include "efakit/findings.hpp"

@@ -7,6 +7,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <utility>
+#include <variant>
 
 #ifdef __APPLE__
 #include <xlocale.h>
@@ -20,14 +21,17 @@ using Json = nlohmann::json;
 constexpr double endless = std::numeric_limits<double>::infinity();
 // Up to here a double holds every whole number.
 constexpr double largest_whole = 0x1p53;
-// The format has five levels. The library's MessagePack reader recurses, and has no limit of its own.
-constexpr std::size_t deepest = 16;
 
 [[noreturn]] void refuse_document(const std::string& fault) {
   throw InputError(Kind::damaged, "The stored data are damaged: " + fault + ".");
 }
 
-/// Builds a document of bounded depth. It believes no declared size, so memory follows the input's length.
+void check_depth(std::size_t depth) {
+  if (depth >= Document::deepest) refuse_document("they are nested too deeply");
+}
+
+/// Builds a document of bounded depth, since the library's MessagePack reader recurses without a limit.
+/// It believes no declared size, so memory follows the input's length.
 class Builder {
  public:
   explicit Builder(Json& document) : next_(&document) {}
@@ -63,7 +67,7 @@ class Builder {
     return true;
   }
   bool enter(Json container) {
-    if (open_.size() == deepest) refuse_document("they are nested too deeply");
+    check_depth(open_.size());
     put(std::move(container));
     open_.push_back(next_);
     return true;
@@ -132,6 +136,50 @@ void read_numbers(const Json& list, const Node& node, double* values, Index stri
   for (Index i = 0; const Json& each : list.get_ref<const Json::array_t&>())
     values[stride * i++] = number_in(each, node);
 }
+
+Document document_of(const Json& json) {
+  if (json.is_null()) return {};
+  if (json.is_boolean()) return {json.get<bool>()};
+  if (json.is_number_unsigned()) return {json.get<std::uint64_t>()};
+  if (json.is_number()) return {json.get<double>()};
+  if (json.is_string()) return {json.get<std::string>()};
+  if (json.is_object()) {
+    Document::Dictionary members;
+    for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
+      members.keys.push_back(key);
+      members.values.push_back(document_of(value));
+    }
+    return {std::move(members)};
+  }
+  const auto& items = json.get_ref<const Json::array_t&>();
+  if (std::ranges::all_of(items, &Json::is_number_float)) return {Vector(items.begin(), items.end())};
+  Document::List list(items.size());
+  std::ranges::transform(items, list.begin(), document_of);
+  return {std::move(list)};
+}
+
+struct ToJson {
+  std::size_t depth = 0;
+
+  Json operator()(std::monostate /*null*/) const { return nullptr; }
+  Json operator()(const auto& plain) const { return plain; }
+  Json operator()(const Document& inner) const {
+    check_depth(depth);
+    return std::visit(ToJson{depth + 1}, inner.value);
+  }
+  Json operator()(const Document::List& items) const {
+    Json::array_t list(items.size());
+    std::ranges::transform(items, list.begin(), *this);
+    return list;
+  }
+  Json operator()(const Document::Dictionary& members) const {
+    if (members.keys.size() != members.values.size()) refuse_document("a key or its value is missing");
+    Json object = Json::object();
+    for (std::size_t i = 0; i < members.keys.size(); ++i)
+      object[members.keys[i]] = (*this)(members.values[i]);
+    return object;
+  }
+};
 
 }  // namespace
 
@@ -248,6 +296,17 @@ void read(std::string_view stored, Encoding encoding, const std::function<void(N
   [[maybe_unused]] const PlainLocale locale;
   const auto format = encoding == Encoding::json ? Json::input_format_t::json : Json::input_format_t::msgpack;
   Json::sax_parse(stored.data(), stored.data() + stored.size(), &builder, format);
+  describe(Node(document, true));
+}
+
+Document write(const std::function<void(Node)>& describe) {
+  Json document;
+  describe(Node(document, false));
+  return document_of(document);
+}
+
+void read(const Document& stored, const std::function<void(Node)>& describe) {
+  Json document = ToJson()(stored);
   describe(Node(document, true));
 }
 

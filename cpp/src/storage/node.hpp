@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "efakit/storage.hpp"
+#include "efakit/document.hpp"
 
 namespace efakit::storage {
 
@@ -59,5 +59,7 @@ class Node {
 
 [[nodiscard]] std::string write(Encoding encoding, const std::function<void(Node)>& describe);
 void read(std::string_view stored, Encoding encoding, const std::function<void(Node)>& describe);
+[[nodiscard]] Document write(const std::function<void(Node)>& describe);
+void read(const Document& stored, const std::function<void(Node)>& describe);
 
 }  // namespace efakit::storage

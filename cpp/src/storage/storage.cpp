@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "efakit/description.hpp"
+#include "efakit/document.hpp"
 #include "efakit/solution.hpp"
 #include "inference/chi_square.hpp"
 #include "scoring/basis.hpp"
@@ -65,7 +66,8 @@ std::optional<KeptOfMatrix> in_place_of_matrix(const Fit& fit, const DetachOptio
     kept.scores = score_basis(fit);
     if (!kept.scores) return {};
   }
-  kept.eigenvalues = options.eigenvalues.empty() && has_spectrum(sample) ? eigenvalues(fit) : options.eigenvalues;
+  kept.eigenvalues =
+      options.eigenvalues.empty() && has_spectrum(sample) ? eigenvalues(fit) : options.eigenvalues;
   return kept;
 }
 
@@ -90,17 +92,45 @@ Kept kept_of(const Fit& fit, const DetachOptions& options) {
   return kept;
 }
 
-template <class Record>
-std::string written(Record& record, Encoding encoding) {
-  return storage::write(encoding, [&](storage::Node root) { exchange_document(root, record); });
+FitRecord record_of(const Fit& fit, const Labels& labels) {
+  Kept kept = fit.kept ? *fit.kept : kept_of(fit, {});
+  SampleRecord sample = record_of(fit.sample, !kept.of_matrix);
+  add_labels(sample, fit.sample, labels, fit.n_factors());
+  return {std::move(sample), fit.options, fit.extraction, fit.rotated, fit.choices, std::move(kept)};
 }
 
+/// A string in an encoding, or without one a Document.
+template <class Record>
+auto written(Record record, auto... encoding) {
+  return storage::write(encoding..., [&](storage::Node root) { exchange_document(root, record); });
+}
+
+Stored<Fit> restore(FitRecord& record) {
+  Fit fit{sample_of(record.sample),     std::move(record.options),
+          std::move(record.extraction), std::move(record.rotated),
+          std::move(record.choices),    std::make_shared<const Kept>(std::move(record.kept))};
+  validate(fit);
+  if (const auto& found = fit.kept->statistics;
+      found && found->df && *found->df != degrees_of_freedom(fit.sample.n_variables(), fit.n_factors()))
+    throw InputError("The degrees of freedom are not the model's.");
+  validate(record.sample.labels, fit.sample.n_variables(), fit.n_factors());
+  return {std::move(fit), std::move(record.sample.labels)};
+}
+
+Stored<Sample> restore(SampleRecord& record) {
+  const Sample sample = sample_of(record);
+  validate(record.labels, sample.n_variables(), 0);
+  return {sample, std::move(record.labels)};
+}
+
+FitOptions restore(FitOptions& options) { return std::move(options); }
+
 /// An option or a name that would be refused anywhere is, in a document, damage.
-template <class Record, class Restore>
-auto restored(std::string_view stored, Encoding encoding, const Restore& restore) {
+template <class Record>
+auto restored(const auto&... source) {
   try {
     Record record;
-    storage::read(stored, encoding, [&](storage::Node root) { exchange_document(root, record); });
+    storage::read(source..., [&](storage::Node root) { exchange_document(root, record); });
     return restore(record);
   } catch (const InputError& error) {
     if (error.kind() == Kind::damaged || error.kind() == Kind::memory) throw;
@@ -134,48 +164,30 @@ Fit detach(const Fit& fit, const DetachOptions& options) {
 }
 
 std::string save(const Fit& fit, const Labels& labels, Encoding encoding) {
-  Kept kept = fit.kept ? *fit.kept : kept_of(fit, {});
-  SampleRecord sample = record_of(fit.sample, !kept.of_matrix);
-  add_labels(sample, fit.sample, labels, fit.n_factors());
-  FitRecord record{std::move(sample), fit.options, fit.extraction, fit.rotated, fit.choices, std::move(kept)};
-  return written(record, encoding);
-}
-
-Stored<Fit> load(std::string_view stored, Encoding encoding) {
-  return restored<FitRecord>(stored, encoding, [](FitRecord& record) {
-    Fit fit{sample_of(record.sample),     std::move(record.options),
-            std::move(record.extraction), std::move(record.rotated),
-            std::move(record.choices),    std::make_shared<const Kept>(std::move(record.kept))};
-    validate(fit);
-    if (const auto& found = fit.kept->statistics;
-        found && found->df && *found->df != degrees_of_freedom(fit.sample.n_variables(), fit.n_factors()))
-      throw InputError("The degrees of freedom are not the model's.");
-    validate(record.sample.labels, fit.sample.n_variables(), fit.n_factors());
-    return Stored<Fit>{std::move(fit), std::move(record.sample.labels)};
-  });
+  return written(record_of(fit, labels), encoding);
 }
 
 std::string save(const Sample& sample, const Labels& labels, Encoding encoding) {
   SampleRecord record = record_of(sample, has_matrix(sample));
   add_labels(record, sample, labels, 0);
-  return written(record, encoding);
+  return written(std::move(record), encoding);
 }
+
+std::string save(const FitOptions& options, Encoding encoding) { return written(options, encoding); }
+Document to_document(const Fit& fit, const Labels& labels) { return written(record_of(fit, labels)); }
+Document to_document(const FitOptions& options) { return written(options); }
+
+Stored<Fit> load(std::string_view stored, Encoding encoding) { return restored<FitRecord>(stored, encoding); }
+Stored<Fit> load(const Document& stored) { return restored<FitRecord>(stored); }
 
 Stored<Sample> load_sample(std::string_view stored, Encoding encoding) {
-  return restored<SampleRecord>(stored, encoding, [](SampleRecord& record) {
-    const Sample sample = sample_of(record);
-    validate(record.labels, sample.n_variables(), 0);
-    return Stored<Sample>{sample, std::move(record.labels)};
-  });
+  return restored<SampleRecord>(stored, encoding);
 }
-
-std::string save(const FitOptions& options, Encoding encoding) {
-  FitOptions record = options;
-  return written(record, encoding);
-}
+Stored<Sample> load_sample(const Document& stored) { return restored<SampleRecord>(stored); }
 
 FitOptions load_options(std::string_view stored, Encoding encoding) {
-  return restored<FitOptions>(stored, encoding, [](FitOptions& options) { return std::move(options); });
+  return restored<FitOptions>(stored, encoding);
 }
+FitOptions load_options(const Document& stored) { return restored<FitOptions>(stored); }
 
 }  // namespace efakit

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,7 +15,7 @@ from .._input.names import Names, positions_of
 from .._input.rotation import Rotation, as_rotation
 from .._input.rows import like_rows, with_rows
 from .._input.sample import Sample
-from .._input.stored import as_document, from_utf8
+from .._input.stored import as_plain, from_utf8
 from .._types import Array, Data, Flags, Integers
 from .alignment import as_reference, matched_names, numbered_factors, renamed
 from .model_syntax import ModelSyntax, syntax_of
@@ -259,7 +258,8 @@ class Fit(Model[_core.Fit], RotatedFactors):
     ) -> Table:
         """One table for a paper: loadings, communalities, factor correlations, variance and reliabilities.
 
-        `uncertainty` is "errors", "intervals" at `level`, or None; "auto" gives errors where they hold. They
+        `uncertainty` is "errors", "intervals" at `level`, or None; "auto" gives errors where they hold
+        and take at most a few seconds. They
         come from `bootstrap`, the result of `efakit.bootstrap(fit)`, if that is given. The other options are
         those of `analyze`.
         """
@@ -308,31 +308,27 @@ class Fit(Model[_core.Fit], RotatedFactors):
         Of over 600 variables it keeps what scores and statistics need, and not the correlation matrix, unless
         `corr` asks for that too. As JSON, it is what `efakit::load` and `efakit_load` read in C++ and C.
         """
-        stored: dict[str, Any] = json.loads(self._saved("json", flag(corr, "corr")))
-        return stored
+        return _core.fit_to_dict(*self._to_store(flag(corr, "corr")))
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Fit:
         """The fit that `to_dict` stored, or C++ or C saved as JSON. Raises InputError if it is damaged."""
-        return cls._load(*as_document(stored))
+        sample, labels, core = _core.load_fit(stored, as_plain)
+        fit = cls(core, Sample._labelled(sample, labels))
+        fit._factor_names = from_utf8(labels.factors) or None
+        return fit
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Fit._load, (self._saved("msgpack"), "msgpack")
+        # It reads MessagePack too.
+        return Fit.from_dict, (_core.save_fit(*self._to_store()),)
 
-    def _saved(self, encoding: str, corr: bool = False) -> bytes:
+    def _to_store(self, corr: bool = False) -> tuple[_core.Fit, _core.Labels]:
         known = vars(self)
         key = corr, "_errors" in known
         if self._detached is None or self._detached[0] != key:
             results = (known.get(name) for name in ("_statistics", "_errors", "eigenvalues"))
             self._detached = key, _core.detach(self._core, corr, *results)
-        return _core.save_fit(self._detached[1], self.sample._labels(self._factor_names), encoding)
-
-    @classmethod
-    def _load(cls, stored: bytes, encoding: str) -> Fit:
-        sample, labels, core = _core.load_fit(stored, encoding)
-        fit = cls(core, Sample._labelled(sample, labels))
-        fit._factor_names = from_utf8(labels.factors) or None
-        return fit
+        return self._detached[1], self.sample._labels(self._factor_names)
 
     def __repr__(self) -> str:
         size = f"{self.n_factors} factors of {self.sample.n_variables} variables"

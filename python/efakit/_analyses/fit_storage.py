@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import numpy as np
 
 from .. import _core
 from .._findings import core_finding
-from .._input.stored import as_document
+from .._input.stored import as_plain
 
 
 def store_options(options: _core.FitOptions) -> dict[str, Any]:
-    stored: dict[str, Any] = json.loads(_core.save_options(options))
-    return stored
+    return _core.options_to_dict(options)
 
 
 def restore_options(stored: dict[str, Any]) -> _core.FitOptions:
-    return _core.load_options(*as_document(stored))
+    return _core.load_options(stored, as_plain)
 
 
 def batch_from_version_1(state: dict[str, Any]) -> dict[str, Any]:

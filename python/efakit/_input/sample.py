@@ -342,7 +342,7 @@ class Sample:
 
     def _saved(self) -> bytes:
         """Without the rows. Wide data leave out the correlation matrix too."""
-        return _core.save_sample(self._core, self._labels(), "msgpack")
+        return _core.save_sample(self._core, self._labels())
 
     @classmethod
     def _labelled(cls, core: CoreSample, labels: Labels) -> Sample:

@@ -11,7 +11,7 @@ from .columns import Categories, MissingCodes
 from .design import DESIGN
 from .names import Names, default_names
 from .sparse import Sparse, measured
-from .stored import as_document, as_utf8, from_utf8
+from .stored import as_plain, as_utf8, from_utf8
 
 OPTIONS = ("method", "missing", "smooth", "allow_constant", "keeps_weight_total", *DESIGN)
 
@@ -48,7 +48,7 @@ def from_labels(labels: _core.Labels) -> tuple[Names | None, Categories | None, 
 
 def load(stored: bytes | dict[str, Any]) -> tuple[_core.Sample, _core.Labels]:
     """Release 0.1.0 pickled a dictionary."""
-    return _core.load_sample(*((stored, "msgpack") if isinstance(stored, bytes) else as_document(stored)))
+    return _core.load_sample(stored, as_plain)
 
 
 def measured_again(values: Array | Sparse | None, state: tuple[Any, ...]) -> _core.Sample:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+import sys
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -13,16 +13,16 @@ _SURROGATES = range(0xD800, 0xE000)
 _PRIVATE_USE = range(0x10F000, 0x10F800)
 
 
-def as_document(stored: Any) -> tuple[bytes, str]:
-    """The bytes and the encoding of a dictionary."""
-    try:
-        text = json.dumps(stored, ensure_ascii=False, default=_listed)
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InputError(f"The stored data are damaged: {error}.", kind="damaged") from None
-    try:
-        return text.encode(), "json"
-    except UnicodeEncodeError:
-        return as_utf8([text])[0].encode(), "json"
+def as_plain(value: Any) -> Any:
+    """What stands for a value that the core's documents cannot hold. Their whole numbers are counts."""
+    if isinstance(value, str):
+        return as_utf8([value])[0]
+    if isinstance(value, int) and abs(value) <= sys.float_info.max:
+        return float(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    message = f"The stored data are damaged: JSON cannot hold this {type(value).__name__}."
+    raise InputError(message, kind="damaged")
 
 
 def as_utf8(texts: Iterable[str]) -> list[str]:
@@ -41,9 +41,3 @@ def _translated(texts: Iterable[str], old: range, new: range) -> list[str]:
 @cache
 def _table(old: range, new: range) -> dict[int, int]:
     return dict(zip(old, new, strict=True))
-
-
-def _listed(value: Any) -> Any:
-    if not hasattr(value, "tolist"):
-        raise TypeError(f"JSON cannot hold a {type(value).__name__}")
-    return value.tolist()
