@@ -96,6 +96,13 @@ def test_nest_answers_its_limit_if_so_many_pass():
     assert [ek.nest(DATA, max_factors=most).n_factors for most in (2, 3, 5)] == [2, 3, 3]
 
 
+def test_parallel_analysis_stands_in_for_a_rule_without_an_answer():
+    rng = np.random.default_rng(0)
+    data = rng.normal(size=(40, 2)) @ rng.normal(size=(2, 200)) + 2 * rng.normal(size=(40, 200))
+    with pytest.warns(ek.DataWarning, match="so parallel analysis set the number"):
+        assert ek.fit(data, "bic").n_factors == 2
+
+
 def test_cv_looks_no_further_than_a_count_that_is_far_worse():
     rng = np.random.default_rng(0)
     found = ek.cross_validate(

@@ -227,10 +227,10 @@ Index Counter::follow(RetentionRule rule, bool of_covariances, Findings& choices
     const Verdict<Index> verdict = consult(rule);
     rule_ = rule;
     if (!verdict.reason) return verdict.result.value_or(0);
-    // Kaiser's rule would lack its eigenvalues, or count the chance pairs of rare values.
+    // Kaiser's rule is the last resort: among many variables it keeps hundreds of factors.
     const RetentionRule usual = first_step(RetentionRule::automatic, sample_);
     if (rule == usual && !has_spectrum(sample_)) throw InputError(*verdict.reason);
-    if (rule != usual && (!sample_.has_correlations() || sample_.summary().is_sparse)) {
+    if (rule != usual && (!has_spectrum(sample_) || !consult(usual).reason)) {
       const Message& replaced = usual == RetentionRule::bic ? bic_instead : parallel_instead;
       choices.push_back(replaced({{"rule", name_of(rule)}, {"reason", verdict.reason->finding()}}));
       return follow(usual, of_covariances, choices);
