@@ -93,7 +93,9 @@ def batched(fit, values, options, rng):
         fits = ek.fit_matrices([values] * 2, n_obs=fit.n_obs, **options)
     else:
         fits = ek.fit_many([values] * 2, **options)
-    assert_allclose(fits.loadings[1], fit.loadings, atol=1e-5 * np.abs(fit.loadings).max())
+    assert_same_model(fits[1], fit)
+    if (np.diff(np.sort(fit.variance)) > 1e-6 * fit.variance.max()).all():  # Ties have no order.
+        assert_allclose(fits.loadings[1], fit.loadings, atol=1e-5 * np.abs(fit.loadings).max())
 
 
 def rolled(fit, values, options, rng):
