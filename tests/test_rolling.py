@@ -137,3 +137,25 @@ def test_a_rule_a_target_another_rotation_and_a_pickle():
 def test_bad_windows(window, options, message):
     with pytest.raises(ek.InputError, match=message):
         ek.fit_rolling(DATA, 3, window, **options)
+
+
+@pytest.mark.parametrize("frame", [FRAME, FRAME.to_period("D"), FRAME.set_axis(FRAME.index.date)])
+def test_dates_out_of_order_are_refused(frame):
+    for rows in (frame[::-1], pd.concat([frame[100:], frame[:100]])):
+        with pytest.raises(ek.InputError, match="sort_index"):
+            ek.fit_rolling(rows, 3, 200)
+    assert len(ek.fit_rolling(frame, 3, 200, step=100)) == 2
+
+
+def test_a_window_is_found_by_its_date_as_the_error_says():
+    fits, day = ek.fit_rolling(FRAME, 3, 200, step=100), FRAME.index[299]
+    with pytest.raises(TypeError, match=r"fits\.index == label"):
+        fits[day]
+    assert_array_equal(fits[fits.index == day][0].loadings, fits.loadings[1])
+
+
+def test_groups_and_mappings_are_refused_with_the_remedy():
+    groups = FRAME.groupby(FRAME.index.quarter)
+    for datasets, remedy in ((groups, "for _, table in groups"), (dict(list(groups)), r"values\(\)")):
+        with pytest.raises(ek.InputError, match=remedy):
+            ek.fit_many(datasets, 3)

@@ -143,6 +143,7 @@ def fit_rolling(
     if isinstance(data, Sample):
         raise InputError("fit_rolling takes the rows themselves, and the sample's options beside them.")
     table = read_table(data, names=names, **reading)
+    _require_oldest_first(table)
     windows = {
         "window": whole_number(window, "window", "a number of rows"),
         "step": whole_number(step, "step"),
@@ -173,6 +174,14 @@ def _sample_options(
     return shared | {"allow_constant": admits_constants(options)}, reading, names
 
 
+def _require_oldest_first(table: Table) -> None:
+    """Otherwise a window would hold the days after its label, and weigh the oldest most."""
+    index: Any = table.form and table.form.row_index
+    is_dated = getattr(index, "inferred_type", "") in ("datetime64", "datetime", "date", "period")
+    if is_dated and not index[index.notna()].is_monotonic_increasing:
+        raise InputError("The rows' dates are not in order, with the oldest first. Pass frame.sort_index().")
+
+
 def _is_for_each(vectors: Data) -> bool:
     """Whether this is a vector for each item. A tuple within a list may be one row's label."""
     if isinstance(vectors, list | tuple):
@@ -184,7 +193,13 @@ def _is_sequence(values: Data, name: str, shape: str) -> bool:
     """False for one array of numbers."""
     if isinstance(values, np.ndarray):
         return values.dtype.kind in "OUS" and values.ndim in (1, 3)
-    if isinstance(values, str | Mapping) or hasattr(values, "columns") or not isinstance(values, Iterable):
+    if isinstance(values, Mapping):
+        raise InputError(
+            f"{name} must be a {shape} array or a sequence, not {type(values).__name__}. Pass its values()."
+        )
+    if type(values).__name__.endswith("GroupBy"):
+        raise InputError(f"{name} must be the tables alone, as in [table for _, table in groups].")
+    if isinstance(values, str) or hasattr(values, "columns") or not isinstance(values, Iterable):
         raise InputError(
             f"{name} must be a {shape} array or a sequence, not {type(values).__name__}. For one, use fit."
         )

@@ -231,6 +231,10 @@ class Fits:
     def __getitem__(self, item: Any) -> Fit | Fits:
         if isinstance(item, slice) or np.ndim(item) > 0:
             return self._selected(item)
+        if not isinstance(item, SupportsIndex):
+            raise TypeError(
+                f"A batch's items go by position, not by {item!r}. For a label: fits[fits.index == label][0]."
+            )
         position = range(len(self))[operator.index(item)]
         if self.status[position] == Status.INVALID:
             reason = self._core.errors()[position]
