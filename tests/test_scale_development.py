@@ -159,3 +159,15 @@ def test_a_selection_of_dask_rows_scores_them():
     lazy = pytest.importorskip("dask.array").from_array(DATA, chunks=(100, 12))
     scores = ek.fit(ek.Sample(lazy).drop([0]), 3).scores().compute()
     assert_allclose(scores, ek.fit(DATA[:, 1:], 3).scores(), atol=1e-6)
+
+
+def test_numbered_headings_are_renamed_as_the_warning_says():
+    frame = pytest.importorskip("pandas").DataFrame(DATA, columns=range(1, 13))
+    with pytest.warns(ek.DataWarning, match=r"frame.rename\(columns=str\).rename\(columns=syntax"):
+        syntax = ek.fit(frame, 3).model_syntax()
+    assert set(frame.rename(columns=str).rename(columns=syntax.renamed)) <= set(syntax.split())
+
+
+def test_schmid_leiman_refuses_a_second_general_factor():
+    with pytest.raises(ek.InputError, match="general factor already"):
+        ek.schmid_leiman(ek.datasets.harman74(), 4, rotation="bigeomin")

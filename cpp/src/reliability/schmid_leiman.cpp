@@ -32,6 +32,11 @@ void check(const Fit& fit) {
     throw InputError(Kind::option,
                      "Schmid-Leiman needs two or more factors. With one, omega hierarchical is omega total.");
   }
+  if (has_general_factor(fit.options.rotation.method)) {
+    throw InputError(Kind::option,
+                     "A bifactor solution has a general factor already, and reliability() gives its omegas. "
+                     "Schmid-Leiman takes a rotation such as oblimin.");
+  }
   if (!is_oblique(fit.options.rotation.method)) {
     throw InputError(Kind::option,
                      "Schmid-Leiman needs correlated factors: choose an oblique rotation, such as oblimin.");

@@ -66,9 +66,11 @@ def syntax_of(fit: _core.Fit, names: Names, factor_names: Names, min_loading: fl
     if absent := [name for k, name in enumerate(factor_names) if k not in factors]:
         lines.append(f"# Factors with fewer than two items: {_quoted(absent)}")
     if renamed:
+        # A frame's headings may be numbers, which the keys would not match.
+        frame = "frame.rename(columns=str)" if any(map(str.isdigit, renamed)) else "frame"
         warnings.warn(
             f"lavaan and semopy cannot read the names {listing(list(renamed))}, so the syntax has others. "
-            "Rename the data to match: frame.rename(columns=syntax.renamed).",
+            f"Rename the data to match: {frame}.rename(columns=syntax.renamed).",
             DataWarning,
             stacklevel=3,
         )
