@@ -75,7 +75,9 @@ def test_only_loadings_and_their_errors_are_blanked_or_bold():
 def test_a_general_factor_neither_sorts_nor_is_blanked():
     fit = ek.fit(ek.datasets.harman74(), 4, rotation="bifactor")
     for table in fit.journal_table(uncertainty=None, blank=0.9), fit.tables(sort=True, blank=0.9)["loadings"]:
-        assert (np.diff(np.abs(table.values[:24, 1:4]).argmax(1)) >= 0).all()
+        sizes = np.abs(table.values[:24, 1:4])
+        assert (np.diff(sizes[:22].argmax(1)) >= 0).all()
+        assert (sizes.max(1) < 0.2).tolist() == [False] * 22 + [True] * 2
         assert len(re.findall(r"^[a-z_]+ +0\.\d+", str(table), re.MULTILINE)) == 24
 
 
@@ -117,3 +119,66 @@ def test_errors_that_would_take_long_are_left_out_or_refused():
     assert fit.journal_table().columns == (*fit.factor_names, "h²")
     with pytest.raises(ek.InputError, match="over 10000 loadings"):
         fit.standard_errors()
+
+
+def test_the_note_says_how_a_survey_was_measured():
+    rng = np.random.default_rng(0)
+    data = np.where(rng.random(SAMPLE.data.shape) < 0.05, np.nan, SAMPLE.data)
+    design = {"weights": rng.uniform(0.5, 2, len(data)), "clusters": np.arange(len(data)) // 5}
+    report = ek.analyze(data, 3, missing="pairwise", **design)
+    for text in (report["journal"].notes[0], " ".join(str(report).split())[:300]):
+        assert all(words in text for words in ("sampling weights", "clustered", "pairwise"))
+        assert "stratified" not in text
+    assert "weights" not in FIT.journal_table().notes[0]
+
+
+def test_a_loading_that_marks_no_factor_is_not_bold():
+    table = ek.fit(ek.datasets.harman74(), 4, rotation="bifactor").journal_table()
+    rows = table.to_markdown().splitlines()
+    assert [
+        "**" in next(row for row in rows if row.replace("\\", "").startswith(f"| {name} "))
+        for name in table.index[:24]
+    ] == [True] * 22 + [False] * 2
+
+
+def test_a_general_factor_has_no_correlations_to_print():
+    fit = ek.fit(ek.datasets.harman74(), 4, rotation="bifactor_oblique")
+    correlations = fit.journal_table().to_pandas().filter(like="Correlation", axis=0)
+    assert correlations.filter(like="Est.").count().tolist() == [0, 2, 1, 0]
+
+
+def test_a_stored_fit_of_items_says_that_its_alpha_is_implied():
+    fit = ek.fit(np.digitize(SAMPLE.data, [3, 4, 5]), 3, correlation="polychoric")
+    stored = ek.Fit.from_dict(fit.to_dict())
+    assert "imply" not in fit.journal_table().notes[0]
+    assert "imply" in stored.journal_table().notes[0]
+    notes = " ".join(ek.reliability(stored).table.notes)
+    assert "imply" in notes
+    assert "assume normal" not in notes
+    assert notes.count("They need the rows") == 1
+
+
+def test_a_fit_is_reported_as_it_is():
+    fit = FIT.flip("Visual").align(FIT.loadings[:, ::-1] * [1, -1, 1])
+    for given in (fit, ek.Fit.from_dict(fit.to_dict())):
+        report = ek.analyze(given, sort=False)
+        assert report["loadings"].columns == ("Speed", "Visual", "Verbal")
+        assert_array_equal(report["loadings"].values, fit.loadings)
+    assert (fit.loadings[:, 1] == -FIT.loadings[:, 1]).all()
+    assert str(ek.analyze(FIT)) == str(ek.analyze(SAMPLE, 3, rotation="oblimin", factor_names=FACTORS))
+    spss = {"convention": "spss"}
+    assert str(ek.analyze(ek.fit(SAMPLE, 3, **spss))) == str(ek.analyze(SAMPLE, 3, **spss))
+    for late in ({"n_factors": 2}, {"rotation": "promax"}):
+        with pytest.raises(ek.InputError, match="already"):
+            ek.analyze(FIT, **late)
+
+
+def test_sampling_weights_change_no_count_of_values():
+    rng = np.random.default_rng(0)
+    data = np.where(rng.random(SAMPLE.data.shape) < 0.1, np.nan, SAMPLE.data)
+    weights, counts = (
+        rng.uniform(0.5, 2, len(data)) * (rng.random(len(data)) < 0.9),
+        rng.integers(1, 4, len(data)),
+    )
+    report = ek.analyze(data, 3, missing="pairwise", weights=weights, frequencies=counts)
+    assert_array_equal(report["descriptives"]["N"], (counts * (weights > 0)) @ ~np.isnan(data))

@@ -87,3 +87,18 @@ def test_what_takes_the_place_of_the_matrix_is_checked(fit, key):
         ek.Fit.from_dict(stored)
     with pytest.raises(ek.InputError, match="neither its correlation matrix"):
         ek.Fit.from_dict(stored | {"wide": stored["wide"] | {"scores": None}})
+
+
+def test_components_are_pickled_without_the_matrix_unless_gaps_are_expected():
+    pca = ek.pca(DATA, 3)
+    for stored in (once := reopened(pca, 100_000), reopened(once, 100_000)):
+        assert_array_equal(stored.scores(DATA), pca.scores(DATA))
+        assert_array_equal(stored.composite(DATA).rank, pca.composite().rank)
+        assert_array_equal(stored.all_eigenvalues, pca.all_eigenvalues)
+        assert stored.summary() == pca.summary()
+        with pytest.raises(ek.InputError) as refusal:
+            stored.scores(GAPS)
+        assert refusal.value.kind == "needs_rows"
+    for rows, options, size in ((DATA, {"missing": "listwise"}, 4_000_000), (DATA[:700], {}, 100_000)):
+        pca = ek.pca(rows, 3, **options)
+        assert_array_equal(reopened(pca, size).scores(GAPS), pca.scores(GAPS))

@@ -98,3 +98,34 @@ def test_a_deleted_row_has_no_rank_on_any_factor():
 def test_bad_labels(data, labels, cause):
     with pytest.raises(ek.InputError, match=cause):
         ek.analyze(data, convention="spss", labels=labels, composite=True)
+
+
+def test_a_row_that_was_left_out_has_no_scores_and_is_named():
+    gaps = NAMED.assign(income=NAMED["income"].mask(NAMED["state"] == "Ohio"))
+    report = ek.analyze(gaps, convention="spss", labels="state", composite=True)
+    table = report["composite"].to_pandas()
+    assert table.loc["Ohio"].isna().all()
+    assert table.drop("Ohio").notna().all(axis=None)
+    assert "ranking: 'Ohio'" in report["composite"].notes[-1]
+    assert not any("alpha" in label for label in report["journal"].index)
+
+
+def test_a_panel_is_labelled_by_several_columns():
+    panel = pd.concat([NAMED.assign(year=2020), NAMED.assign(year=2021, income=1.1 * NAMED["income"])])
+    by_name = ek.analyze(panel, convention="spss", labels=["state", "year"], composite=True)
+    by_index = ek.analyze(panel.set_index(["state", "year"]), convention="spss", composite=True)
+    assert by_name.labels[50] == "Alabama, 2021"
+    assert str(by_name) == str(by_index)
+
+
+@pytest.mark.parametrize(
+    ("column", "advice"),
+    [
+        (NAMED["state"], "take its name as labels"),
+        (FRAME["murder"].astype(str) + "%", "Remove the percent signs"),
+        (pd.date_range("2020", periods=50), r"or drop it\.$"),
+    ],
+)
+def test_a_column_of_no_numbers_gets_advice_that_suits_it(column, advice):
+    with pytest.raises(ek.InputError, match=advice):
+        ek.analyze(FRAME.assign(other=column), convention="spss")

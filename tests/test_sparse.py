@@ -263,6 +263,15 @@ def test_the_report_of_many_variables_has_the_leading_eigenvalues(large):
             work(large)
 
 
+def test_a_stored_fit_of_many_variables_keeps_its_tables(large):
+    fit = ek.fit(large, 3)
+    stored = pickle.loads(pickle.dumps(fit))
+    assert [*map(str, stored.tables().values())] == [*map(str, fit.tables().values())]
+    assert len(stored.tables()["variance"]) == 10
+    with pytest.raises(ek.InputError):
+        _ = stored.eigenvalues
+
+
 def test_rare_values_are_no_factors():
     noise = sparse.csc_array(np.random.default_rng(0).random((600, 300)) < 0.004)
     noise = noise[:, np.unique(noise.nonzero()[1])] * 1.0

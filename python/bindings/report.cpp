@@ -16,6 +16,9 @@ void register_report(py::module_& module) {
   module.def(
       "initial_communalities",
       [](const Fit& fit) { return compute([&] { return initial_communalities(fit); }); }, "fit"_a);
+  module.def(
+      "fit_eigenvalues_to_report",
+      [](const Fit& fit) { return compute([&] { return eigenvalues_to_report(fit); }); }, "fit"_a);
   module.def("sums_of_squares", &sums_of_squares, "loadings"_a);
   module.def("errors_are_cheap", &errors_are_cheap, "fit"_a);
   module.def("errors_are_affordable", &errors_are_affordable, "fit"_a);

@@ -53,6 +53,10 @@ void register_storage(py::module_& module) {
         return compute([&] { return detach(fit, options); });
       },
       "fit"_a, "corr"_a, "statistics"_a, "standard_errors"_a, "eigenvalues"_a);
+  module.def(
+      "detach_for_components",
+      [](const Sample& sample) { return compute([&] { return detach_for_components(sample); }); },
+      "sample"_a);
   module.def("save_fit", &saved<Fit>, "fit"_a, "labels"_a);
   module.def("save_sample", &saved<Sample>, "sample"_a, "labels"_a);
   module.def(

@@ -55,6 +55,12 @@ void register_study(py::module_& module) {
       },
       "sample"_a, "n_factors"_a, "options"_a, "n_replications"_a);
   module.def(
+      "analyze_fit",
+      [](const Fit& fit, std::optional<Index> n_replications) {
+        return compute([&] { return analyze(fit, n_replications); });
+      },
+      "fit"_a, "n_replications"_a);
+  module.def(
       "with_suitable_correlation",
       [](const Sample& sample, const FitOptions& options, Threads n_threads) {
         return compute([&] { return with_suitable_correlation(sample, options); }, n_threads);

@@ -63,6 +63,7 @@ __all__: list[str] = [
     "alignment",
     "all_but",
     "analyze",
+    "analyze_fit",
     "bootstrap",
     "check_item_flag",
     "check_score_method",
@@ -77,6 +78,7 @@ __all__: list[str] = [
     "default_level",
     "default_min_answered",
     "detach",
+    "detach_for_components",
     "determinacy",
     "eigenvalues",
     "eigenvalues_to_report",
@@ -88,6 +90,7 @@ __all__: list[str] = [
     "factor_ranks",
     "fit",
     "fit_eigenvalues",
+    "fit_eigenvalues_to_report",
     "fit_many",
     "fit_rolling",
     "fit_to_dict",
@@ -1008,6 +1011,7 @@ def analyze(
     options: FitOptions,
     n_replications: typing.SupportsInt | typing.SupportsIndex | None,
 ) -> Study: ...
+def analyze_fit(fit: Fit, n_replications: typing.SupportsInt | typing.SupportsIndex | None) -> Study: ...
 def bootstrap(
     fit: Fit,
     n_replications: typing.SupportsInt | typing.SupportsIndex,
@@ -1050,6 +1054,7 @@ def detach(
     standard_errors: StandardErrors | None,
     eigenvalues: numpy.typing.NDArray[numpy.float64] | None,
 ) -> Fit: ...
+def detach_for_components(sample: Sample) -> Sample | None: ...
 def determinacy(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
 def eigenvalues(
     sample: Sample, standardize: bool, n_threads: int | None = None
@@ -1079,6 +1084,7 @@ def factor_ranks(
 ) -> numpy.typing.NDArray[numpy.float64]: ...
 def fit(sample: Sample, n_factors: int | float | str, options: FitOptions, n_threads: int | None) -> Fit: ...
 def fit_eigenvalues(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
+def fit_eigenvalues_to_report(fit: Fit) -> numpy.typing.NDArray[numpy.float64]: ...
 def fit_many(
     samples: Samples,
     n_factors: int | float | str,

@@ -8,7 +8,8 @@
 
 namespace efakit {
 
-/// For each variable, the summed weight of the used rows that have a value. Empty if there are no data.
+/// For each variable, how many of the used rows have a value, each counted by its frequency. Sampling weights
+/// change no count. Empty if there are no data.
 [[nodiscard]] EFAKIT_API Vector value_counts(const Sample& sample);
 
 /// The variances for components, and otherwise the squared multiple correlations, in the fit's units.
@@ -23,6 +24,8 @@ namespace efakit {
 /// if the sample has no correlations or has lost its rows.
 [[nodiscard]] EFAKIT_API Vector eigenvalues_to_report(const Sample& sample, bool standardize,
                                                       Index n_factors);
+/// The same for a fit, which keeps them when it is stored.
+[[nodiscard]] EFAKIT_API Vector eigenvalues_to_report(const Fit& fit);
 
 /// Of each column.
 [[nodiscard]] EFAKIT_API Vector sums_of_squares(const Matrix& loadings);

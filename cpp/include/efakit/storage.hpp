@@ -55,6 +55,10 @@ struct DetachOptions {
 /// need them. A fit that was loaded or detached is returned as it is.
 [[nodiscard]] EFAKIT_API Fit detach(const Fit& fit, const DetachOptions& options = {});
 
+/// The sample without its rows or its correlation matrix, which is all that principal components need to
+/// score new rows. Empty where a stored fit keeps the matrix: up to 600 variables, or if scores depend on it.
+[[nodiscard]] EFAKIT_API std::optional<Sample> detach_for_components(const Sample& sample);
+
 template <class T>
 struct Stored {
   T value;

@@ -50,6 +50,10 @@ struct Study {
 /// The same for complete rows, under the correlation that suits them. The study views `data`.
 [[nodiscard]] EFAKIT_API Study analyze(DataView data, const StudyOptions& options = {});
 
+/// The study of a fit that was made already, and perhaps flipped or aligned. Its number of factors is taken
+/// as given.
+[[nodiscard]] EFAKIT_API Study analyze(const Fit& fit, std::optional<Index> n_replications = {});
+
 /// Those of the sample and of the rotation's options, and then the result's own.
 [[nodiscard]] EFAKIT_API Findings findings(const Fit& fit);
 [[nodiscard]] EFAKIT_API Findings findings(const Pca& pca);

@@ -19,7 +19,7 @@ struct ScoreBasis {
 };
 
 struct KeptOfMatrix {
-  /// Empty if the sample had no correlations, or was large and sparse.
+  /// Empty if the sample had no correlations. Of a large sparse one, perhaps only the leading ones.
   Vector eigenvalues;
   std::optional<double> srmr;
   /// Unless the sample was matrix-free, and so was scored without R.

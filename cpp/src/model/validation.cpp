@@ -8,6 +8,7 @@
 
 #include "correlation/dimensions.hpp"
 #include "correlation/inverse.hpp"
+#include "efakit/description.hpp"
 #include "efakit/solution.hpp"
 #include "extraction/bounds.hpp"
 #include "extraction/refactoring.hpp"
@@ -205,7 +206,9 @@ void check_kept(const Kept& kept, const Fit& fit) {
               fit.sample.summary().categories.empty(),
           "it has neither its correlation matrix nor what takes the matrix's place");
   check_statistics({.srmr = kept.of_matrix->srmr}, fit);
-  require(has_each_or_none(kept.of_matrix->eigenvalues, p), "it needs a finite eigenvalue for each variable");
+  const Vector& values = kept.of_matrix->eigenvalues;
+  require(has_each_or_none(values, has_spectrum(fit.sample) ? p : std::min<Index>(p, std::ssize(values))),
+          "it needs a finite eigenvalue for each variable");
   if (kept.of_matrix->scores) check_score_basis(*kept.of_matrix->scores, fit);
 }
 

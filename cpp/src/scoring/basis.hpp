@@ -10,4 +10,7 @@ namespace efakit {
 /// policy expects some and R^-1 fills them.
 [[nodiscard]] std::optional<ScoreBasis> score_basis(const Fit& fit);
 
+/// Whether the scores of principal components need R, for the same two reasons.
+[[nodiscard]] bool components_score_by_matrix(const Sample& sample);
+
 }  // namespace efakit

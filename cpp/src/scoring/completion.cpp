@@ -12,7 +12,7 @@ namespace efakit {
 Completion::Completion(const ScoringModel& model, bool unbiased) : unbiased_(unbiased) {
   if (!unbiased && model.items() != nullptr) {
     precision_ = model.items()->precision;
-  } else if (!unbiased && model.has_rows_to_fill_gaps()) {
+  } else if (!unbiased && has_rows_to_fill_gaps(model.sample())) {
     if (const std::optional<CorrelationInverse>& inverse = model.inverse()) precision_ = inverse->matrix();
   }
   if (precision_.size() > 0) return;

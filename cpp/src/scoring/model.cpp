@@ -60,9 +60,10 @@ ScoringModel::ScoringModel(const Pca& pca)
 
 const std::optional<CorrelationInverse>& ScoringModel::inverse() const {
   if (has_lost_inverse_) {
-    throw InputError(Kind::needs_rows,
-                     "A row has missing values. Scoring it needs the correlation matrix, which was not stored "
-                     "with so many variables. Store the fit with corr=True, or use Bartlett's scores of factors.");
+    throw InputError(
+        Kind::needs_rows,
+        "A row has missing values. Scoring it needs the correlation matrix, which was not stored "
+        "with so many variables. Store the fit with corr=True, or use Bartlett's scores of factors.");
   }
   // Smoothing leaves eigenvalues on an arbitrary floor, which would rule the inverse.
   if (!has_inverted_ && !items_ && !sample_.summary().smoothed) inverse_ = try_invert(sample_);
@@ -70,8 +71,8 @@ const std::optional<CorrelationInverse>& ScoringModel::inverse() const {
   return inverse_;
 }
 
-bool ScoringModel::has_rows_to_fill_gaps() const {
-  return sample_.summary().n_rows.value_or(infinity) >= 2 * static_cast<double>(sample_.n_variables());
+bool has_rows_to_fill_gaps(const Sample& sample) {
+  return sample.summary().n_rows.value_or(infinity) >= 2 * static_cast<double>(sample.n_variables());
 }
 
 MatrixXd ScoringModel::attenuated(MatrixXd block) const {
@@ -81,7 +82,8 @@ MatrixXd ScoringModel::attenuated(MatrixXd block) const {
 
 MatrixXd ScoringModel::times(const In& block) const {
   if (items_) return multiply(items_->correlations, block);
-  return sample_.is_wide() || sample_.is_matrix_free() ? times_fitted(block) : multiply(sample_.corr(), block);
+  return sample_.is_wide() || sample_.is_matrix_free() ? times_fitted(block)
+                                                       : multiply(sample_.corr(), block);
 }
 
 MatrixXd ScoringModel::times_fitted(const In& block) const {

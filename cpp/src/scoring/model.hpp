@@ -43,9 +43,6 @@ class ScoringModel {
   /// Empty if R is singular, indefinite, smoothed or latent. Inverts on first use, which is not thread-safe.
   /// Throws InputError if there was an inverse, and the fit was stored without R.
   [[nodiscard]] const std::optional<CorrelationInverse>& inverse() const;
-  /// Whether gaps are filled from inverse(), if there is one. With under two rows a variable, a regression on
-  /// the other answers predicts mostly noise.
-  [[nodiscard]] bool has_rows_to_fill_gaps() const;
 
   /// The block's rows times the items' slopes: from loadings of the latent variables to those of the values.
   [[nodiscard]] MatrixXd attenuated(MatrixXd block) const;
@@ -64,6 +61,10 @@ class ScoringModel {
   mutable bool has_inverted_ = false;
   mutable std::optional<CorrelationInverse> inverse_;
 };
+
+/// Whether gaps are filled from R's inverse, if there is one. With under two rows a variable, a regression on
+/// the other answers predicts mostly noise.
+[[nodiscard]] bool has_rows_to_fill_gaps(const Sample& sample);
 
 /// The standardised uniquenesses. Components and image can leave a variable none at all: theirs are raised to
 /// keep A A' + Psi invertible.

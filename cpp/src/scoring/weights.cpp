@@ -80,6 +80,10 @@ MatrixXd component_weights(const Fit& fit, const ScoringModel& model, ScoreMetho
   return with_unit_variance(weights, model);
 }
 
+bool expects_gaps_filled_by_matrix(const Sample& sample) {
+  return sample.summary().missing != Missing::raise && has_rows_to_fill_gaps(sample);
+}
+
 }  // namespace
 
 MatrixXd standardized_weights(const Fit& fit, const ScoringModel& model, ScoreMethod method) {
@@ -107,13 +111,18 @@ MatrixXd standardized_weights(const Fit& fit, const ScoringModel& model, ScoreMe
   throw InputError(Kind::option, "Unknown score method.");
 }
 
+bool components_score_by_matrix(const Sample& sample) {
+  return has_thresholds(sample) || expects_gaps_filled_by_matrix(sample);
+}
+
 std::optional<ScoreBasis> score_basis(const Fit& fit) {
   const Sample& sample = fit.sample;
   if (has_thresholds(sample)) return {};
   const ScoringModel model(fit);
-  if (sample.summary().missing != Missing::raise && model.has_rows_to_fill_gaps() && model.inverse()) return {};
+  if (expects_gaps_filled_by_matrix(sample) && model.inverse()) return {};
   ScoreBasis basis;
-  const std::optional<CorrelationInverse> of_smoothed = sample.summary().smoothed ? try_invert(sample) : std::nullopt;
+  const std::optional<CorrelationInverse> of_smoothed =
+      sample.summary().smoothed ? try_invert(sample) : std::nullopt;
   if (const auto& inverse = of_smoothed ? of_smoothed : model.inverse())
     basis.inverse_diagonal = to_vector(inverse->diagonal);
   if (traits_of(fit.options.method).is_components) return basis;

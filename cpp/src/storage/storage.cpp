@@ -56,18 +56,21 @@ void add_labels(SampleRecord& record, const Sample& sample, const Labels& labels
   }
 }
 
-/// Empty if the matrix is to be stored. Only the matrix itself shows how it is indefinite.
+/// Only the matrix itself shows how it is indefinite.
+bool always_keeps_matrix(const Sample& sample) {
+  return sample.n_variables() <= most_variables_with_matrix || sample.is_indefinite();
+}
+
+/// Empty if the matrix is to be stored.
 std::optional<KeptOfMatrix> in_place_of_matrix(const Fit& fit, const DetachOptions& options) {
   const Sample& sample = fit.sample;
   KeptOfMatrix kept;
   if (!sample.is_matrix_free()) {
-    if (options.corr || sample.n_variables() <= most_variables_with_matrix || sample.is_indefinite())
-      return {};
+    if (options.corr || always_keeps_matrix(sample)) return {};
     kept.scores = score_basis(fit);
     if (!kept.scores) return {};
   }
-  kept.eigenvalues =
-      options.eigenvalues.empty() && has_spectrum(sample) ? eigenvalues(fit) : options.eigenvalues;
+  kept.eigenvalues = options.eigenvalues.empty() ? eigenvalues_to_report(fit) : options.eigenvalues;
   return kept;
 }
 
@@ -161,6 +164,12 @@ Fit detach(const Fit& fit, const DetachOptions& options) {
   SampleRecord record = record_of(fit.sample, !result.kept->of_matrix);
   result.sample = sample_of(record);
   return result;
+}
+
+std::optional<Sample> detach_for_components(const Sample& sample) {
+  if (has_matrix(sample) && (components_score_by_matrix(sample) || always_keeps_matrix(sample))) return {};
+  SampleRecord record = record_of(sample, false);
+  return sample_of(record);
 }
 
 std::string save(const Fit& fit, const Labels& labels, Encoding encoding) {

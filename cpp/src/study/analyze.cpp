@@ -101,13 +101,8 @@ Findings misfit_of(const Fit& fit, Counter& counter) {
   return {misfits({{"n_factors", fit.n_factors()}, {"rmsea", found.rmsea.value_or(0)}})};
 }
 
-}  // namespace
-
-Study analyze(DataView data, const StudyOptions& options) {
-  return analyze(with_suitable_correlation(Sample(data), options.fit), options);
-}
-
-Study analyze(const Sample& sample, const StudyOptions& options) {
+/// `given` is the fit, if it was made already.
+Study study_of(const Sample& sample, const StudyOptions& options, const Fit* given) {
   validate_request(options.n_factors, options.fit, sample.n_variables());
   if (options.n_replications) validate(ParallelOptions{.n_replications = *options.n_replications});
   const Crew crew;
@@ -116,7 +111,8 @@ Study analyze(const Sample& sample, const StudyOptions& options) {
   Study study{.sample = sample, .adequacy = verdict_of([&] { return adequacy(sample); })};
   study.retention_notes = counter.survey(under(options.fit.convention, options.n_factors));
   Minimizer minimizer;
-  Decision decision = decide(sample, options.n_factors, options.fit, counter, minimizer);
+  Decision decision = given != nullptr ? Decision{.fit = *given, .method = given->options.method}
+                                       : decide(sample, options.n_factors, options.fit, counter, minimizer);
   study.fit = std::move(decision.fit);
   study.method = decision.method;
   study.rule = counter.rule();
@@ -141,6 +137,20 @@ Study analyze(const Sample& sample, const StudyOptions& options) {
     found.push_back(no_factors());
   }
   return study;
+}
+
+}  // namespace
+
+Study analyze(const Sample& sample, const StudyOptions& options) {
+  return study_of(sample, options, nullptr);
+}
+
+Study analyze(DataView data, const StudyOptions& options) {
+  return analyze(with_suitable_correlation(Sample(data), options.fit), options);
+}
+
+Study analyze(const Fit& fit, std::optional<Index> n_replications) {
+  return study_of(fit.sample, {fit.n_factors(), fit.options, n_replications}, &fit);
 }
 
 }  // namespace efakit

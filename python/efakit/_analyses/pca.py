@@ -73,13 +73,13 @@ class Pca(Model[_core.Pca]):
         return scores_of(self._score_rows, data, self.sample, self.factor_names)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Like a fit, it is kept without the rows."""
-        core = self.sample._core
-        known = (
-            {"all_eigenvalues": self.all_eigenvalues} if core.is_matrix_free and core.has_spectrum else None
-        )
+        """Like a fit, it is kept without the rows, and without the matrix of very many variables."""
+        kept, known = self.sample, None
+        if small := _core.detach_for_components(kept._core):
+            known = {"all_eigenvalues": self.all_eigenvalues} if small.has_spectrum else None
+            kept = Sample._labelled(small, kept._labels())
         arrays = self.eigenvalues, self.eigenvectors, self.loadings, self.correlations
-        return Pca._restore, (self.sample._saved(), self.standardize, *arrays, self._core.choices), known
+        return Pca._restore, (kept._saved(), self.standardize, *arrays, self._core.choices), known
 
     def __repr__(self) -> str:
         size = f"{self.n_components} components of {self.sample.n_variables} variables"

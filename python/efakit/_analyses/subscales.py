@@ -90,6 +90,11 @@ class Subscales(Tabulated):
             sample if data is None else data, partial(self._score, options), sample, self.factor_names
         )
 
+    @property
+    def _is_implied(self) -> bool:
+        """Whether the answers' covariances are gone, as they are from a stored fit of ordinal items."""
+        return self.fit.sample.data is None and bool(self.fit.sample.thresholds)
+
     def _score(self, options: tuple[str, float, tuple[float, float] | None], rows: Array) -> Array:
         if not isinstance(rows, np.ndarray):
             raise InputError("Scale scores need dense rows: pass data.toarray().", kind="needs_rows")

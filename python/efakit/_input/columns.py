@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import re
 from typing import Any, NamedTuple, TypeAlias
 
@@ -83,9 +84,13 @@ def refuse_text(columns: dict[int, Labelled], names: list[str]) -> InputError:
     shown = repr(str(example)[:60])
     advice = (
         f"If it labels the rows, make it the index, as with frame.set_index({names[position][:60]!r}), or "
-        "drop it. "
+        "drop it; analyze and q_mode take its name as labels. "
     )
-    if re.fullmatch(r"[-−\s]*\d*\.\d+\s*[*†‡]+", str(example)):
+    if isinstance(example, datetime.date):
+        advice = advice.partition(";")[0] + "."
+    elif re.fullmatch(r"[-−\d.\s]*\d\s*[%％]", str(example)):
+        advice = 'Remove the percent signs, as with frame.replace("[%％]", "", regex=True).'
+    elif re.fullmatch(r"[-−\s]*\d*\.\d+\s*[*†‡]+", str(example)):
         advice = (
             'Remove the stars, as with frame.replace("[*†‡]", "", regex=True). A table of correlations then '
             "goes to Sample.from_matrix."

@@ -13,6 +13,8 @@ import numpy as np
 from .._types import Integers
 
 MOST_COLUMNS = 12
+# A smaller standardised loading marks no factor. A group factor's scale starts there too.
+LEAST_MARKING = 0.2
 # Where the columns repeat the rows' labels, longer ones are numbered.
 _LONGEST_REPEATED = 10
 # A number's text, and its format in Excel.
@@ -131,7 +133,7 @@ def _row(table: Any, i: int, n_columns: int, formats: dict[str, _Format]) -> lis
     unit = np.nan if table._loading_units is None else float(table._loading_units[i])
     pairs = () if isnan(unit) else zip(values, columns, strict=True)
     sizes = [abs(value) for value, column in pairs if not column.role]
-    largest = max(sizes) if len(sizes) > 1 else None
+    largest = max(sizes) if len(sizes) > 1 and max(sizes) >= LEAST_MARKING * unit else None
     cells, is_blank = [Cell(table.index[i])], False
     for value, column in zip(values[:n_columns], columns, strict=False):
         if column.role != "attached":

@@ -15,9 +15,9 @@ from .._analyses.subscales import Subscales, subscales_of
 from .._findings import InputError
 from .._input.checks import finite_number
 from .._types import Array
-from .model_tables import kind_of, loading_units
+from .model_tables import kind_of, least_grouping, loading_units
 from .ordering import by_main_factor, has_general_factor
-from .summaries import model_style, rotation_sentence, size_sentences
+from .summaries import measuring_sentences, model_style, rotation_sentence, size_sentences
 from .table import Column, Style, Table
 from .variance import is_oblique, is_rotated, reports_structure_variance
 from .words import Words
@@ -59,17 +59,17 @@ def journal_table(
     if uncertainty == "auto" and not is_at_hand and not _core.errors_are_affordable(fit._core):
         uncertainty = None
     style = model_style(fit, language, sort, blank, None, decimals)
-    return _table(fit, style, uncertainty, subscales_of(fit, level=level), bootstrap)
+    return _table(fit, style, uncertainty, subscales_of(fit, level=level), bootstrap, level)
 
 
 def in_report(
-    fit: Fit, style: Style, decimals: int | None, n_threads: int | None
+    fit: Fit, style: Style, decimals: int | None, n_threads: int | None, has_scales: bool
 ) -> Callable[[], Table] | None:
     """What makes a report's table, if it can be shown whole. It has errors if they take little time."""
     if style.max_rows is not None and len(fit.names) > style.max_rows:
         return None
     own = model_style(fit, style.words.language, style.sort, style.blank, None, decimals or 2)
-    scales = subscales_of(fit)
+    scales = subscales_of(fit) if has_scales else None
 
     def make() -> Table:
         with _core.ThreadLimit(n_threads):
@@ -79,9 +79,14 @@ def in_report(
 
 
 def _table(
-    fit: Fit, style: Style, uncertainty: str | None, scales: Subscales, bootstrap: Bootstrap | None = None
+    fit: Fit,
+    style: Style,
+    uncertainty: str | None,
+    scales: Subscales | None,
+    bootstrap: Bootstrap | None = None,
+    level: float = _core.default_level,
 ) -> Table:
-    say, p, level = style.words, len(fit.names), scales.level
+    say, p = style.words, len(fit.names)
     if uncertainty == "auto":
         uncertainty = None
         with suppress(InputError):
@@ -96,7 +101,7 @@ def _table(
         )
     if not reports_structure_variance(fit):
         parts.append(_Rows([say("explained")], 100 * fit.proportion[None], kind="percent"))
-    parts += (reliabilities := _reliabilities(scales, uncertainty == "intervals", say))
+    parts += (reliabilities := _reliabilities(scales, uncertainty == "intervals", say) if scales else [])
 
     labels = [label for part in parts for label in part.labels]
     kinds = [part.kind for part in parts for _ in part.labels]
@@ -112,10 +117,12 @@ def _table(
         columns.append(Column(heading, values[:, k], kinds, group, "apart" if is_general and k == 0 else ""))
         columns += [Column(each, matrix[:, k], kinds, name, "attached") for each, matrix in beside.items()]
     columns.append(Column("h²", fit.communalities, kind_of(fit), role="apart"))
+    grouped = by_main_factor(fit.loadings[:, int(is_general) :], least_grouping(fit) * is_general)
     source = "bootstrap" if bootstrap else fit.statistics.inference if uncertainty else ""
     note = _note(fit, uncertainty, source, level, say)
-    if reliabilities:
+    if scales and reliabilities:
         note.append(say("journal reliability", least=scales.min_loading))
+        note += [say("implied_alpha")] * scales._is_implied
     return Table(
         say("journal"),
         say("variable"),
@@ -124,7 +131,7 @@ def _table(
         style,
         notes=[say.joined(note)],
         heywood=np.r_[fit.heywood, np.zeros(len(below), bool)],
-        order=np.r_[by_main_factor(fit.loadings[:, int(is_general) :]), below] if style.sort else None,
+        order=np.r_[grouped, below] if style.sort else None,
         loading_units=np.r_[loading_units(fit), np.nan * below],
     )
 
@@ -150,10 +157,13 @@ def _beside(
 
 
 def _correlations(fit: Fit, beside: Sequence[Array], say: Words) -> _Rows:
-    """The triangle below the diagonal."""
-    is_shown = np.tri(fit.n_factors, k=-1, dtype=bool)
-    values, *beside = (np.where(is_shown, each, np.nan)[1:] for each in (fit.factor_correlations, *beside))
-    return _Rows([say("correlation_with", factor=name) for name in fit.factor_names[1:]], values, beside)
+    """The triangle below the diagonal. A general factor's correlations are 0 by definition."""
+    first, is_shown = 1 + has_general_factor(fit), np.tri(fit.n_factors, k=-1, dtype=bool)
+    is_shown[:, : first - 1] = False
+    values, *beside = (
+        np.where(is_shown, each, np.nan)[first:] for each in (fit.factor_correlations, *beside)
+    )
+    return _Rows([say("correlation_with", factor=name) for name in fit.factor_names[first:]], values, beside)
 
 
 def _reliabilities(scales: Subscales, has_limits: bool, say: Words) -> list[_Rows]:
@@ -173,9 +183,7 @@ def _note(fit: Fit, uncertainty: str | None, source: str, level: float, say: Wor
     ]
     if is_rotated(fit):
         sentences.append(rotation_sentence(fit.rotation, fit._core.options.convention, say))
-    if sample.method != "pearson":
-        sentences.append(say("correlation", name=say(f"correlation {sample.method}")))
-    sentences.append(say("journal communality"))
+    sentences += [*measuring_sentences(sample, say), say("journal communality")]
     if uncertainty:
         sentences.append(say(f"journal {uncertainty}", source=say(f"source {source}"), level=100 * level))
     return sentences

@@ -13,6 +13,7 @@ from .._analyses.fit_result import Fit
 from .._analyses.pca import Pca
 from .._findings import all_named
 from .._types import Array
+from .grid import LEAST_MARKING
 from .ordering import by_main_factor, has_general_factor, markers_first
 from .table import Column, Style, Table
 from .variance import fit_variance, is_oblique, is_rotated, pca_variance
@@ -50,7 +51,7 @@ def pca_tables(pca: Pca, style: Style) -> dict[str, Table]:
 
 def final_loadings(fit: Fit, style: Style) -> Table:
     title = "pattern" if is_oblique(fit) else "rotated" if is_rotated(fit) else "unrotated"
-    return _loadings(fit, title, "read rotated", fit.loadings, style)
+    return _loadings(fit, title, "read rotated" if fit.standardize else "read own_units", fit.loadings, style)
 
 
 def communalities(fit: Fit, style: Style, *, brief: bool = False) -> Table:
@@ -86,7 +87,7 @@ def goodness_of_fit(fit: Fit, style: Style) -> Table:
         (say("rmsea_high"), high, "ratio"),
         *((name.upper(), getattr(found, name), "ratio") for name in ("tli", "cfi", "srmr", "aic", "bic")),
     ]
-    notes = ["" if found.chi2 is None else say("read test"), say("read srmr")]
+    notes = ["" if found.chi2 is None else say("read test"), "" if found.srmr is None else say("read srmr")]
     if is_robust and found.chi2 is not None:
         notes.append(say("read robust"))
     if classical[0] is not None:
@@ -110,6 +111,11 @@ def loading_units(model: Fit | Pca) -> Array:
     return np.ones(model.sample.n_variables) if model.standardize else model.sample.std
 
 
+def least_grouping(model: Fit | Pca) -> Array:
+    """Beside a general factor, a variable with smaller loadings is in no group."""
+    return LEAST_MARKING * loading_units(model)
+
+
 def kind_of(model: Fit | Pca) -> str:
     return "ratio" if model.standardize else "measure"
 
@@ -118,11 +124,13 @@ def columns_of(names: Sequence[str], matrix: Array, kind: str = "ratio") -> list
     return [Column(name, values, kind) for name, values in zip(names, matrix.T, strict=True)]
 
 
-def row_order(loadings: Array, style: Style, sorts: bool = True) -> dict[str, Any]:
+def row_order(
+    loadings: Array, style: Style, sorts: bool = True, least: Array | float = 0.0
+) -> dict[str, Any]:
     """A table's `order` and `priority`."""
     is_long = style.max_rows is not None and len(loadings) > style.max_rows
     return {
-        "order": by_main_factor(loadings) if sorts and style.sort else None,
+        "order": by_main_factor(loadings, least) if sorts and style.sort else None,
         "priority": markers_first(loadings) if is_long else None,
     }
 
@@ -155,7 +163,7 @@ def _by_variable(
         notes=[note],
         heywood=getattr(model, "heywood", None),
         loading_units=loading_units(model) if are_loadings else None,
-        **row_order(matrix[:, int(is_general) :], style, are_loadings),
+        **row_order(matrix[:, int(is_general) :], style, are_loadings, least_grouping(model) * is_general),
     )
 
 

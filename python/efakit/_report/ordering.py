@@ -14,9 +14,13 @@ def has_general_factor(model: object) -> bool:
     return isinstance(model, Fit) and model.n_factors > 2 and model.rotation.has_general_factor
 
 
-def by_main_factor(loadings: Array) -> Integers:
-    """The rows grouped by their main factor, the largest loading first, as SPSS sorts them."""
-    return np.lexsort((-np.abs(loadings).max(axis=1), groups_of(loadings)))
+def by_main_factor(loadings: Array, least: Array | float = 0.0) -> Integers:
+    """The rows grouped by their main factor, the largest loading first, as SPSS sorts them.
+
+    A row with no loading of `least` or more is in no group, and comes last.
+    """
+    largest = np.abs(loadings).max(axis=1)
+    return np.lexsort((-largest, np.where(largest < least, loadings.shape[1], groups_of(loadings))))
 
 
 def markers_first(loadings: Array) -> Integers:

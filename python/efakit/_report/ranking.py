@@ -34,7 +34,7 @@ def ranked(
         fit = Fit(_core.rotate_fit(fit._core, as_rotation(None)._core), fit.sample)
     composite = fit.composite(weights=weights, less_is_better=against, method=method)
     score, rank = np.asarray(composite.score), np.asarray(composite.rank, dtype=np.float64)
-    scores = np.asarray(fit.scores(fit.sample.data, method))
+    scores = np.where(np.isnan(score)[:, None], np.nan, fit.scores(fit.sample.data, method))
     ranks = _core.factor_ranks(scores, score, composite.weights)
     columns = [Column(say("rank"), rank, "count"), Column(say("composite_score"), score)]
     for k, name in enumerate(fit.factor_names):
@@ -49,6 +49,8 @@ def ranked(
     from_end = np.abs(np.count_nonzero(~np.isnan(rank)) - 1 - places)
     priority = np.where(np.isnan(rank), len(rank), np.minimum(places, from_end))
     rows = labels or numbered(len(rank))
+    if unranked := [rows[i] for i in np.flatnonzero(np.isnan(rank)).tolist()]:
+        notes.append(say("unranked", names=listing(unranked)))
     return composite, Table(
         say("composite"), say("row"), rows, columns, style, notes=notes, order=order, priority=priority
     )

@@ -124,25 +124,29 @@ def _reliability(result: Subscales, style: Style) -> Table:
     ):
         parts = {"estimate": values, "lower": limits[:, 0], "upper": limits[:, 1]}
         columns += [Column(say(f"subscales {key}"), part, group=group) for key, part in parts.items()]
-    notes = [say("read subscales", least=result.min_loading, level=100 * result.level)]
-    if not result._is_robust:
-        notes.append(say("read normal_intervals"))
+    notes = [say("read subscales", least=result.min_loading)]
+    if not np.isnan(result.alpha_interval).all():
+        notes.append(say("read limits", level=100 * result.level))
+        notes += [] if result._is_robust else [say("read normal_intervals")]
+    notes += [say("implied_alpha")] * result._is_implied
     if result.omega_general is not None and result.omega_group is not None:
         parts = {"general": result.omega_general, "group": result.omega_group}
         columns += [
             Column(say(f"subscales {key}"), part, group=say("subscales share")) for key, part in parts.items()
         ]
         notes.append(say("read general"))
+    factors_of: dict[str, list[str]] = {}
     for factor, items in result.items.items():
         against = result.reversed[factor]
         if items:
             key = "subscales reversed" if against else "subscales key"
             notes.append(say(key, factor=factor, names=_listed(items), reversed=_listed(against)))
-        notes += [
-            say("subscales note", factor=factor, text=text) for text in say.texts(result.findings[factor])
-        ]
+        for text in say.texts(result.findings[factor]):
+            factors_of.setdefault(text, []).append(factor)
+    notes += [say("subscales note", factor=_listed(each), text=text) for text, each in factors_of.items()]
     if result.unassigned:
-        notes.append(say("subscales unassigned", names=_listed(result.unassigned)))
+        key = "subscales unassigned" if result.omega_general is None else "subscales general_only"
+        notes.append(say(key, names=_listed(result.unassigned)))
     return Table(say("subscales"), say("factor"), result.factor_names, columns, style, notes=notes)
 
 

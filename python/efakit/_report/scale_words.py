@@ -54,14 +54,22 @@ SCALE_PHRASES = {
     ),
     "subscales note": ("{factor}: {text}", "{factor}：{text}"),
     "subscales unassigned": ("In no scale: {names}.", "未归入任何分量表：{names}。"),
+    "subscales general_only": ("In no group's scale: {names}.", "未归入任何组因子：{names}。"),
     "read subscales": (
-        "An item counts toward the factor on which it loads most, if that is at least {least:g}. The limits "
-        "are those of {level:g}% confidence intervals.",
-        "题项归入其载荷最大且不低于 {least:g} 的因子。上下限为 {level:g}% 置信区间。",
+        "An item counts toward the factor on which it loads most, if that is at least {least:g}.",
+        "题项归入其载荷最大且不低于 {least:g} 的因子。",
+    ),
+    "read limits": (
+        "The limits are those of {level:g}% confidence intervals.",
+        "上下限为 {level:g}% 置信区间。",
     ),
     "read normal_intervals": (
         "The sample has no rows, so the intervals assume normal variables.",
         "样本没有原始数据，因此置信区间假定变量服从正态分布。",
+    ),
+    "implied_alpha": (
+        "The sample has no rows, so alpha is that which its correlations and thresholds imply.",
+        "样本没有原始数据，因此 alpha 由相关系数和阈值推算。",
     ),
     "read general": (
         "The first row is the sum of all items: its omega from the general factor is omega hierarchical. A "

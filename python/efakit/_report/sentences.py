@@ -5,6 +5,9 @@ SENTENCES = {
     "size": ("{n:.10g} observations of {p} variables.", "{n:.10g} 个个案，{p} 个变量。"),
     "smallest_pair": ("The smallest pair has {n:.10g}.", "个案最少的一对变量有 {n:.10g} 个。"),
     "size_unknown": ("{p} variables; the number of observations is unknown.", "{p} 个变量，个案数未知。"),
+    "weighted": ("The rows have sampling weights.", "个案按抽样权重加权。"),
+    "clusters": ("The sample is clustered.", "样本为整群样本。"),
+    "strata": ("The sample is stratified.", "样本为分层样本。"),
     "correlation": ("Correlations: {name}.", "相关系数：{name}。"),
     "smoothed": ("The matrix was smoothed.", "相关矩阵已经过平滑。"),
     "missing": ("Missing values: {name}.", "缺失值：{name}。"),
@@ -149,6 +152,10 @@ SENTENCES = {
         "Name each column after the variables that load on it most, commonly 0.4 or more in size.",
         "根据载荷较大（通常绝对值不小于 0.4）的变量为各列命名。",
     ),
+    "read own_units": (
+        "Name each column after the variables that load on it most, relative to their standard deviations.",
+        "根据相对于各自标准差而言载荷较大的变量为各列命名。",
+    ),
     "read structure": (
         "Each variable's correlation (in its own units, covariance) with each column, direct or through the "
         "other columns.",
@@ -210,6 +217,10 @@ SENTENCES = {
         "排名 1 为得分最高者，0 为平均水平。综合得分 = {formula}。",
     ),
     "less_is_better": ("Less is better for {names}.", "逆向指标：{names}。"),
+    "unranked": (
+        "Left out of the analysis, and so of the ranking: {names}.",
+        "以下个案未参与分析，因此不参与排名：{names}。",
+    ),
     "turned": (
         "On {names}, a lower score is better, and ranks higher.",
         "{names} 的得分越低越好，排名越靠前。",

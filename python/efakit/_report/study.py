@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import _core
 from .._analyses.adequacy import as_adequacy
+from .._analyses.fit import as_fit
 from .._analyses.fit_result import Fit
 from .._analyses.retention import ParallelAnalysis
 from .._analyses.scoring import Weights
@@ -69,13 +70,14 @@ def analyze(
     Args:
         sample, n_factors, options: As in `fit`, whose result is the report's. If the rule finds no factors,
             the report says so and has no fit. Bare items that are binary or very skewed get polychoric
-            correlations, unless `correlation` is given.
+            correlations, unless `correlation` is given. A Fit in place of the sample is reported as it is,
+            with its factors' names, order and signs.
         score_method: "regression", "bartlett", "anderson_rubin" or "ten_berge".
         composite: True ranks the rows by their variance-weighted scores. "first", or a number for each
             factor, chooses other weights: see `Fit.composite`.
         less_is_better: The indicators that count against a row. Giving it asks for the ranking.
-        labels: The rows' names in the ranking, or the name of the frame's column that holds them. By default
-            a frame's index, or 1, 2, ...
+        labels: The rows' names in the ranking, or the name of the frame's column that holds them, or of
+            several, such as ["firm", "year"]. By default a frame's index, or 1, 2, ...
         factor_names: In place of F1, F2, ..., as `Fit.rename` takes them.
         language: "en", or "zh" for Chinese.
         sort: Group the variables by their main factor in the tables of loadings.
@@ -91,7 +93,12 @@ def analyze(
         "mixed",
     ) and "correlation" not in options:
         options |= {"method": None, "correlation": method}
-    style = style_of(language, sort, blank, max_rows, decimals, options.get("convention"))
+    given = sample if isinstance(sample, Fit) else None
+    convention = options.get("convention")
+    if given is not None:
+        as_fit(analyze, given, None if factor_count(n_factors) == "auto" else n_factors, options, n_threads)
+        sample, n_factors, convention = given.sample, given.n_factors, given._core.options.convention
+    style = style_of(language, sort, blank, max_rows, decimals, convention)
     _core.check_score_method(score_method)
     sample, labels = without_labels(sample, labels)
     sample = as_sample(analyze, sample, options, n_threads, Options, counts_factors=True)
@@ -103,14 +110,18 @@ def analyze(
         )
     has_labels = sample.data is not None and (is_ranked or labels is not None)
     rows = labels_for(sample, labels, len(sample.data)) if has_labels else None
-    count, settings = factor_count(n_factors), fit_options(sample._names, options)
+    count = factor_count(n_factors)
+    settings = fit_options(sample._names, options) if given is None else given._core.options
     replications = None if n_replications is None else whole_number(n_replications, "n_replications")
 
     with _core.ThreadLimit(n_threads):
-        study = sample._call(_core.analyze, count, settings, replications)
+        if given is None:
+            study = sample._call(_core.analyze, count, settings, replications)
+        else:
+            study = sample._call(lambda _: _core.analyze_fit(given._core, replications))
         say = Words(language, study.method == "pc")
         style, overview = style._replace(words=say), [sample_overview(sample, say)]
-        model, ranking = None if study.fit is None else Fit(study.fit, sample), None
+        model, ranking = given or (study.fit and Fit(study.fit, sample)), None
         tables: dict[str, Table | None] = {}
         journal = None
         has_scree = len(study.eigenvalues) > 0
@@ -118,18 +129,18 @@ def analyze(
             variance = initial_variance(study.eigenvalues, sample, settings.standardize, style)
             tables["variance"] = variance if has_scree else None
         else:
-            # The report itself says which fallbacks were taken.
-            warn(
-                each for each in all_named(model._core.own_findings(), model.names) if each.kind != "fallback"
-            )
-            vars(model)["eigenvalues" if sample._core.has_spectrum else "_leading_eigenvalues"] = (
-                study.eigenvalues
-            )
+            if given is None:
+                # The report itself says which fallbacks were taken.
+                own = all_named(model._core.own_findings(), model.names)
+                warn(each for each in own if each.kind != "fallback")
+                known = "eigenvalues" if sample._core.has_spectrum else "_leading_eigenvalues"
+                vars(model)[known] = study.eigenvalues
             sample = model.sample
             model = model if factor_names is None else model.rename(factor_names)
             tables |= fit_tables(model, style, score_method)
             tables |= questionnaire_tables(model, style)
-            journal = in_report(model, style, decimals, n_threads)
+            # A ranking's indicators have units of their own, so nobody would add them up.
+            journal = in_report(model, style, decimals, n_threads, "reliability" in tables or not is_ranked)
             if not is_rotated(model):
                 del tables["unrotated_loadings"]
             if is_ranked:

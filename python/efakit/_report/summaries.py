@@ -111,12 +111,20 @@ def size_sentences(sample: Sample, key: str, say: Words) -> list[str]:
     return [say(f"{key}_unknown" if n is None else key, n=n, p=p)]
 
 
-def sample_overview(sample: Sample, say: Words) -> str:
-    parts = size_sentences(sample, "size", say)
+def measuring_sentences(sample: Sample, say: Words) -> list[str]:
+    """How the correlations were made."""
+    parts = [say("weighted")] if sample._core.weight_summary.is_sampling else []
+    design = {name: getattr(sample._core.options, name) for name in ("clusters", "strata")}
+    parts += [say(name) for name, codes in design.items() if len(codes)]
     if sample.method != "pearson":
         parts.append(say("correlation", name=say(f"correlation {sample.method}")))
     if sample.missing != "raise":
         parts.append(say("missing", name=say(f"missing {sample.missing}")))
+    return parts
+
+
+def sample_overview(sample: Sample, say: Words) -> str:
+    parts = size_sentences(sample, "size", say) + measuring_sentences(sample, say)
     if sample.missing_codes:
         codes = (f"'{code}'" if isinstance(code, str) else f"{code:.15g}" for code in sample.missing_codes)
         parts.append(say("missing_codes", codes=", ".join(codes)))

@@ -32,9 +32,10 @@ def reported_eigenvalues(model: Fit | Pca) -> Array:
     if model.sample._core.has_spectrum:
         return model.eigenvalues if isinstance(model, Fit) else model.all_eigenvalues
     if "_leading_eigenvalues" not in vars(model):
-        count = len(model.factor_names)
-        vars(model)["_leading_eigenvalues"] = model.sample._call(
-            _core.eigenvalues_to_report, model.standardize, count
+        vars(model)["_leading_eigenvalues"] = (
+            model.sample._call(lambda _: _core.fit_eigenvalues_to_report(model._core))
+            if isinstance(model, Fit)
+            else model.sample._call(_core.eigenvalues_to_report, model.standardize, model.n_components)
         )
     leading: Array = vars(model)["_leading_eigenvalues"]
     return leading
