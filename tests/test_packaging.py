@@ -75,6 +75,8 @@ def test_the_shared_library_exports_every_public_function():
     text = "".join(
         path.read_text(encoding="utf-8") for path in (CHECKOUT / "cpp/include/efakit").glob("*.hpp")
     )
-    declarations = re.findall(r"^(?:\[\[nodiscard\]\]|void|EFAKIT_API) [^;{]*\);", text, re.MULTILINE)
+    declarations = re.findall(
+        r"^(?:\[\[nodiscard\]\]|void|EFAKIT_API) (?:[^;{]|\{\})*\);", text, re.MULTILINE
+    )
     assert any(" fit(" in each for each in declarations)
     assert [each for each in declarations if "EFAKIT_API" not in each] == []
