@@ -118,18 +118,20 @@ class SubspaceSquad {
     const Block<Real> weighted = next_basis_;
     scale_rows(precisions, basis_, weighted);
     factor_cross(basis_, weighted, triangle_);
+    // Each Cholesky factor is a long chain of roots and quotients, so work that needs none of it comes next.
+    const Real log_uniquenesses = sum_of_logs(Block<Real>{psi_.data, p_, 1});
     divide_by_upper(triangle_, basis_);
     scale_rows(precisions, basis_, weighted);
     cross_lower(root_.factor, weighted, image_);
-    residual_squares(root_.factor, basis_, image_, left_);
     factor_cross(image_, image_, triangle_);
+    residual_squares(root_.factor, basis_, image_, left_);
     const Block<Real> roots = square_.col(0);
     for (Index k = 0; k < m_; ++k) roots(k) = triangle_(k, k);
     const Real log_determinant = 2 * sum_of_logs(roots);
     divide_by_upper(triangle_, image_);
     Real unexplained = 0;
     for (Index i = 0; i < p_; ++i) unexplained += left_(i) *= precisions(i);
-    value_ = (unexplained - root_.constant) + (log_determinant + sum_of_logs(Block<Real>{psi_.data, p_, 1}));
+    value_ = (unexplained - root_.constant) + (log_determinant + log_uniquenesses);
     return 8 * epsilon_of<Real> * (static_cast<double>(p_) + sqrt(total));
   }
 

@@ -66,7 +66,7 @@ class Team final : public Scouts {
       const Mask stops = is_out && (bound_for >= 0 || is_spent || gives_up || !is_finite);
       const Real stopped = select(stops, 1, 0);
       const Real has_point = select(is_spent && is_finite, 1, 0);
-      for (int k = 0; k < width; ++k) {
+      for (int k = 0; k < width && any(stops); ++k) {
         if (lane(stopped, k) == 0) continue;
         ScoutEnd& end = ends.emplace_back();
         end.slot = (group * width) + k;

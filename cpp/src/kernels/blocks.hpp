@@ -145,7 +145,8 @@ void copy_where(MaskOf<Real> mask, const Block<Real> from, const Block<Real> to)
   for (Index i = 0; i < to.size(); ++i) to.data[i] = select(mask, from.data[i], to.data[i]);
 }
 
-// Products, as in products.hpp. Those of lanes are in lane_*.cpp, where A may be shared by the lanes.
+// Products, as in products.hpp. Those of lanes are in lane_*.cpp, where A may be shared by the lanes. They
+// take references: the copy of a Block that was just made waits until all earlier work has ended.
 
 inline void multiply(Block<double> a, Block<double> b, Block<double> out, Into into = Into::assign) {
   multiply(map(a), map(b), map(out), into);
@@ -156,18 +157,20 @@ inline void outer(Block<double> a, Block<double> b, Block<double> out, Into into
 }
 
 template <class Element, class T>
-void multiply(Block<Element> a, Block<Lanes<T>> b, Block<Lanes<T>> out, Into into = Into::assign);
+void multiply(const Block<Element>& a, const Block<Lanes<T>>& b, const Block<Lanes<T>>& out,
+              Into into = Into::assign);
 template <class T>
-void cross(Block<Lanes<T>> a, Block<Lanes<T>> b, Block<Lanes<T>> out);
+void cross(const Block<Lanes<T>>& a, const Block<Lanes<T>>& b, const Block<Lanes<T>>& out);
 template <class T>
-void outer(Block<Lanes<T>> a, Block<Lanes<T>> b, Block<Lanes<T>> out, Into into = Into::assign);
+void outer(const Block<Lanes<T>>& a, const Block<Lanes<T>>& b, const Block<Lanes<T>>& out,
+           Into into = Into::assign);
 
 /// The sum of the products of the elements.
 inline double dot(Block<double> a, Block<double> b) {
   return Eigen::Map<VectorXd>(a.data, a.size()).dot(Eigen::Map<VectorXd>(b.data, b.size()));
 }
 template <class T>
-Lanes<T> dot(Block<Lanes<T>> a, Block<Lanes<T>> b);
+Lanes<T> dot(const Block<Lanes<T>>& a, const Block<Lanes<T>>& b);
 
 /// to += factor from. Returns dot(to, next), if there is a `next`.
 inline double add_multiple(double factor, Block<double> from, Block<double> to, Block<double> next = {}) {
@@ -175,13 +178,14 @@ inline double add_multiple(double factor, Block<double> from, Block<double> to, 
   return next.data != nullptr ? dot(to, next) : 0;
 }
 template <class T>
-Lanes<T> add_multiple(Lanes<T> factor, Block<Lanes<T>> from, Block<Lanes<T>> to, Block<Lanes<T>> next = {});
+Lanes<T> add_multiple(Lanes<T> factor, const Block<Lanes<T>>& from, const Block<Lanes<T>>& to,
+                      const Block<Lanes<T>>& next = {});
 
 /// As in linalg/cholesky.hpp.
 template <class T>
-Lanes<T> invert_definite(Block<Lanes<T>> square);
+Lanes<T> invert_definite(const Block<Lanes<T>>& given);
 template <class T>
-Lanes<T> sum_of_logs(Block<Lanes<T>> values);
+Lanes<T> sum_of_logs(const Block<Lanes<T>>& values);
 
 [[nodiscard]] MaskOf<Lanes<double>> cholesky(Block<Lanes<double>> square);
 void invert_lower(Block<Lanes<double>> lower);

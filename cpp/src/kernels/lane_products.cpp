@@ -9,42 +9,51 @@
 namespace efakit {
 namespace {
 
-template <class T>
-struct Strided {
-  const T* data;
-  /// The steps to the next row or column of the result, and to the next term of the sum.
+/// An operand's steps to the next row or column of the result, and to the next term of the sum.
+struct Strides {
   Index across;
   Index along;
 };
 
+struct Layout {
+  Strides a;
+  Strides b;
+  Index depth;
+  Index rows;
+  Into into;
+};
+
 /// `n_tiles` tiles of the result, one under another. Each is summed in registers.
 template <int Rows, int Cols, class Element, class Real>
-void tiles(Strided<Element> a, const Strided<Real> b, Index depth, Index n_tiles, Real* out, Index stride,
-           Into into) {
-  for (Index tile = 0; tile < n_tiles; ++tile, a.data += Rows * a.across, out += Rows) {
+void tiles(const Layout& layout, const Element* a, const Real* b, Real* out, Index n_tiles) {
+  const Strides of_a = layout.a;
+  const Strides of_b = layout.b;
+  const Index depth = layout.depth;
+  const Index stride = layout.rows;
+  for (Index tile = 0; tile < n_tiles; ++tile, a += Rows * of_a.across, out += Rows) {
     Real sums[Rows * Cols];
     EFAKIT_UNROLL
     for (Real& sum : sums) sum = 0;
-    const Element* left = a.data;
-    const Real* right = b.data;
-    for (Index term = 0; term < depth; ++term, left += a.along, right += b.along) {
+    const Element* left = a;
+    const Real* right = b;
+    for (Index term = 0; term < depth; ++term, left += of_a.along, right += of_b.along) {
       Real factors[Cols];
       EFAKIT_UNROLL
-      for (int j = 0; j < Cols; ++j) factors[j] = right[j * b.across];
+      for (int j = 0; j < Cols; ++j) factors[j] = right[j * of_b.across];
       EFAKIT_UNROLL
       for (int i = 0; i < Rows; ++i) {
-        const Real element = left[i * a.across];
+        const Real element = left[i * of_a.across];
         EFAKIT_UNROLL
         for (int j = 0; j < Cols; ++j)
           sums[i + (j * Rows)] = mul_add(element, factors[j], sums[i + (j * Rows)]);
       }
     }
     const auto place = [&](int k) -> Real& { return out[(k % Rows) + ((k / Rows) * stride)]; };
-    if (into == Into::assign) {
+    if (layout.into == Into::assign) {
       EFAKIT_UNROLL
       for (int k = 0; k < Rows * Cols; ++k) place(k) = sums[k];
     } else {
-      const Real sign = into == Into::add ? 1 : -1;
+      const Real sign = layout.into == Into::add ? 1 : -1;
       EFAKIT_UNROLL
       for (int k = 0; k < Rows * Cols; ++k) place(k) = mul_add(sign, sums[k], place(k));
     }
@@ -52,27 +61,28 @@ void tiles(Strided<Element> a, const Strided<Real> b, Index depth, Index n_tiles
 }
 
 template <int Cols, class Element, class Real>
-void panel(Strided<Element> a, Strided<Real> b, Index depth, Real* out, Index rows, Into into) {
-  const Index whole = rows / 4;
-  if (whole > 0) tiles<4, Cols>(a, b, depth, whole, out, rows, into);
-  a.data += 4 * whole * a.across;
+void panel(const Layout& layout, const Element* a, const Real* b, Real* out) {
+  const Index whole = layout.rows / 4;
+  const Index left = layout.rows % 4;
+  if (whole > 0) tiles<4, Cols>(layout, a, b, out, whole);
+  a += 4 * whole * layout.a.across;
   out += 4 * whole;
-  if (rows % 4 == 1) tiles<1, Cols>(a, b, depth, 1, out, rows, into);
-  if (rows % 4 == 2) tiles<2, Cols>(a, b, depth, 1, out, rows, into);
-  if (rows % 4 == 3) tiles<3, Cols>(a, b, depth, 1, out, rows, into);
+  if (left == 1) tiles<1, Cols>(layout, a, b, out, 1);
+  if (left == 2) tiles<2, Cols>(layout, a, b, out, 1);
+  if (left == 3) tiles<3, Cols>(layout, a, b, out, 1);
 }
 
 /// Tiles of 4 x 3 and their operands fill the sixteen registers of AVX2.
 template <class Element, class Real>
-void product(Strided<Element> a, Strided<Real> b, Index depth, Block<Real> out, Into into) {
-  for (Index j = 0; j < out.cols;) {
-    const Index left = out.cols - j;
-    const Index count = left == 4 ? 2 : std::min<Index>(left, 3);
-    if (count == 1) panel<1>(a, b, depth, &out(0, j), out.rows, into);
-    if (count == 2) panel<2>(a, b, depth, &out(0, j), out.rows, into);
-    if (count == 3) panel<3>(a, b, depth, &out(0, j), out.rows, into);
-    b.data += count * b.across;
-    j += count;
+void product(const Layout& layout, const Element* a, const Real* b, Real* out, Index cols) {
+  while (cols > 0) {
+    const Index count = cols == 4 ? 2 : std::min<Index>(cols, 3);
+    if (count == 1) panel<1>(layout, a, b, out);
+    if (count == 2) panel<2>(layout, a, b, out);
+    if (count == 3) panel<3>(layout, a, b, out);
+    b += count * layout.b.across;
+    out += count * layout.rows;
+    cols -= count;
   }
 }
 
@@ -95,44 +105,49 @@ constexpr Index factors_for_each_log = 5;
 }  // namespace
 
 template <class Element, class T>
-void multiply(Block<Element> a, Block<Lanes<T>> b, Block<Lanes<T>> out, Into into) {
-  product<Element, Lanes<T>>({a.data, 1, a.rows}, {b.data, b.rows, 1}, a.cols, out, into);
+void multiply(const Block<Element>& a, const Block<Lanes<T>>& b, const Block<Lanes<T>>& out, Into into) {
+  product({{1, a.rows}, {b.rows, 1}, a.cols, out.rows, into}, a.data, b.data, out.data, out.cols);
 }
 
 template <class T>
-void cross(Block<Lanes<T>> a, Block<Lanes<T>> b, Block<Lanes<T>> out) {
-  product<Lanes<T>, Lanes<T>>({a.data, a.rows, 1}, {b.data, b.rows, 1}, a.rows, out, Into::assign);
+void cross(const Block<Lanes<T>>& a, const Block<Lanes<T>>& b, const Block<Lanes<T>>& out) {
+  product({{a.rows, 1}, {b.rows, 1}, a.rows, out.rows, Into::assign}, a.data, b.data, out.data, out.cols);
 }
 
 template <class T>
-void outer(Block<Lanes<T>> a, Block<Lanes<T>> b, Block<Lanes<T>> out, Into into) {
-  product<Lanes<T>, Lanes<T>>({a.data, 1, a.rows}, {b.data, 1, b.rows}, a.cols, out, into);
+void outer(const Block<Lanes<T>>& a, const Block<Lanes<T>>& b, const Block<Lanes<T>>& out, Into into) {
+  product({{1, a.rows}, {1, b.rows}, a.cols, out.rows, into}, a.data, b.data, out.data, out.cols);
 }
 
 template <class T>
-Lanes<T> dot(const Block<Lanes<T>> a, const Block<Lanes<T>> b) {
+Lanes<T> dot(const Block<Lanes<T>>& a, const Block<Lanes<T>>& b) {
   return in_four_chains<Lanes<T>>(a.size(),
                                   [&](Index i, Lanes<T> sum) { return mul_add(a.data[i], b.data[i], sum); });
 }
 
 template <class T>
-Lanes<T> add_multiple(Lanes<T> factor, const Block<Lanes<T>> from, const Block<Lanes<T>> to,
-                      const Block<Lanes<T>> next) {
-  const auto add = [&](Index i) { return to.data[i] = mul_add(factor, from.data[i], to.data[i]); };
-  if (next.data == nullptr) {
+Lanes<T> add_multiple(Lanes<T> factor, const Block<Lanes<T>>& from, const Block<Lanes<T>>& to,
+                      const Block<Lanes<T>>& next) {
+  // A store to a vector may alias anything, so the pointers are copied.
+  const auto add = [factor, x = from.data, y = to.data](Index i) {
+    return y[i] = mul_add(factor, x[i], y[i]);
+  };
+  const Lanes<T>* const other = next.data;
+  if (other == nullptr) {
     return in_four_chains<Lanes<T>>(to.size(), [&](Index i, Lanes<T> sum) {
       add(i);
       return sum;
     });
   }
   return in_four_chains<Lanes<T>>(to.size(),
-                                  [&](Index i, Lanes<T> sum) { return mul_add(add(i), next.data[i], sum); });
+                                  [&](Index i, Lanes<T> sum) { return mul_add(add(i), other[i], sum); });
 }
 
 /// The sweep operator (Goodnight 1979) on the lower triangle, which leaves minus the inverse.
 template <class T>
-Lanes<T> invert_definite(const Block<Lanes<T>> square) {
+Lanes<T> invert_definite(const Block<Lanes<T>>& given) {
   using Real = Lanes<T>;
+  const Block<Real> square = given;
   const Index order = square.rows;
   Real log_determinant = 0;
   Real product = 1;
@@ -164,7 +179,7 @@ Lanes<T> invert_definite(const Block<Lanes<T>> square) {
 }
 
 template <class T>
-Lanes<T> sum_of_logs(const Block<Lanes<T>> values) {
+Lanes<T> sum_of_logs(const Block<Lanes<T>>& values) {
   constexpr Index group = (sizeof(T) / sizeof(float)) * (sizeof(T) / sizeof(float)) * factors_for_each_log;
   Lanes<T> total = 0;
   for (Index first = 0; first < values.size(); first += group) {
@@ -176,15 +191,16 @@ Lanes<T> sum_of_logs(const Block<Lanes<T>> values) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define EFAKIT_INSTANTIATE(T)                                                                  \
-  template void multiply(Block<T>, Block<Lanes<T>>, Block<Lanes<T>>, Into);                    \
-  template void multiply(Block<Lanes<T>>, Block<Lanes<T>>, Block<Lanes<T>>, Into);             \
-  template void cross(Block<Lanes<T>>, Block<Lanes<T>>, Block<Lanes<T>>);                      \
-  template void outer(Block<Lanes<T>>, Block<Lanes<T>>, Block<Lanes<T>>, Into);                \
-  template Lanes<T> dot(Block<Lanes<T>>, Block<Lanes<T>>);                                     \
-  template Lanes<T> add_multiple(Lanes<T>, Block<Lanes<T>>, Block<Lanes<T>>, Block<Lanes<T>>); \
-  template Lanes<T> invert_definite(Block<Lanes<T>>);                                          \
-  template Lanes<T> sum_of_logs(Block<Lanes<T>>);
+#define EFAKIT_INSTANTIATE(T)                                                                           \
+  template void multiply(const Block<T>&, const Block<Lanes<T>>&, const Block<Lanes<T>>&, Into);        \
+  template void multiply(const Block<Lanes<T>>&, const Block<Lanes<T>>&, const Block<Lanes<T>>&, Into); \
+  template void cross(const Block<Lanes<T>>&, const Block<Lanes<T>>&, const Block<Lanes<T>>&);          \
+  template void outer(const Block<Lanes<T>>&, const Block<Lanes<T>>&, const Block<Lanes<T>>&, Into);    \
+  template Lanes<T> dot(const Block<Lanes<T>>&, const Block<Lanes<T>>&);                                \
+  template Lanes<T> add_multiple(Lanes<T>, const Block<Lanes<T>>&, const Block<Lanes<T>>&,              \
+                                 const Block<Lanes<T>>&);                                               \
+  template Lanes<T> invert_definite(const Block<Lanes<T>>&);                                            \
+  template Lanes<T> sum_of_logs(const Block<Lanes<T>>&);
 // NOLINTEND(bugprone-macro-parentheses)
 EFAKIT_INSTANTIATE(double)
 EFAKIT_INSTANTIATE(float)

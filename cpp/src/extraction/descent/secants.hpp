@@ -85,6 +85,7 @@ class SecantRing {
     using namespace lanewise;
     std::array<const Pair*, most_pairs> used{};
     std::array<Real, most_pairs> weights;
+    const Block<Real> none;
     int count = 0;
     for (int age = 0; age < n_pairs_; ++age) {
       if (any(aged(age).reciprocal > 0)) used[count++] = &aged(age);
@@ -95,14 +96,13 @@ class SecantRing {
     Real product = count > 0 ? dot(vector, used[0]->step) : 0;
     for (int k = 0; k < count; ++k) {
       weights[k] = weigh(k, product);
-      product = add_multiple(-weights[k], used[k]->change, vector,
-                             k + 1 < count ? used[k + 1]->step : Block<Real>());
+      product = add_multiple(-weights[k], used[k]->change, vector, k + 1 < count ? used[k + 1]->step : none);
     }
     precondition();
     if (count > 0) product = dot(vector, used[count - 1]->change);
     for (int k = count - 1; k >= 0; --k) {
       product = add_multiple(weights[k] - weigh(k, product), used[k]->step, vector,
-                             k > 0 ? used[k - 1]->change : Block<Real>());
+                             k > 0 ? used[k - 1]->change : none);
     }
   }
 
