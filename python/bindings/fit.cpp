@@ -1,5 +1,8 @@
 #include "efakit/fit.hpp"
 
+#include <string>
+#include <vector>
+
 #include "efakit/conventions.hpp"
 #include "efakit/solution.hpp"
 #include "efakit/statistics.hpp"
@@ -10,6 +13,34 @@ namespace efakit::bindings {
 namespace {
 
 using py::literals::operator""_a;
+
+/// Findings that stay in the core until they are worded: a dictionary for each would slow a small fit.
+struct Notices {
+  Findings found;
+};
+
+std::optional<Notices> notices_of(const Fit& fit) {
+  Findings found = own_findings(fit);
+  return found.empty() ? std::nullopt : std::optional(Notices{std::move(found)});
+}
+
+/// The kind and the English of each. `names` are those of all the variables.
+std::vector<std::pair<Kind, std::string>> worded(const Notices& notices,
+                                                 const py::typing::Tuple<py::str, py::ellipsis>& names) {
+  std::vector<std::pair<Kind, std::string>> texts;
+  for (const Finding& finding : notices.found) {
+    std::vector<std::string> own;
+    for (const Index variable : finding.variables) {
+      const py::object name = names[static_cast<std::size_t>(variable)];
+      const auto bytes =
+          py::reinterpret_steal<py::bytes>(PyUnicode_AsEncodedString(name.ptr(), "utf-8", "replace"));
+      if (!bytes) throw py::error_already_set();
+      own.emplace_back(bytes);
+    }
+    texts.emplace_back(finding.kind, finding.text(Language::en, own));
+  }
+  return texts;
+}
 
 void register_options(py::module_& module) {
   py::class_<FitOptions>(module, "FitOptions", py::module_local())
@@ -114,7 +145,10 @@ void register_fit(py::module_& module) {
   module.def("statistics", [](const Fit& fit) { return compute([&] { return statistics(fit); }); }, "fit"_a);
   module.def("reproduced", [](const Fit& fit) { return compute([&] { return reproduced(fit); }); }, "fit"_a);
   module.def("residuals", [](const Fit& fit) { return compute([&] { return residuals(fit); }); }, "fit"_a);
-  module.def("fit_eigenvalues", [](const Fit& fit) { return compute([&] { return eigenvalues(fit); }); }, "fit"_a);
+  module.def(
+      "fit_eigenvalues", [](const Fit& fit) { return compute([&] { return eigenvalues(fit); }); }, "fit"_a);
+  py::class_<Notices>(module, "Notices", py::module_local()).def("worded", &worded, "names"_a);
+  module.def("notices_of", &notices_of, "fit"_a);
   module.def("communalities", &communalities, "fit"_a);
   module.def("shares", &shares, "variance"_a, "sample"_a, "standardize"_a);
   module.def("groups", &groups, "loadings"_a);

@@ -27,6 +27,7 @@ __all__: list[str] = [
     "MinimumAveragePartial",
     "Moments",
     "Nest",
+    "Notices",
     "ParallelAnalysis",
     "ParallelOptions",
     "Pca",
@@ -111,6 +112,7 @@ __all__: list[str] = [
     "moments_of",
     "nest",
     "normal_interval",
+    "notices_of",
     "options_to_dict",
     "parallel_analysis",
     "parameter_of",
@@ -469,6 +471,9 @@ class Shares:
     def cumulative(self) -> numpy.typing.NDArray[numpy.float64]: ...
     @property
     def proportion(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class Notices:
+    def worded(self, names: tuple[str, ...]) -> list[tuple[str, str]]: ...
 
 class Pca:
     def __init__(
@@ -1156,6 +1161,7 @@ def normal_interval(
     errors: numpy.typing.NDArray[numpy.float64],
     level: typing.SupportsFloat | typing.SupportsIndex,
 ) -> tuple[numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64]]: ...
+def notices_of(fit: Fit) -> Notices | None: ...
 def options_to_dict(options: FitOptions) -> dict[str, typing.Any]: ...
 def parallel_analysis(
     sample: Sample,

@@ -133,11 +133,11 @@ def warn(findings: Iterable[Finding]) -> None:
             _warn(finding.kind, finding.english)
 
 
-def warn_of_core(findings: Iterable[CoreFinding], names: Sequence[str]) -> None:
-    """The same, wording only what is shown. The rest would add a tenth to the time of a small fit."""
-    for finding in findings:
-        if finding["kind"] in _CATEGORIES:
-            _warn(finding["kind"], _text(finding, "en", _own_names(finding, names)))
+def warn_of_texts(texts: Iterable[tuple[str, str]]) -> None:
+    """The same, from the kind and the English of each."""
+    for kind, text in texts:
+        if kind in _CATEGORIES:
+            _warn(kind, text)
 
 
 def listing(names: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from .. import _core
-from .._findings import Finding, all_named, warn_of_core
+from .._findings import Finding, all_named, warn, warn_of_texts
 from .._input.names import Names
 from .._input.rows import Rows
 from .._input.sample import Sample
@@ -152,8 +152,11 @@ class Model(Summarized, Generic[_Core]):
         return self._scorer(method).scores(values)
 
     def _warned(self: _Model) -> _Model:
-        if found := self._core.own_findings():
-            warn_of_core(found, self.names)
+        if not isinstance(self._core, _core.Fit):
+            if found := self._core.own_findings():
+                warn(all_named(found, self.names))
+        elif notices := _core.notices_of(self._core):
+            warn_of_texts(notices.worded(self.names))
         return self
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ from .checks import numbers
 Names: TypeAlias = tuple[str, ...]
 
 
+@lru_cache(maxsize=1)
 def default_names(count: int) -> Names:
     return tuple(f"x{j}" for j in range(1, count + 1))
 
