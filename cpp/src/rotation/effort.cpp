@@ -77,11 +77,10 @@ Effort effort_after(const Problem& problem, const Solution& first) {
     return {.least = n_starts, .most = n_starts};
   Effort effort = usual_effort(problem, first);
   // A step costs in proportion to p m^2, and the budget limits that sum over the starts. It may be overdrawn
-  // for up to ten starts, but not where three or more show more optima than any search could go through.
+  // for up to ten starts.
   constexpr Index budget = 10'000'000;
   const Index affordable = budget / (problem.loadings().size() * first.transformation.cols());
   effort.most = static_cast<int>(std::min<Index>(effort.most, std::max<Index>(affordable, 10)));
-  effort.until_hopeless = static_cast<int>(std::max<Index>(affordable, 3));
   return effort;
 }
 

@@ -129,7 +129,7 @@ class SteppingScouts final : public Scouts {
 
 std::unique_ptr<Scouts> scouts_for(const Problem& problem, const Effort& effort, std::uint64_t seed) {
   const MatrixXd& loadings = problem.loadings();
-  const bool fills_lanes = effort.least >= least_starts && effort.until_hopeless >= effort.most;
+  const bool fills_lanes = effort.least >= least_starts;
   if (problem.traits().is_orthomax()) {
     if (fills_lanes && loadings.rows() <= most_rows_in_sweeps)
       return std::make_unique<SweepingScouts<Scout>>(problem, seed);

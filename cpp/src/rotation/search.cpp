@@ -52,7 +52,6 @@ int search(Solver& solver, Solution& best, const Effort& effort, Scouts& scouts)
   };
   Solution trial = best;
   for (Index start = 1; start < wanted(); ++start) {
-    if (start >= effort.until_hopeless && 4 * std::ssize(optima) >= 3 * start) break;
     if (start % 16 == 0) checkpoint();
     scouts.take(start, wanted(), trial);
     // A scout's value will do where its rounding blurs no more than its tolerance does.

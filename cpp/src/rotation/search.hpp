@@ -1,8 +1,6 @@
 // The search over starting points for the best optimum.
 #pragma once
 
-#include <limits>
-
 #include "rotation/solver.hpp"
 
 namespace efakit::rotation {
@@ -13,8 +11,6 @@ struct Effort {
   /// Each optimum beyond the first shows that more may hide, and adds this many starts, up to `most`.
   int per_optimum = 0;
   int most = 1;
-  /// From so many starts on, the search ends if there are three optima for every four starts.
-  int until_hopeless = std::numeric_limits<int>::max();
 
   bool operator==(const Effort&) const = default;
 };
