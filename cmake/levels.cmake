@@ -85,7 +85,7 @@ function(efakit_use_internals target level)
   efakit_suit_compiler(${target})
   if(higher_levels)
     # A matrix that one level allocates, another may read and free.
-    target_compile_definitions(${target} PRIVATE EIGEN_MAX_ALIGN_BYTES=64)
+    target_compile_definitions(${target} PRIVATE EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=64)
   endif()
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -fno-math-errno)

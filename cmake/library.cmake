@@ -12,8 +12,21 @@ function(efakit_take_sources from to pattern)
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${efakit_SOURCE_DIR}/cpp/src/*.cpp ${efakit_SOURCE_DIR}/cpp/c/*.cpp)
-# These gain nothing from wider vectors.
-efakit_take_sources(sources common "c/|src/(storage|study|reliability|runtime)/")
+# These decide, check and arrange, and leave their heavy loops to other files. So wider vectors gain them nothing.
+string(JOIN "|" scalar
+  "reliability/|runtime/|storage/|study/"
+  "correlation/(design|diagnostics|dimensions|from_|influence|item_values|sample|smoothing|sparse/sample|subset)"
+  "correlation/incomplete/(incomplete|information|pair_counts)"
+  "correlation/ordinal/(coded_sample|correlations|empty_cells|selection)"
+  "data/(design|labels|missing_codes|refusals|sparse_matrix|weights)"
+  "extraction/(extract|graded|incomplete/(fit|identification|imputed|search)|schedule|textbook_path|traits)"
+  "extraction/methods/(components|diagonally|generalized|image|least_squares|maximum|principal_axis)"
+  "inference/(adequacy|distributions|intervals|robust/(estimator|indices|test)|statistics)"
+  "model/(alignment|description|pca|q_mode|solution|validation)"
+  "retention/(bic|candidates|cross_validation|design_effect|hidden_factors|hull|item_columns|next_eigenvalue)"
+  "retention/(null_choice|retention|row_bic|rules|sparse_null)"
+  "scoring/(composite|expected_rows|model|row_weights|scale_scores|weights)")
+efakit_take_sources(sources common "c/|src/(${scalar})")
 # GCC would copy a view's pointer and sizes as one vector just after they were stored one by one,
 # which stalls the processor on each of a small fit's hundreds of products.
 efakit_take_sources(sources unpacked "src/(extraction/|kernels/products|linalg/products)")
@@ -70,6 +83,10 @@ endforeach()
 efakit_add_objects(efakit_common ${common})
 efakit_use_internals(efakit_common ${lowest_level})
 target_include_directories(efakit_common SYSTEM PRIVATE ${EFAKIT_JSON_INCLUDE_DIR})
+if(higher_levels)
+  # The headers that define vector types then refuse to compile.
+  target_compile_definitions(efakit_common PRIVATE EFAKIT_SERVES_EVERY_LEVEL)
+endif()
 if(SKBUILD)
   target_precompile_headers(efakit_common REUSE_FROM efakit_${lowest_level})
 endif()

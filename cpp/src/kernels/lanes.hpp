@@ -10,6 +10,10 @@
 #include <cmath>
 #include <type_traits>
 
+#ifdef EFAKIT_SERVES_EVERY_LEVEL
+#error "This file is compiled for one level, but uses vectors. Take it off the list in cmake/library.cmake."
+#endif
+
 namespace efakit {
 
 /// The widest vector of T that divides `Most` numbers.
