@@ -13,7 +13,7 @@ namespace {
 
 using py::literals::operator""_a;
 using Dictionary = py::typing::Dict<py::str, py::object>;
-using Plain = py::typing::Callable<py::object(py::object)>;
+using ToPlain = py::typing::Callable<py::object(py::object)>;
 
 template <class Model>
 py::bytes saved(const Model& model, const Labels& labels) {
@@ -22,7 +22,7 @@ py::bytes saved(const Model& model, const Labels& labels) {
 
 /// `stored` is MessagePack, as in a pickle, or plain values.
 template <class Load>
-auto loaded(const py::object& stored, const Plain& plain, const Load& load) {
+auto loaded(const py::object& stored, const ToPlain& plain, const Load& load) {
   if (py::isinstance<py::bytes>(stored)) {
     const auto bytes = stored.cast<std::string_view>();
     return compute([&] { return load(bytes, Encoding::msgpack); });
@@ -70,14 +70,14 @@ void register_storage(py::module_& module) {
       [](const FitOptions& options) { return Dictionary(to_python(to_document(options))); }, "options"_a);
   module.def(
       "load_fit",
-      [](const py::object& stored, const Plain& plain) {
+      [](const py::object& stored, const ToPlain& plain) {
         auto [fit, labels] = loaded(stored, plain, [](const auto&... source) { return load(source...); });
         return std::tuple(Sample(fit.sample), std::move(labels), Fit(fit));
       },
       "stored"_a, "plain"_a);
   module.def(
       "load_sample",
-      [](const py::object& stored, const Plain& plain) {
+      [](const py::object& stored, const ToPlain& plain) {
         auto [sample, labels] =
             loaded(stored, plain, [](const auto&... source) { return load_sample(source...); });
         return std::pair(std::move(sample), std::move(labels));
@@ -85,7 +85,7 @@ void register_storage(py::module_& module) {
       "stored"_a, "plain"_a);
   module.def(
       "load_options",
-      [](const py::object& stored, const Plain& plain) { return load_options(from_python(stored, plain)); },
+      [](const py::object& stored, const ToPlain& plain) { return load_options(from_python(stored, plain)); },
       "stored"_a, "plain"_a);
 }
 
