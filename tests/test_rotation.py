@@ -321,9 +321,9 @@ def test_many_rows_end_at_a_minimum_in_double_precision(name, parameters, criter
         assert_minimum(lambda x: criterion(x) / abs(rotated.criterion), rotated, loadings)
 
 
-def test_a_large_search_ends_once_every_start_finds_another_optimum():
+def test_a_large_search_makes_ten_starts():
     loadings = np.random.default_rng(0).normal(size=(1000, 60))
     default = ek.rotate(loadings)
     assert default.converged
-    assert default.n_optima == 3
+    assert default.n_optima == 10
     assert default.criterion <= ek.rotate(loadings, ek.Rotation("varimax", n_starts=1)).criterion + 1e-9

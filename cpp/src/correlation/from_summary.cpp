@@ -30,8 +30,9 @@ bool ascends(const Vector& values) { return map(values).allFinite() && std::rang
 bool are_categories(const Categories& item) {
   if (item.values.empty()) return item.thresholds.empty();
   // The normal tail beyond 38 is under the smallest double.
-  return are_distinct_values(item.values) && std::ssize(item.values) <= max_categories && item.values.size() == item.thresholds.size() + 1 &&
-         ascends(item.thresholds) && (map(item.thresholds).array().abs() < 38).all();
+  return are_distinct_values(item.values) && std::ssize(item.values) <= max_categories &&
+         item.values.size() == item.thresholds.size() + 1 && ascends(item.thresholds) &&
+         (map(item.thresholds).array().abs() < 38).all();
 }
 
 bool are_ranks(const Ranks& ranks) {
@@ -60,7 +61,8 @@ void check_variables(const Sample& sample) {
 void check_size(const SampleSummary& summary) {
   require(!summary.n_obs || (*summary.n_obs >= 3 && std::isfinite(*summary.n_obs)),
           "n_obs counts the observations and must be 3 or more");
-  require(!summary.n_rows || (*summary.n_rows >= 2 && std::isfinite(*summary.n_rows)), "it needs at least 2 rows");
+  require(!summary.n_rows || (*summary.n_rows >= 2 && std::isfinite(*summary.n_rows)),
+          "it needs at least 2 rows");
   const double effect = summary.eigenvalue_design_effect.value_or(1);
   require(effect > 0 && std::isfinite(effect), "its design effect must be positive and finite");
   require(is_valid(summary.weights), "its mean weight must be positive and finite");
@@ -85,7 +87,8 @@ Sample Sample::from_summary(SampleSummary summary, Matrix corr) {
   Sample sample(state);
   check_variables(sample);
   check_size(sample.summary());
-  require(state->deferred || (sample.has_correlations() && is_correlation_matrix(state->corr, sample.n_variables())),
+  require(state->deferred ||
+              (sample.has_correlations() && is_correlation_matrix(state->corr, sample.n_variables())),
           "it lacks a valid correlation matrix of its variables");
   return sample;
 }

@@ -74,15 +74,18 @@ bool starts_from_inverse(const Task& task) {
 
 Extraction minimize_criterion(const Task& task, const Criterion& criterion,
                               const std::optional<CorrelationInverse>& inverse) {
-  return extraction_of(criterion, find_optimum(task.minimizer, criterion, task.bounds,
-                                               first_start(task, criterion, inverse), search_of(task.options)));
+  return extraction_of(
+      criterion, find_optimum(task.minimizer, criterion, task.bounds, first_start(task, criterion, inverse),
+                              search_of(task.options)));
 }
 
-std::optional<Extraction> minimize_over_scores(const Task& task, const Criterion& criterion, large::Root root) {
+std::optional<Extraction> minimize_over_scores(const Task& task, const Criterion& criterion,
+                                               large::Root root) {
   std::optional<Parameters> start;
   if (!task.options.start.empty()) start = first_start(task, criterion, {});
-  const std::optional<BestOptimum> best = large::find_optimum(
-      task.minimizer, criterion, task.bounds, std::move(root), task.n_factors, start, search_of(task.options));
+  const std::optional<BestOptimum> best =
+      large::find_optimum(task.minimizer, criterion, task.bounds, std::move(root), task.n_factors, start,
+                          search_of(task.options));
   if (!best) return {};
   return extraction_of(criterion, *best);
 }

@@ -108,9 +108,10 @@ void Resampler::prepare_matrix(bool keep_units) {
   if (n_draws_ == 0)
     throw InputError(Kind::needs_n_obs, "The bootstrap needs the rows of the data, or n_obs with a matrix.");
   if (sample_.summary().is_sparse) {
-    throw InputError(Kind::needs_rows,
-                     "The bootstrap resamples dense rows only, and sparse data are too far from normal for their "
-                     "matrix to be redrawn. Pass data.toarray().");
+    throw InputError(
+        Kind::needs_rows,
+        "The bootstrap resamples dense rows only, and sparse data are too far from normal for their "
+        "matrix to be redrawn. Pass data.toarray().");
   }
   const bool has_too_few = sample_.is_wide() || n_draws_ <= static_cast<double>(sample_.n_variables());
   if (!sample_.has_normal_theory() || has_too_few || sample_.is_indefinite()) {

@@ -52,7 +52,8 @@ void read_row_group(const T* values, DataView block, auto stride, RowList rows, 
     return;
   }
   // The first and last packets may overlap their neighbours, so that the stores between them are aligned.
-  const auto skew = static_cast<Index>(reinterpret_cast<std::uintptr_t>(lines) / sizeof(double) % simd::width);
+  const auto skew =
+      static_cast<Index>(reinterpret_cast<std::uintptr_t>(lines) / sizeof(double) % simd::width);
   for (Index start = -skew; start < last + simd::width; start += simd::width) {
     const Index j = std::clamp<Index>(start, 0, last);
     const auto centre = simd::ploadu<simd::Packet>(centres + j);

@@ -26,8 +26,8 @@ constexpr std::uint64_t own_streams = 0x73696d756c617465U;
 
 void check_factor_correlations(const Matrix& correlations, Index m) {
   if (correlations.rows() != m || correlations.cols() != m) {
-    throw InputError(Kind::mismatch, "factor_correlations must be " + std::to_string(m) + " x " + std::to_string(m) +
-                                         ", as the loadings have so many columns, not " +
+    throw InputError(Kind::mismatch, "factor_correlations must be " + std::to_string(m) + " x " +
+                                         std::to_string(m) + ", as the loadings have so many columns, not " +
                                          std::to_string(correlations.rows()) + " x " +
                                          std::to_string(correlations.cols()) + ".");
   }
@@ -45,8 +45,9 @@ void check_factor_correlations(const Matrix& correlations, Index m) {
 
 void check_thresholds(const std::vector<Vector>& thresholds, Index p) {
   if (thresholds.size() > 1 && std::ssize(thresholds) != p) {
-    throw InputError(Kind::mismatch, "thresholds must be one list for all variables, or one for each of the " +
-                                         std::to_string(p) + ", not " + std::to_string(thresholds.size()) + ".");
+    throw InputError(Kind::mismatch,
+                     "thresholds must be one list for all variables, or one for each of the " +
+                         std::to_string(p) + ", not " + std::to_string(thresholds.size()) + ".");
   }
   std::vector<Index> faulty;
   for (Index j = 0; const Vector& cuts : thresholds) {
@@ -93,7 +94,8 @@ class Simulator {
     const Index p = loadings_.rows();
     MatrixXd factors(loadings_.cols(), strip_rows);
     MatrixXd values(p, strip_rows);
-    Random random(Random(seed_, static_cast<std::uint64_t>(sample)).bits(), static_cast<std::uint64_t>(block));
+    Random random(Random(seed_, static_cast<std::uint64_t>(sample)).bits(),
+                  static_cast<std::uint64_t>(block));
     for (Index first = 0; first < n_rows; first += strip_rows) {
       draw_normals(random, {factors.data(), static_cast<std::size_t>(factors.size())});
       draw_normals(random, {values.data(), static_cast<std::size_t>(values.size())});
@@ -114,7 +116,8 @@ class Simulator {
         const double* cuts = &cuts_(i, t);
         for (Index k = 0; k < strip_rows; ++k) answers[k] += normal[k] > cuts[k] ? 1 : 0;
       }
-      for (Index k = 0; k < strip_rows; ++k) strip[i + k] = cuts_(i + k, 0) < infinity ? answers[k] : normal[k];
+      for (Index k = 0; k < strip_rows; ++k)
+        strip[i + k] = cuts_(i + k, 0) < infinity ? answers[k] : normal[k];
     }
   }
 
@@ -131,7 +134,8 @@ class Simulator {
 void validate(const Population& population, Index n_obs, Index n_samples) {
   const Index p = population.loadings.rows();
   if (p == 0) throw InputError("The loadings need a row for each variable, and have none.");
-  if (!map(population.loadings).allFinite()) throw InputError("The loadings have a missing or infinite value.");
+  if (!map(population.loadings).allFinite())
+    throw InputError("The loadings have a missing or infinite value.");
   if (n_obs < 1 || n_samples < 1) throw InputError(Kind::option, "n_obs and n_samples must be 1 or more.");
   if (!population.factor_correlations.empty())
     check_factor_correlations(population.factor_correlations, population.loadings.cols());
@@ -144,7 +148,8 @@ void validate(const Population& population, Index n_obs, Index n_samples) {
   if (!excessive.empty()) {
     throw InputError(Kind::input,
                      "The variables are standardised, so no communality can exceed 1, but that of {columns} "
-                     "does (the largest is " + text(communalities.maxCoeff()) + "). Lower the loadings or the factor correlations.",
+                     "does (the largest is " +
+                         text(communalities.maxCoeff()) + "). Lower the loadings or the factor correlations.",
                      excessive);
   }
   require_memory(static_cast<double>(n_samples) * static_cast<double>(n_obs) * static_cast<double>(p),

@@ -41,7 +41,9 @@ MaskOf<Real> orthogonalize(Block<Real> transformation, Block<Real> /*factor*/, B
 
 bool invert(Block<double> square) { return !std::isnan(invert_definite(map(square))); }
 template <class Real>
-MaskOf<Real> invert(Block<Real> square) { return invert_definite(square) < infinity; }
+MaskOf<Real> invert(Block<Real> square) {
+  return invert_definite(square) < infinity;
+}
 
 }  // namespace
 

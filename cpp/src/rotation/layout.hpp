@@ -1,6 +1,6 @@
-// How loadings lie in vectors of T, float or double. If `Real` is double there is one problem, and each vector
-// holds neighbouring rows. If it is Lanes<T> each vector holds one loading of several problems, or of several
-// starts. Rows of zeros pad the end. Every pass over loadings is written once for both.
+// How loadings lie in vectors of T, float or double. If `Real` is double there is one problem, and each
+// vector holds neighbouring rows. If it is Lanes<T> each vector holds one loading of several problems, or of
+// several starts. Rows of zeros pad the end. Every pass over loadings is written once for both.
 #pragma once
 
 #include <algorithm>

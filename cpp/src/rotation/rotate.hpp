@@ -20,7 +20,8 @@ namespace efakit {
 /// depends on its own loadings alone, and is that of rotate() to within its tolerance. It is empty for a null
 /// pointer, and wherever the lanes do not apply.
 [[nodiscard]] std::vector<std::optional<Rotated>> rotate_together(std::span<const Matrix* const> loadings,
-                                                                  const Rotation& rotation, Convention convention, std::uint64_t seed);
+                                                                  const Rotation& rotation,
+                                                                  Convention convention, std::uint64_t seed);
 
 /// The optimum reached from the rotation that best matches `reference`, with the factors in the
 /// reference's order and signs. RotationMethod::none only reorders and flips.

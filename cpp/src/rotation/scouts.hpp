@@ -9,6 +9,7 @@
 namespace efakit::rotation {
 
 /// Views the problem.
-[[nodiscard]] std::unique_ptr<Scouts> scouts_for(const Problem& problem, const Effort& effort, std::uint64_t seed);
+[[nodiscard]] std::unique_ptr<Scouts> scouts_for(const Problem& problem, const Effort& effort,
+                                                 std::uint64_t seed);
 
 }  // namespace efakit::rotation

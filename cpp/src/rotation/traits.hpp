@@ -40,7 +40,9 @@ struct Traits {
   [[nodiscard]] bool has_target() const { return parameter == "target"; }
   [[nodiscard]] bool is_orthomax() const { return orthomax_weight != nullptr; }
   /// A bifactor starts unrotated, as the first unrotated factor is the natural guess at a general one.
-  [[nodiscard]] bool starts_from_varimax() const { return !is_orthomax() && !has_target() && !has_general_factor; }
+  [[nodiscard]] bool starts_from_varimax() const {
+    return !is_orthomax() && !has_target() && !has_general_factor;
+  }
 };
 
 [[nodiscard]] const Traits& traits_of(RotationMethod method);

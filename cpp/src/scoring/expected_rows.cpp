@@ -17,7 +17,8 @@ Matrix expected_rows(const Fit& fit, const Matrix& scores) {
                                          " factors.");
   }
   require_memory(static_cast<double>(scores.rows()) * static_cast<double>(sample.n_variables()), "the rows");
-  const MatrixXd loadings = standardized(fit, fit.loadings()).array().colwise() * map(sample.std_dev()).array();
+  const MatrixXd loadings =
+      standardized(fit, fit.loadings()).array().colwise() * map(sample.std_dev()).array();
   Matrix rows(scores.rows(), sample.n_variables());
   map(rows).rowwise() = map(sample.mean()).transpose();
   outer(scores, loadings, rows, Into::add);

@@ -38,7 +38,7 @@ static void exchange(const Node& node, std::variant<double, std::string>& code) 
 /// One list for each member of the items.
 template <class Item>
 static void exchange_members(const Node& first, const Node& second, std::vector<Item>& items,
-                             Vector Item::*other) {
+                             Vector Item::* other) {
   items.resize(first.length(items.size()));
   if (second.length(items.size()) != items.size()) second.refuse("has the wrong length");
   for (std::size_t j = 0; j < items.size(); ++j) {
@@ -54,8 +54,10 @@ static void read_rest_of_format_1(const Node& node, SampleRecord& sample) {
   std::optional<std::map<std::string, std::vector<std::string>>> by_name;
   exchange(node["categories"], by_name);
   if (!by_name) return;
-  for (const std::string& name : sample.labels.variables) sample.labels.categories.push_back((*by_name)[name]);
-  if (by_name->size() > sample.labels.variables.size()) node["categories"].refuse("names an unknown variable");
+  for (const std::string& name : sample.labels.variables)
+    sample.labels.categories.push_back((*by_name)[name]);
+  if (by_name->size() > sample.labels.variables.size())
+    node["categories"].refuse("names an unknown variable");
 }
 
 static void exchange(const Node& node, SampleRecord& sample) {

@@ -63,6 +63,8 @@ struct Geomin {
 
 }  // namespace
 
-std::unique_ptr<Criterion> geomin(double delta) { return criterion_of(Geomin{.delta = delta}, {.target = {}, .value_of_zeros = delta}); }
+std::unique_ptr<Criterion> geomin(double delta) {
+  return criterion_of(Geomin{.delta = delta}, {.target = {}, .value_of_zeros = delta});
+}
 
 }  // namespace efakit::rotation

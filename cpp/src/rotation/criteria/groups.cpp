@@ -16,7 +16,8 @@ struct GroupFactors {
     strip.gradient.col(0).fill(0);
     strip.curvature.col(0).fill(0);
     // Without group factors, every row is one of zeros.
-    if (strip.loadings.cols == 1) return criterion->needs().value_of_zeros * static_cast<double>(strip.loadings.rows);
+    if (strip.loadings.cols == 1)
+      return criterion->needs().value_of_zeros * static_cast<double>(strip.loadings.rows);
     for (Block<Lanes<T>>* each : {&strip.loadings, &strip.gradient, &strip.curvature})
       *each = {each->col(1).data, each->rows, each->cols - 1};
     return criterion->evaluate(strip);
