@@ -40,6 +40,14 @@ double Correlations::squared_norm(const VectorXd& weights) const {
   return sum;
 }
 
+Correlations::~Correlations() = default;
+
+Reduced::Reduced(const SymmetricOperator& correlations, const VectorXd& scale, const In& uniquenesses,
+                 const MatrixXd* taken_out)
+    : correlations_(correlations), scale_(scale), uniquenesses_(uniquenesses), taken_out_(taken_out) {}
+
+Reduced::~Reduced() = default;
+
 void Reduced::apply(In block, Out image) const {
   const In scale = scale_;
   const In psi = uniquenesses_;

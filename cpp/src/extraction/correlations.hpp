@@ -11,6 +11,7 @@ namespace efakit {
 class Correlations final : public SymmetricOperator {
  public:
   explicit Correlations(const Sample& sample);
+  ~Correlations() override;
 
   [[nodiscard]] Index size() const override { return sample_.n_variables(); }
   void apply(In block, Out image) const override;
@@ -34,8 +35,8 @@ class Correlations final : public SymmetricOperator {
 class Reduced final : public SymmetricOperator {
  public:
   Reduced(const SymmetricOperator& correlations, const VectorXd& scale, const In& uniquenesses,
-          const MatrixXd* taken_out = nullptr)
-      : correlations_(correlations), scale_(scale), uniquenesses_(uniquenesses), taken_out_(taken_out) {}
+          const MatrixXd* taken_out = nullptr);
+  ~Reduced() override;
 
   [[nodiscard]] Index size() const override { return scale_.size(); }
   void apply(In block, Out image) const override;

@@ -24,7 +24,7 @@ double fingerprint(const Sample& sample) {
   if (sample.has_row_products()) {
     data_operator(sample)->apply(weights, terms);
   } else if (!sample.is_deferred()) {
-    DenseOperator(sample.corr()).apply(weights, terms);
+    Correlations(sample).apply(weights, terms);
   }
   const auto deviations = map(sample.std_dev()).array();
   terms.array() += deviations / (deviations + deviations[0]);
