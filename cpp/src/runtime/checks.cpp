@@ -36,7 +36,7 @@ double memory_limit() {
   status.dwLength = sizeof status;
   if (GlobalMemoryStatusEx(&status) != 0) limit = std::min(limit, static_cast<double>(status.ullTotalPhys));
 #elif __has_include(<sys/resource.h>)
-  const double pages = static_cast<double>(sysconf(_SC_PHYS_PAGES));
+  const auto pages = static_cast<double>(sysconf(_SC_PHYS_PAGES));
   if (pages > 0) limit = std::min(limit, pages * static_cast<double>(sysconf(_SC_PAGESIZE)));
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit cap{};
