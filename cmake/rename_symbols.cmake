@@ -20,6 +20,7 @@ write_names(${stem}.exports "^FUNC +GLOBAL +DEFAULT")
 
 # Type information holds no code, and stays shared so that a program can catch the library's exceptions.
 list(FILTER table EXCLUDE REGEX " _ZT[IS]")
+write_names(${stem}.inline_exports "WEAK +DEFAULT +[0-9]+ _Z(N|NK|TVN)6efakit")
 list(TRANSFORM table REPLACE ".* (.+)" "\\1 \\1.${LEVEL}")
 list(REMOVE_DUPLICATES table)
 list(JOIN table "\n" renames)

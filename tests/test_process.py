@@ -23,10 +23,11 @@ def work(started):
 
 class Lingering:
     # Keeps the interpreter in its shutdown for long enough that every thread asks for the GIL.
-    def __del__(self, lock=threading.Lock()):
-        # Not time.sleep, which fails by now on Windows.
-        lock.acquire()
-        lock.acquire(timeout=0.15)
+    def __del__(self, sleep=time.sleep, refusal=OSError):
+        try:
+            sleep(0.15)
+        except refusal:  # Windows cannot sleep by now.
+            pass
 
 import sys
 sys.modules["lingering"] = Lingering()

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "correlation/pearson/standardized.hpp"
+#include "extraction/correlations.hpp"
 #include "inference/chi_square.hpp"
 #include "inference/robust/estimator.hpp"
 #include "linalg/cholesky.hpp"
