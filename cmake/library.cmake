@@ -5,31 +5,30 @@ include(${CMAKE_CURRENT_LIST_DIR}/unity.cmake)
 # Moves the sources whose paths match `pattern` from the list named `from` to a new one named `to`.
 function(efakit_take_sources from to pattern)
   set(${to} ${${from}})
-  list(FILTER ${to} INCLUDE REGEX "/cpp/(${pattern})[^.]*[.]cpp$")
+  list(FILTER ${to} INCLUDE REGEX "/cpp/(${pattern})[^.]*[.]?cpp$")
   list(REMOVE_ITEM ${from} ${${to}})
   set(${from} ${${from}} PARENT_SCOPE)
   set(${to} ${${to}} PARENT_SCOPE)
 endfunction()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${efakit_SOURCE_DIR}/cpp/src/*.cpp ${efakit_SOURCE_DIR}/cpp/c/*.cpp)
-# These decide, check and arrange, and leave their heavy loops to other files. So wider vectors gain them nothing.
-string(JOIN "|" scalar
-  "reliability/|runtime/|storage/|study/"
-  "correlation/(design|diagnostics|dimensions|from_|influence|item_values|sample|smoothing|sparse/sample|subset)"
-  "correlation/incomplete/(incomplete|information|pair_counts)"
-  "correlation/ordinal/(coded_sample|correlations|empty_cells|selection)"
-  "data/(design|labels|missing_codes|refusals|sparse_matrix|weights)"
-  "extraction/(extract|graded|incomplete/(fit|identification|imputed|search)|schedule|textbook_path|traits)"
-  "extraction/methods/(components|diagonally|generalized|image|least_squares|maximum|principal_axis)"
-  "inference/(adequacy|distributions|intervals|robust/(estimator|indices|test)|statistics)"
-  "model/(alignment|description|pca|q_mode|solution|validation)"
-  "retention/(bic|candidates|cross_validation|design_effect|hidden_factors|hull|item_columns|next_eigenvalue)"
-  "retention/(null_choice|retention|row_bic|rules|sparse_null)"
-  "scoring/(composite|expected_rows|model|row_weights|scale_scores|weights)")
-efakit_take_sources(sources common "c/|src/(${scalar})")
+file(GLOB_RECURSE common CONFIGURE_DEPENDS ${efakit_SOURCE_DIR}/cpp/src/*.cpp ${efakit_SOURCE_DIR}/cpp/c/*.cpp)
+# These use vector types, or have loops that show in a profile. The others leave their heavy work to these.
+string(JOIN "|" vectorised
+  "kernels/|rotation/"
+  "correlation/incomplete/(factored|fiml|iterated|pairwise[.]|patterns)"
+  "correlation/ordinal/(coding|corners|influence|normal|polychoric|polyserial[.]|product_moment[.]|small_table|table)"
+  "correlation/(pearson/(influence|sums|thin_products)|seal)"
+  "data/(blocks|extremes|rows|sparse_products)"
+  "extraction/(correlations|criterion|first_optima|minimizer|restarts|scouts|spectrum|start|subspace_scouts)"
+  "extraction/(incomplete/(descent|likelihood)|large/(candidates|descent|frame|likelihood|optimum|root)|methods/alpha)"
+  "inference/(resampling|robust/unit_products|rotation_response|sampling_noise)"
+  "linalg/(cholesky|eigenvalue_batch|inverse|symmetric/(divide_and_conquer|reduction|secular))"
+  "retention/(average_partial|normal_null|permutation_null)"
+  "scoring/scores")
+efakit_take_sources(common sources "src/(${vectorised})")
 # GCC would copy a view's pointer and sizes as one vector just after they were stored one by one,
 # which stalls the processor on each of a small fit's hundreds of products.
-efakit_take_sources(sources unpacked "src/(extraction/|kernels/products|linalg/products)")
+efakit_take_sources(sources unpacked "src/(extraction/|kernels/products)")
 
 # Compiling files together halves a clean build, and lengthens one that follows a small change.
 if(NOT DEFINED EFAKIT_UNITY AND (SKBUILD OR higher_levels))
@@ -72,10 +71,6 @@ set(built_levels 0)
 foreach(level IN LISTS levels)
   efakit_add_objects(efakit_${level} ${sources} ${unpacked})
   efakit_use_internals(efakit_${level} ${level})
-  if(SKBUILD)
-    # Parsing Eigen once shortens pip's build. Other builds rely on ccache, which this would defeat.
-    target_precompile_headers(efakit_${level} PRIVATE <Eigen/Core> <map> <memory> <optional> <span> <variant>)
-  endif()
   list(FIND all_levels ${level} place)
   math(EXPR built_levels "${built_levels} | (1 << ${place})")
 endforeach()
@@ -87,8 +82,16 @@ if(higher_levels)
   # The headers that define vector types then refuse to compile.
   target_compile_definitions(efakit_common PRIVATE EFAKIT_SERVES_EVERY_LEVEL)
 endif()
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O3")
+  # It only lengthens their build.
+  target_compile_options(efakit_common PRIVATE $<$<CONFIG:Release>:-O2>)
+endif()
+
 if(SKBUILD)
-  target_precompile_headers(efakit_common REUSE_FROM efakit_${lowest_level})
+  # Parsing Eigen once shortens pip's build. Other builds rely on ccache, which this would defeat.
+  foreach(part IN LISTS levels ITEMS common)
+    target_precompile_headers(efakit_${part} PRIVATE <Eigen/Core> <map> <memory> <optional> <span> <variant>)
+  endforeach()
 endif()
 
 efakit_add_objects(efakit_dispatch cpp/dispatch/instruction_set.cpp)

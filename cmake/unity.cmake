@@ -1,4 +1,4 @@
-# Compiles the files of a folder together, so that Eigen's templates are instantiated once for them all.
+# Compiles files in groups, so that Eigen's templates are instantiated once for them all.
 # CMake's own unity builds would fail where two files have a private name in common. Here those files go to
 # different groups, so a contributor need not know the private names of other files.
 
@@ -44,22 +44,24 @@ function(efakit_unite variable)
       list(APPEND units ${source})
       continue()
     endif()
-    string(REGEX REPLACE ".*/cpp/(src/)?([^/.]+).*" "\\2" folder ${source})
     foreach(number RANGE 1 1000)
-      set(group ${variable}_${folder}_${number})
+      set(group ${variable}_${number})
       efakit_overlap(clashes "${names}" "${names_in_${group}}")
-      if(NOT clashes)
+      list(LENGTH files_in_${group} size)
+      # Such a group takes the compiler about 1.5 GB.
+      if(NOT clashes AND size LESS 40)
         break()
       endif()
     endforeach()
     list(APPEND groups ${group})
     list(APPEND names_in_${group} ${names})
-    string(APPEND text_of_${group} "#include \"${source}\"\n")
+    list(APPEND files_in_${group} "#include \"${source}\"\n")
   endforeach()
 
   list(REMOVE_DUPLICATES groups)
   foreach(group IN LISTS groups)
-    file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/efakit_unity/${group}.cpp CONTENT "${text_of_${group}}" @ONLY)
+    list(JOIN files_in_${group} "" text)
+    file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/efakit_unity/${group}.cpp CONTENT "${text}" @ONLY)
     list(PREPEND units ${CMAKE_BINARY_DIR}/efakit_unity/${group}.cpp)
   endforeach()
   set(${variable} ${units} PARENT_SCOPE)

@@ -33,7 +33,7 @@ class TotalsReader final : public InfluenceReader {
   Span rows_;
 };
 
-ReaderFactory readers_of(MatrixXd totals, Index p) {
+ReaderFactory readers_of_totals(MatrixXd totals, Index p) {
   return [shared = std::make_shared<const MatrixXd>(std::move(totals)), p] {
     return std::make_unique<TotalsReader>(shared, p);
   };
@@ -91,7 +91,7 @@ Units cluster_units(const Sample& sample, const ReaderFactory& rows) {
     for (Index cluster = 0; const Index stratum : strata) column[cluster++] -= means[stratum];
   }
   Units units{.multipliers = (sizes / (sizes - 1))(strata), .strata = strata};
-  units.reader = readers_of(std::move(totals), sample.n_variables());
+  units.reader = readers_of_totals(std::move(totals), sample.n_variables());
   return units;
 }
 
@@ -147,8 +147,8 @@ std::vector<Units> design_units(const Sample& sample, const ReaderFactory& rows)
   Units own = row_units(sample, rows);
   own.multipliers.array() *= (sizes / (sizes - 1))(design.stratum_of_row);
   Units strata{.multipliers = 1 / (sizes - 1), .sign = -1};
-  strata.reader =
-      readers_of(totals_of(sample, rows, design.stratum_of_row, design.n_strata), sample.n_variables());
+  strata.reader = readers_of_totals(totals_of(sample, rows, design.stratum_of_row, design.n_strata),
+                                    sample.n_variables());
   return {std::move(own), std::move(strata)};
 }
 

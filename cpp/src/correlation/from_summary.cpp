@@ -41,7 +41,7 @@ bool are_ranks(const Ranks& ranks) {
          ascends(ranks.scores) && ranks.scores.front() <= 0 && ranks.scores.back() >= 0;
 }
 
-void check_variables(const Sample& sample) {
+void check_stored_variables(const Sample& sample) {
   const SampleSummary& summary = sample.summary();
   const Index p = sample.n_variables();
   const auto std_dev = map(summary.std_dev).array();
@@ -58,7 +58,7 @@ void check_variables(const Sample& sample) {
       "each ranked variable needs ascending values, with an ascending rank for each");
 }
 
-void check_size(const SampleSummary& summary) {
+void check_stored_size(const SampleSummary& summary) {
   require(!summary.n_obs || (*summary.n_obs >= 3 && std::isfinite(*summary.n_obs)),
           "n_obs counts the observations and must be 3 or more");
   require(!summary.n_rows || (*summary.n_rows >= 2 && std::isfinite(*summary.n_rows)),
@@ -85,8 +85,8 @@ Sample Sample::from_summary(SampleSummary summary, Matrix corr) {
   state->summary = std::move(summary);
   state->corr = std::move(corr);
   Sample sample(state);
-  check_variables(sample);
-  check_size(sample.summary());
+  check_stored_variables(sample);
+  check_stored_size(sample.summary());
   require(state->deferred ||
               (sample.has_correlations() && is_correlation_matrix(state->corr, sample.n_variables())),
           "it lacks a valid correlation matrix of its variables");

@@ -20,7 +20,7 @@ constexpr double tolerance = 1e-11;
 constexpr int max_iterations = 5000;
 constexpr Index anderson_memory = 8;
 
-struct Projection {
+struct ConeProjection {
   VectorXd shifts;
   /// (G + diag(y))_+ = root root'
   MatrixXd root;
@@ -29,13 +29,13 @@ struct Projection {
   double dual = 0;
 };
 
-Projection project(const Matrix& symmetric, const VectorXd& shifts) {
+ConeProjection project(const Matrix& symmetric, const VectorXd& shifts) {
   checkpoint();
   MatrixXd shifted = map(symmetric);
   shifted.diagonal() = shifts.array() + (1 - eigenvalue_floor);
   const Eigenpairs pairs = eigenpairs(shifted);
   const Index rank = (pairs.values.array() > 0).count();
-  Projection result{.shifts = shifts, .root = pairs.vectors.leftCols(rank), .shortfall = {}};
+  ConeProjection result{.shifts = shifts, .root = pairs.vectors.leftCols(rank), .shortfall = {}};
   result.root.array().rowwise() *= pairs.values.head(rank).array().sqrt().transpose();
   result.shortfall = (1 - eigenvalue_floor) - result.root.rowwise().squaredNorm().array();
   result.dual = (pairs.values.head(rank).squaredNorm() / 2) - ((1 - eigenvalue_floor) * shifts.sum());
@@ -56,14 +56,14 @@ Matrix with_unit_diagonal(MatrixXd root) {
 Matrix nearest_correlation(const Matrix& symmetric) {
   const Index p = symmetric.rows();
   require_memory(6.0 * static_cast<double>(p) * static_cast<double>(p), "smoothing the correlation matrix");
-  Projection current = project(symmetric, VectorXd::Zero(p));
+  ConeProjection current = project(symmetric, VectorXd::Zero(p));
   Anderson anderson(p, std::min(anderson_memory, p));
   for (int iteration = 0; iteration < max_iterations; ++iteration) {
     if (current.shortfall.lpNorm<Eigen::Infinity>() < tolerance) return with_unit_diagonal(current.root);
     const VectorXd plain_step = current.shifts + current.shortfall;
     VectorXd proposal = current.shifts;
     anderson.advance(proposal, plain_step);
-    Projection next = project(symmetric, proposal.allFinite() ? proposal : plain_step);
+    ConeProjection next = project(symmetric, proposal.allFinite() ? proposal : plain_step);
     // A plain step always descends. The slack is the rounding error of the dual function.
     if (next.dual > current.dual + (1e-13 * (std::abs(current.dual) + static_cast<double>(p)))) {
       anderson.forget();

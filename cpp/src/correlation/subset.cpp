@@ -39,7 +39,7 @@ void keep_only(List& list, const std::vector<Index>& variables) {
   list = std::move(kept);
 }
 
-Sample block_of(const Sample& sample, const std::vector<Index>& variables) {
+Sample submatrix_sample(const Sample& sample, const std::vector<Index>& variables) {
   SampleSummary summary = sample.summary();
   keep_only(summary.mean, variables);
   keep_only(summary.std_dev, variables);
@@ -80,7 +80,7 @@ Sample select(const Sample& sample, const std::vector<Index>& variables, bool ke
   if (const auto most = std::ranges::max_element(counts); *most > 1)
     throw InputError(Kind::option, "The selection has {columns} more than once.", {most - counts.begin()});
   const std::optional<DataView> data = sample.data();
-  if (!data) return block_of(sample, variables);
+  if (!data) return submatrix_sample(sample, variables);
 
   Matrix columns = columns_of(*data, variables);
   if (keeps_rows && sample.summary().missing == Missing::listwise) {

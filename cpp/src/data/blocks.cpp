@@ -7,7 +7,7 @@
 namespace efakit {
 namespace {
 
-void read(const ScaledData& source, Span row_span, Span col_span, bool transposed, Out& out) {
+void read_block(const ScaledData& source, Span row_span, Span col_span, bool transposed, Out& out) {
   const UsedRows& used = *source.rows;
   const bool consecutive = used.positions.empty();
   const Index skipped = consecutive ? row_span.first : 0;
@@ -39,11 +39,11 @@ void pack_transposed(DataView block, const double* centre, const double* scale, 
 }
 
 void ScaledData::pack(Span row_span, Span col_span, Out out) const {
-  read(*this, row_span, col_span, false, out);
+  read_block(*this, row_span, col_span, false, out);
 }
 
 void ScaledData::pack_transposed(Span row_span, Span col_span, Out out) const {
-  read(*this, row_span, col_span, true, out);
+  read_block(*this, row_span, col_span, true, out);
 }
 
 DataView ScaledData::upcoming(Span row_span, Span col_span) const {

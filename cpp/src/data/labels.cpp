@@ -46,8 +46,8 @@ constexpr Message non_answer{
     "被计为量表的一端，但选择它的个案在其他变量上并不处于这一端。若它表示未作答，请传入 "
     "missing_codes=[{labels}]；否则请检查类别的顺序，或传入 missing_codes=()。"};
 
-using Labels = std::vector<std::string>;
-using Positions = std::vector<Index>;
+using LabelList = std::vector<std::string>;
+using LabelPlaces = std::vector<Index>;
 
 // Three labels are in alphabetical order by chance one time in six.
 constexpr std::size_t fewest_sorted = 4;
@@ -61,7 +61,7 @@ constexpr Index block_rows = 256;
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-std::string in_quotes(const Labels& labels) {
+std::string in_quotes(const LabelList& labels) {
   std::string list;
   for (const std::string& label : labels) {
     const char mark = label.find('\'') == std::string::npos ? '\'' : '"';
@@ -79,7 +79,7 @@ std::optional<long long> numeral(const std::string& label) {
 }
 
 // Labels such as "1 never", "level 2" or "c) often" were written to be sorted, and may be if they count up.
-bool sorts_by_design(const Labels& labels) {
+bool sorts_by_design(const LabelList& labels) {
   const std::string& first = labels.front();
   const auto start =
       static_cast<std::size_t>(std::ranges::mismatch(first, labels.back()).in1 - first.begin());
@@ -95,8 +95,8 @@ bool sorts_by_design(const Labels& labels) {
   return numbers.size() + 1 >= labels.size() ? std::ranges::is_sorted(numbers) : is_lettered;
 }
 
-bool is_alphabetical(const Labels& labels) {
-  Labels folded = labels;
+bool is_alphabetical(const LabelList& labels) {
+  LabelList folded = labels;
   for (std::string& label : folded) {
     for (char& letter : label)
       letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 32) : letter;
@@ -114,12 +114,12 @@ struct Profile {
 // A row's score for a column is the sum of its other standardised values, weighted by their correlations with
 // that column. The scores are then scaled to a mean square of 1.
 std::vector<Profile> profiles(const MeasuredRows& measured, const Matrix& corr,
-                              const std::vector<Labels>& labels) {
+                              const std::vector<LabelList>& labels) {
   const DataView data = measured.data;
   const Index p = data.cols();
   std::vector<Profile> found;
   found.reserve(labels.size());
-  for (const Labels& own : labels)
+  for (const LabelList& own : labels)
     found.push_back({ArrayXd::Zero(std::ssize(own)), ArrayXd::Zero(std::ssize(own))});
   const VectorXd scale = map(measured.std_dev).cwiseInverse();
   ArrayXd squares = ArrayXd::Zero(p);
@@ -148,7 +148,7 @@ std::vector<Profile> profiles(const MeasuredRows& measured, const Matrix& corr,
 }
 
 // Whether numerals and words are mixed so that the scale may have unused points among them.
-bool hides_gaps(const Labels& labels, const ArrayXd& counts) {
+bool hides_gaps(const LabelList& labels, const ArrayXd& counts) {
   std::vector<long long> offsets;
   bool is_thin = false;
   for (std::size_t k = 0; k < labels.size(); ++k) {
@@ -165,7 +165,7 @@ bool hides_gaps(const Labels& labels, const ArrayXd& counts) {
 }
 
 // Mean scores rise along a scale. These categories lie past its peak or before its trough, and well off it.
-Labels out_of_line(const Labels& labels, const Profile& profile) {
+LabelList out_of_line(const LabelList& labels, const Profile& profile) {
   const ArrayXd variances = profile.counts.max(1e-9).inverse();
   const ArrayXd means = profile.sums * variances;
   Index peak = 0;
@@ -184,7 +184,7 @@ Labels out_of_line(const Labels& labels, const Profile& profile) {
     means.tail(last).maxCoeff(&peak);
     ++peak;
   }
-  Labels found;
+  LabelList found;
   for (Index k = 0; k <= last && trough < peak; ++k) {
     if (falls(peak, k) || falls(k, trough)) found.push_back(labels[static_cast<std::size_t>(k)]);
   }
@@ -193,10 +193,10 @@ Labels out_of_line(const Labels& labels, const Profile& profile) {
 
 // One finding for all the columns, which quotes the labels of the first.
 struct Alarm {
-  Labels labels;
-  Positions columns;
+  LabelList labels;
+  LabelPlaces columns;
 
-  void add(const Labels& own, const Positions& more) {
+  void add(const LabelList& own, const LabelPlaces& more) {
     if (columns.empty()) labels = own;
     columns.insert(columns.end(), more.begin(), more.end());
   }
@@ -214,8 +214,8 @@ Findings label_findings(const MeasuredRows& measured, const Matrix& corr, const 
   if (std::ssize(options.labels) != measured.data.cols())
     throw InputError(Kind::mismatch, "The labels must be one list for each column, or none at all.");
   const std::vector<Profile> each = profiles(measured, corr, options.labels);
-  std::map<Labels, Positions> scales;
-  for (Index j = 0; const Labels& labels : options.labels) scales[labels].push_back(j++);
+  std::map<LabelList, LabelPlaces> scales;
+  for (Index j = 0; const LabelList& labels : options.labels) scales[labels].push_back(j++);
   Alarm sorted;
   Alarm partial;
   Alarm stray;
@@ -237,7 +237,7 @@ Findings label_findings(const MeasuredRows& measured, const Matrix& corr, const 
     }
   }
   const bool has_no_codes = options.missing_codes && options.missing_codes->empty();
-  for (Index j = 0; const Labels& labels : options.labels) {
+  for (Index j = 0; const LabelList& labels : options.labels) {
     if (!has_no_codes && std::ranges::find_first_of(labels, stray.labels) != labels.end())
       stray.columns.push_back(j);
     ++j;

@@ -20,7 +20,7 @@ constexpr Index entries_between_checkpoints = 1 << 18;
 constexpr Index entries_ahead = 512;
 
 template <class Spans>
-Index length_of(const Spans& spans) {
+Index total_length(const Spans& spans) {
   return std::visit([](auto span) { return std::ssize(span); }, spans);
 }
 
@@ -82,9 +82,9 @@ Entries SparseMatrix::read(Index line, Buffer& buffer) const {
 const char* SparseMatrix::fault_of_sizes() const {
   if (std::min(rows(), cols()) < 0 || std::max(rows(), cols()) > std::numeric_limits<std::int32_t>::max())
     return "it must have from 0 to 2147483647 rows and columns.";
-  if (length_of(view_.starts) - 1 != n_lines())
+  if (total_length(view_.starts) - 1 != n_lines())
     return "its index pointers (indptr) must be one more than the rows of CSR, or the columns of CSC.";
-  const Index n_stored = std::min(length_of(view_.indices), length_of(view_.values));
+  const Index n_stored = std::min(total_length(view_.indices), total_length(view_.values));
   const auto are_in_order = [n_stored](auto starts) {
     return starts.front() == 0 && std::ranges::is_sorted(starts) && starts.back() <= n_stored;
   };

@@ -10,7 +10,7 @@ namespace efakit {
 namespace {
 
 // The default tolerance, 1e-8, leaves a uniqueness of this size four digits.
-constexpr double small_uniqueness = 1e-4;
+constexpr double refined_below = 1e-4;
 
 }  // namespace
 
@@ -47,9 +47,9 @@ void Bounds::enforce(Out uniquenesses) {
 }
 
 double Bounds::refinement(const In& uniquenesses) const {
-  if (smallest_ >= small_uniqueness) return 1;
+  if (smallest_ >= refined_below) return 1;
   const auto psi = uniquenesses.col(0).array();
-  return std::min((psi > values_.array()).select(psi, 1).minCoeff() / small_uniqueness, 1.0);
+  return std::min((psi > values_.array()).select(psi, 1).minCoeff() / refined_below, 1.0);
 }
 
 /// Smoothing leaves eigenvalues on an arbitrary floor, which would rule the inverse.

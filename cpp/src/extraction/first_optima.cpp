@@ -14,7 +14,7 @@ namespace {
 
 using Doubles = Lanes<double>;
 using Mask = MaskOf<Doubles>;
-constexpr int width = Doubles::width;
+constexpr int n_lanes = Doubles::width;
 
 /// Starts and checks take the same time for all, and go by groups of one register. Descents do not, and go
 /// through a queue.
@@ -49,7 +49,7 @@ class Pipeline {
   }
 
  private:
-  using Group = std::array<Index, width>;
+  using Group = std::array<Index, n_lanes>;
 
   FirstOptima::End& end_of(Index item) { return result_.ends[static_cast<std::size_t>(item)]; }
   [[nodiscard]] const SmallProblem& problem(Index item) const {
@@ -58,20 +58,20 @@ class Pipeline {
 
   /// Keeps the items that pass the stage. The last group is made up with copies of its last item.
   void for_each_group(std::vector<Index>& items, Mask (Pipeline::*stage)(const Group&)) {
-    for (std::size_t first = 0; first < items.size(); first += width) {
+    for (std::size_t first = 0; first < items.size(); first += n_lanes) {
       Group group;
-      for (int k = 0; k < width; ++k) group[k] = items[std::min(first + k, items.size() - 1)];
+      for (int k = 0; k < n_lanes; ++k) group[k] = items[std::min(first + k, items.size() - 1)];
       gather([&](int k) { return problem(group[k]).corr; }, corr_);
       const Doubles passes = select((this->*stage)(group), 1, 0);
-      for (int k = 0; k < width; ++k) end_of(group[k]).is_final = lane(passes, k) > 0;
+      for (int k = 0; k < n_lanes; ++k) end_of(group[k]).is_final = lane(passes, k) > 0;
     }
     std::erase_if(items, [&](Index item) { return !end_of(item).is_final; });
   }
 
   template <class Source>
   static void gather(const Source& source, Block<Doubles> block) {
-    std::array<const double*, width> sources;
-    for (int k = 0; k < width; ++k) sources[k] = source(k);
+    std::array<const double*, n_lanes> sources;
+    for (int k = 0; k < n_lanes; ++k) sources[k] = source(k);
     interleave(sources.data(), block);
   }
 
@@ -96,7 +96,7 @@ class Pipeline {
       passes = start_.find_subspace(corr_, corr_, scale_, psi) && passes;
       passes = start_.write_loadings(scale_, loadings_of(point_)) && passes;
     }
-    for (int k = 0; k < width; ++k) {
+    for (int k = 0; k < n_lanes; ++k) {
       if (problems_.start == nullptr) read_lane(point_, k, &result_.points(0, group[k]));
       read_lane(bounds_, k, &result_.bounds(0, group[k]));
       log_determinants_[static_cast<std::size_t>(group[k])] = lane(log_determinant, k);
@@ -156,7 +156,7 @@ class Pipeline {
 
     auto limit = saddle_above<Doubles>(weakest, mean / largest);
     if (problems_.may_search) {
-      for (int k = 0; k < width; ++k) {
+      for (int k = 0; k < n_lanes; ++k) {
         const SmallProblem& each = problem(group[k]);
         set_lane(limit, k, end_of(group[k]).value > each.noise_misfit ? 0 : each.noise_edge);
       }
@@ -179,7 +179,7 @@ class Pipeline {
     if (!all(is_below)) is_below = cholesky(work_) || is_below;
 
     multiply(loadings_of(point_), axes_, scaled_);
-    for (int k = 0; k < width; ++k) write_canonical(k, &result_.points(0, group[k]));
+    for (int k = 0; k < n_lanes; ++k) write_canonical(k, &result_.points(0, group[k]));
     return is_below && limit > 0 && weakest >= negligible_eigenvalue &&
            left_over >= exact_below<Doubles>(mean / largest);
   }

@@ -2,8 +2,10 @@
 // that the loadings hold, `noise` the mean of D^2 Psi, and `finest` that of the variable that weighs least.
 #pragma once
 
+#include <algorithm>
+
 #include "efakit/sample.hpp"
-#include "kernels/lanes.hpp"
+#include "linalg/dense.hpp"
 
 namespace efakit::spectrum_limits {
 
@@ -21,7 +23,7 @@ Real saddle_above(Real weakest, Real finest) {
 /// catches too many factors, the second too few. Both limits come from simulation.
 template <class Real>
 Real clear_gap_below(Real weakest, Real noise) {
-  using namespace lanewise;
+  using std::min;
   return min((weakest - noise) / 2, weakest / 4.5);
 }
 

@@ -37,7 +37,7 @@ constexpr double most_growth = 3;
 // Momentum sets in after so many steps downhill, and then grows as Nesterov's k / (k + 3).
 constexpr double steps_before_momentum = 3;
 
-struct Root {
+struct SharedFactor {
   Arena<float> arena;
   /// C, and the bounds. Padded rows hold no variance, and their uniquenesses are held at 1.
   Block<float> factor;
@@ -50,9 +50,9 @@ struct Root {
 class SubspaceSquad {
  public:
   using Real = Lanes<float>;
-  using Shared = Root;
+  using Shared = SharedFactor;
 
-  explicit SubspaceSquad(const Root& root) : root_(root), p_(root.n_variables), m_(root.n_factors) {
+  explicit SubspaceSquad(const SharedFactor& root) : root_(root), p_(root.n_variables), m_(root.n_factors) {
     const Index rows = root.factor.rows;
     arena_.lay_out([&] {
       for (Block<Real>* each : {&basis_, &next_basis_, &image_}) *each = arena_.take(rows, m_);
@@ -230,7 +230,7 @@ class SubspaceSquad {
     return 2 * (squares[0] + squares[1] + squares[2]);
   }
 
-  const Root& root_;
+  const SharedFactor& root_;
   Index p_;
   Index m_;
   Arena<Real> arena_;
@@ -261,9 +261,9 @@ std::unique_ptr<Scouts> subspace_scouts(const Criterion& criterion, const Vector
 
   const Index p = factor.rows();
   const Index rows = (p + triangle_side - 1) / triangle_side * triangle_side;
-  Root root{.n_variables = p,
-            .n_factors = n_factors,
-            .constant = criterion.terms().constant + static_cast<double>(p - n_factors)};
+  SharedFactor root{.n_variables = p,
+                    .n_factors = n_factors,
+                    .constant = criterion.terms().constant + static_cast<double>(p - n_factors)};
   root.arena.lay_out([&] {
     root.factor = root.arena.take(rows, rows);
     root.bounds = root.arena.take(rows);

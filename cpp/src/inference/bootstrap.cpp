@@ -24,7 +24,7 @@ constexpr Message failed_resamples{
     "they are many, the standard errors are too small.",
     "{n_replications} 个重抽样本中有 {n_failed} 个无法拟合或未收敛，已被略去。若数量较多，标准误会偏小。"};
 
-enum class Outcome : unsigned char { failed, proper, heywood };
+enum class Refit : unsigned char { failed, proper, heywood };
 
 /// Whether the method runs to a fixed point, so that a start nearby changes only the time it takes.
 bool can_start_warm(const Fit& fit) {
@@ -52,18 +52,18 @@ class Refitter {
 
   [[nodiscard]] const FitOptions& options() const { return options_; }
 
-  Outcome refit(const Sample& resample, Prepared* prepared, Index column, Replicates& replicates) const {
+  Refit refit(const Sample& resample, Prepared* prepared, Index column, Replicates& replicates) const {
     const Extraction extraction = prepared != nullptr
                                       ? std::move(prepared->extraction)
                                       : estimate(resample, fit_.n_factors(), options_).extraction;
     const Rotated rotated = rotate_near(extraction.loadings, fit_.loadings(), fit_.options.rotation,
                                         options_.convention, rescales_ ? resample.std_dev() : Vector());
     // Where max_iter stopped the full fit too, the stopped solution is the estimate in question.
-    if (!rotated.converged || (!extraction.converged && fit_.extraction.converged)) return Outcome::failed;
+    if (!rotated.converged || (!extraction.converged && fit_.extraction.converged)) return Refit::failed;
     map(replicates.loadings).col(column) = map(rotated.loadings).reshaped();
     map(replicates.factor_correlations).col(column) = map(rotated.factor_correlations).reshaped();
     map(replicates.uniquenesses).col(column) = map(extraction.uniquenesses);
-    return extraction.heywood.empty() ? Outcome::proper : Outcome::heywood;
+    return extraction.heywood.empty() ? Refit::proper : Refit::heywood;
   }
 
  private:
@@ -81,10 +81,10 @@ Replicates room_for(Index n_replications, Index p, Index m) {
           .uniquenesses = Matrix(p, n_replications)};
 }
 
-void drop_failures(Replicates& replicates, const std::vector<Outcome>& outcomes) {
+void drop_failures(Replicates& replicates, const std::vector<Refit>& outcomes) {
   std::vector<Index> kept;
-  for (Index column = 0; const Outcome outcome : outcomes) {
-    if (outcome != Outcome::failed) kept.push_back(column);
+  for (Index column = 0; const Refit outcome : outcomes) {
+    if (outcome != Refit::failed) kept.push_back(column);
     ++column;
   }
   if (kept.size() == outcomes.size()) return;
@@ -120,7 +120,7 @@ Bootstrap bootstrap(const Fit& fit, Index n_replications, std::uint64_t seed) {
   const RowsInUse in_use(fit.sample);
   const Resampler resampler(fit.sample, !fit.options.standardize);
   const Refitter refitter(fit);
-  std::vector<Outcome> outcomes(static_cast<std::size_t>(n_replications), Outcome::failed);
+  std::vector<Refit> outcomes(static_cast<std::size_t>(n_replications), Refit::failed);
   InputError first_refusal(Kind::undefined, "It did not converge.");
   const auto draw = [&](Index index) {
     Random random(seed, static_cast<std::uint64_t>(index));
@@ -136,7 +136,7 @@ Bootstrap bootstrap(const Fit& fit, Index n_replications, std::uint64_t seed) {
   for_each_sample({n_replications, p, m, refitter.options(), draw, refit, refuse},
                   worker_count(n_replications, flops));
 
-  const Index n_failed = std::ranges::count(outcomes, Outcome::failed);
+  const Index n_failed = std::ranges::count(outcomes, Refit::failed);
   if (n_replications - n_failed < 2) {
     throw InputError(
         Kind::undefined,
@@ -151,7 +151,7 @@ Bootstrap bootstrap(const Fit& fit, Index n_replications, std::uint64_t seed) {
           .replicates = std::move(replicates),
           .standard_errors = std::move(errors),
           .n_failed = n_failed,
-          .n_heywood = std::ranges::count(outcomes, Outcome::heywood),
+          .n_heywood = std::ranges::count(outcomes, Refit::heywood),
           .is_parametric = resampler.is_parametric(),
           .findings =
               n_failed == 0

@@ -3,6 +3,7 @@
 #include "extraction/traits.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
+#include "rotation/geometry.hpp"
 #include "rotation/optimum.hpp"
 #include "rotation/promax.hpp"
 #include "runtime/parallel.hpp"

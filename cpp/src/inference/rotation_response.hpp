@@ -5,9 +5,12 @@
 
 #include "efakit/fit.hpp"
 #include "linalg/dense.hpp"
-#include "rotation/geometry.hpp"
 
 namespace efakit {
+
+namespace rotation {
+enum class Oblique : unsigned char;
+}
 
 /// An unrotated solution in the units of a fit.
 struct Estimates {

@@ -11,7 +11,7 @@
 #include <type_traits>
 
 #ifdef EFAKIT_SERVES_EVERY_LEVEL
-#error "This file is compiled for one level, but uses vectors. Take it off the list in cmake/library.cmake."
+#error "This file is compiled for one level, but uses vectors. Add it to the list in cmake/library.cmake."
 #endif
 
 namespace efakit {

@@ -7,7 +7,7 @@
 #include "efakit/matrix.hpp"
 
 #ifdef EFAKIT_SERVES_EVERY_LEVEL
-#error "This file is compiled for one level, but uses vectors. Take it off the list in cmake/library.cmake."
+#error "This file is compiled for one level, but uses vectors. Add it to the list in cmake/library.cmake."
 #endif
 
 // Unrolls a loop over registers. None has more than twelve steps.

@@ -19,7 +19,7 @@ void with_stride(Index stride, const auto& function) {
 }
 
 template <class T>
-simd::Packet load(const T* values, auto stride) {
+simd::Packet load_strided(const T* values, auto stride) {
   if constexpr (std::is_same_v<T, double> && !std::is_same_v<decltype(stride), Index>) {
     return simd::ploadu<simd::Packet>(values);
   } else {
@@ -59,7 +59,8 @@ void read_row_group(const T* values, DataView block, auto stride, RowList rows, 
     const auto centre = simd::ploadu<simd::Packet>(centres + j);
     const auto scale = simd::ploadu<simd::Packet>(scales + j);
     for (Index k = 0; k < Count; ++k) {
-      const auto scaled = simd::pmul(simd::psub(load(source[k] + (j * stride), stride), centre), scale);
+      const auto scaled =
+          simd::pmul(simd::psub(load_strided(source[k] + (j * stride), stride), centre), scale);
       simd::pstoreu(lines + j + (k * out_stride), simd::pmul(scaled, simd::pset1<simd::Packet>(weight[k])));
     }
   }

@@ -1,14 +1,11 @@
 #include "linalg/decompositions.hpp"
 
 #include <Eigen/Eigenvalues>
-#include <Eigen/LU>
 #include <Eigen/SVD>
-#include <algorithm>
 #include <cmath>
 
 #include "linalg/products.hpp"
 #include "linalg/symmetric/blocked.hpp"
-#include "runtime/parallel.hpp"
 
 namespace efakit {
 
@@ -34,20 +31,6 @@ MatrixXd symmetric_power(In semidefinite, double exponent) {
     scaled.col(k) *= is_zero ? 0 : std::pow(values[k], exponent);
   }
   return outer(scaled, vectors);
-}
-
-MatrixXd inverse(In square) {
-  // Columns are solved in panels only so that a long inversion can be cancelled.
-  constexpr Index panel = 128;
-  const Index size = square.rows();
-  const Eigen::PartialPivLU<MatrixXd> factors(square);
-  MatrixXd result(size, size);
-  for (Index first = 0; first < size; first += panel) {
-    if (size > panel) checkpoint();
-    const Index count = std::min(panel, size - first);
-    result.middleCols(first, count) = factors.solve(MatrixXd::Identity(size, size).middleCols(first, count));
-  }
-  return result;
 }
 
 MatrixXd nearest_orthogonal(In square) {

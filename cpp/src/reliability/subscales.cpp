@@ -45,7 +45,7 @@ constexpr Message too_many_items{"too_many_items", Kind::too_few_rows,
                                  "题项相对于个案数过多，或超过 600 个。"};
 
 /// A standardised solution. With a general factor, that comes first and correlates with no other.
-struct Solution {
+struct FactorPattern {
   MatrixXd pattern;
   MatrixXd factor_correlations;
   bool has_general;
@@ -66,7 +66,7 @@ void add_intervals(const Sample& items, const VectorXd& keys, Index n_factors, d
     scale.omega_interval = interval(scale.omega, log_error_of_omega(omega_model(items, n_factors), keys));
 }
 
-void measure(const Fit& fit, const Solution& solution, Index factor, double level, Subscale& scale) {
+void measure(const Fit& fit, const FactorPattern& solution, Index factor, double level, Subscale& scale) {
   const bool is_general = solution.has_general && factor == 0;
   const std::vector<Index>& positions = scale.key.items;
   const Sample items = select(fit.sample, positions, true);
@@ -102,7 +102,7 @@ void measure(const Fit& fit, const Solution& solution, Index factor, double leve
   }
 }
 
-Subscales subscales_of(const Fit& fit, const Solution& solution, const SubscaleOptions& options) {
+Subscales subscales_of(const Fit& fit, const FactorPattern& solution, const SubscaleOptions& options) {
   check_level(options.level);
   const Crew crew;
   const RowsInUse in_use(fit.sample);

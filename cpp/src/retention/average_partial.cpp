@@ -35,7 +35,7 @@ double count_pairs(const ArrayXd& variances) {
 }
 
 /// Element k: the sum of C_ij^2 weight_ik weight_jk over i > j, for `width` columns j from `first` on.
-VectorXd sums_of_squares(const Eigenpairs& pairs, const MatrixXd& weights, Index first, Index width) {
+VectorXd partial_squares(const Eigenpairs& pairs, const MatrixXd& weights, Index first, Index width) {
   const Index p = pairs.vectors.rows();
   MatrixXd residual = MatrixXd::Zero(p, width);
   VectorXd sums = VectorXd::Zero(p);
@@ -67,7 +67,7 @@ Vector values_from_matrix(const Matrix& corr) {
   const Index n_blocks = (p + width - 1) / width;
   MatrixXd sums(p, n_blocks);
   parallel_for(n_blocks, worker_count(n_blocks, 5 * size * size * size), [&](Index block, int /*worker*/) {
-    sums.col(block) = sums_of_squares(pairs, weights, block * width, std::min(width, p - (block * width)));
+    sums.col(block) = partial_squares(pairs, weights, block * width, std::min(width, p - (block * width)));
   });
   Vector values;
   for (Index k = 0; k < p && n_pairs[k] > 0; ++k) values.push_back(sums.row(k).sum() / n_pairs[k]);

@@ -17,18 +17,18 @@ namespace efakit {
 namespace {
 
 /// Over the observations of each cluster, or of each row if there are none.
-struct Totals {
+struct ClusterTotals {
   ArrayXd sums;
   ArrayXd squares;
 };
 
 /// Of weight times value. `values` has one for each used row, and NaN counts as 0.
-Totals totals_of(const Sample& sample, const ArrayXd& values) {
+ClusterTotals totals_of(const Sample& sample, const ArrayXd& values) {
   const Sample::State& state = sample.state();
   const std::vector<Index>& clusters = state.design.cluster_of_row;
   const Vector& frequencies = state.options.frequencies;
   const Index count = clusters.empty() ? state.rows.count : state.design.n_clusters;
-  Totals totals{.sums = ArrayXd::Zero(count), .squares = ArrayXd::Zero(count)};
+  ClusterTotals totals{.sums = ArrayXd::Zero(count), .squares = ArrayXd::Zero(count)};
   for (Index k = 0; k < state.rows.count; ++k) {
     if (std::isnan(values[k])) continue;
     const double term = state.rows.root_weight(k) * state.rows.root_weight(k) * values[k];
@@ -40,7 +40,8 @@ Totals totals_of(const Sample& sample, const ArrayXd& values) {
 }
 
 /// The mean product of two observations from different clusters of one stratum.
-double share_of_strata(const SurveyDesign& design, const Totals& scores, const Totals& weights) {
+double share_of_strata(const SurveyDesign& design, const ClusterTotals& scores,
+                       const ClusterTotals& weights) {
   if (design.n_strata == 1) return 0;
   std::vector<Index> stratum(design.n_clusters);
   for (std::size_t k = 0; k < design.stratum_of_row.size(); ++k)
@@ -57,8 +58,8 @@ double share_of_strata(const SurveyDesign& design, const Totals& scores, const T
 /// The mean product c of two standard scores in one cluster. The part s that is due to the strata does not
 /// vary between samples, which leaves c^2 - s^2 in the variance of a correlation.
 double intraclass_correlation(const Sample& sample, const ArrayXd& scores) {
-  const Totals of_scores = totals_of(sample, scores);
-  const Totals weights = totals_of(sample, (0 * scores) + 1);
+  const ClusterTotals of_scores = totals_of(sample, scores);
+  const ClusterTotals weights = totals_of(sample, (0 * scores) + 1);
   const ArrayXd pairs = (weights.sums.square() - weights.squares).max(0.0);
   // Each cluster counts by about its size. Rounding can leave a lone row a trace of a pair.
   const ArrayXd sizes = (pairs > 1e-9 * weights.squares).select(pairs.sqrt(), 0);
@@ -71,7 +72,7 @@ double intraclass_correlation(const Sample& sample, const ArrayXd& scores) {
 
 /// A cluster of b even observations, each with the share u of the weight, gives K the eigenvalue
 /// u (1 + (b - 1) c) once and u (1 - c) b - 1 times, where c is the intraclass correlation.
-double edge_of(const Totals& weights, double n_variables, double intraclass) {
+double edge_of(const ClusterTotals& weights, double n_variables, double intraclass) {
   const ArrayXd others = (weights.sums.square() / weights.squares) - 1;
   const ArrayXd share = weights.squares / (weights.sums * weights.sums.sum());
   // Centring leaves the variance between G clusters only G - 1 directions.
@@ -93,7 +94,7 @@ double edge_of(const Totals& weights, double n_variables, double intraclass) {
 
 double design_effect_of_rows(const Sample& sample) {
   const auto p = static_cast<double>(sample.n_variables());
-  const Totals weights = totals_of(sample, ArrayXd::Ones(sample.state().rows.count));
+  const ClusterTotals weights = totals_of(sample, ArrayXd::Ones(sample.state().rows.count));
   ArrayXd intraclass = ArrayXd::Zero(sample.n_variables());
   if (sample.state().design.n_clusters > 0) {
     const NullScores scores(sample);

@@ -52,14 +52,14 @@ constexpr Index first_round = 16;
 // eigenvalue that is about five of these from it would not change sides with more.
 constexpr double clear_distance = 10;
 
-struct Population {
+struct NullPopulation {
   MatrixXd loadings;
   VectorXd uniquenesses;
 };
 
 /// Like a regression on m predictors, m factors take m / (n - 1) of the unique variance for their own. Unless
 /// it is given back, the simulated noise is too weak, and with many variables every eigenvalue passes.
-Population unbiased(const Fit& model, double n_obs) {
+NullPopulation unbiased(const Fit& model, double n_obs) {
   const auto m = static_cast<double>(model.n_factors());
   const auto loadings = map(model.loadings());
   const ArrayXd common = loadings.rowwise().squaredNorm();
@@ -139,7 +139,7 @@ Nest nest(const Sample& sample, const NestOptions& options, double most_rounds) 
     if (n_factors == 0) return NullModel(unrelated);
     const Fit fit = next_candidate(sample, n_factors, method, start);
     start = fit.uniquenesses();
-    const Population model = unbiased(fit, *n_obs);
+    const NullPopulation model = unbiased(fit, *n_obs);
     return result.resampled ? resampled_null(sample, model.loadings)
                             : normal_null(model.loadings, model.uniquenesses, *n_obs);
   };

@@ -41,7 +41,7 @@ bool loads_earlier(const Matrix& loadings, Index first, Index second) {
   return false;
 }
 
-void flip(Rotated& rotated, Index factor) {
+void reflect_factor(Rotated& rotated, Index factor) {
   // Subtracting from 0 makes no negative zeros.
   const auto negate = [](auto values) { values = 0.0 - values.array(); };
   for (Matrix* each : {&rotated.loadings, &rotated.structure, &rotated.rotation_matrix}) {
@@ -51,7 +51,7 @@ void flip(Rotated& rotated, Index factor) {
   negate(map(rotated.factor_correlations).row(factor));
 }
 
-void exchange(Rotated& rotated, Index first, Index second) {
+void swap_factors(Rotated& rotated, Index first, Index second) {
   if (first == second) return;
   for (Matrix* each : {&rotated.loadings, &rotated.structure, &rotated.rotation_matrix}) {
     map(*each).col(first).swap(map(*each).col(second));
@@ -71,7 +71,7 @@ void sort_from(Index first, Rotated& rotated) {
       const bool is_tied = std::abs(keys[j] - keys[best]) <= tied_variance * std::abs(keys[best]);
       if (is_tied ? loads_earlier(rotated.loadings, j, best) : keys[j] > keys[best]) best = j;
     }
-    exchange(rotated, place, best);
+    swap_factors(rotated, place, best);
   }
 }
 
@@ -118,7 +118,7 @@ void rotation::arrange(Rotated& rotated, const Rotation& rotation, const Vector&
   if (!is_targeted) sort_from(has_general_factor(rotation, m) ? 1 : 0, rotated);
   for (Index j = 0; j < m; ++j) {
     const bool is_fixed = is_targeted && (map(rotation.target).col(j).array().abs() > 0).any();
-    if (!is_fixed && points_down(rotated.loadings, j, 2 * unit)) flip(rotated, j);
+    if (!is_fixed && points_down(rotated.loadings, j, 2 * unit)) reflect_factor(rotated, j);
   }
   unscale_variance(rotated, unit);
 }

@@ -3,6 +3,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "extraction/descent/limits.hpp"
 #include "linalg/products.hpp"
 #include "runtime/parallel.hpp"
 
@@ -14,12 +15,10 @@ constexpr int most_iterations = 5000;
 // others.
 constexpr int most_rough_iterations = 1500;
 constexpr int most_iterations_in_lanes = 300;
-// How many secant pairs are kept. A descent of `slow_descent` steps is badly conditioned, as when the factors
+// How many secant pairs are kept. A descent of `long_descent` steps is badly conditioned, as when the factors
 // differ greatly in size, and keeps as many as the ring holds. Lanes always do.
 constexpr int memory = 8;
-constexpr Index slow_descent(Index n_factors) { return 150 + (4 * n_factors); }
-// Armijo's constant (Nocedal and Wright 2006, section 3.1).
-constexpr double sufficient_decrease = 1e-4;
+constexpr Index long_descent(Index n_factors) { return 150 + (4 * n_factors); }
 // Each at least halves the step, and 2^-25 of one is about the root of epsilon, which moves no value.
 constexpr int most_backtracks = 25;
 // In radians. A criterion repeats itself every quarter turn, so a quadratic model holds for less than pi / 4.
@@ -143,7 +142,8 @@ auto Stepper<Real>::try_step() -> Mask {
   const Real rise = value - value_;
   const Real rounding =
       surface_.precision() * dot(transformation_, transformation_) * (abs(value_) + curvature_);
-  const Mask falls = is_stepping && slope_ < 0 && rise <= (sufficient_decrease * slope_) + rounding;
+  const Mask falls =
+      is_stepping && slope_ < 0 && rise <= (descent_limits::sufficient_decrease * slope_) + rounding;
   const Mask moves = falls || (is_new_ && abs(value) < infinity);
   value_ = select(moves || is_new_, value, value_);
   distance_ = select(moves, distance, distance_);
@@ -237,7 +237,7 @@ void Stepper<Real>::learn_from_step(Mask where) {
   const Mask learns = where && curvature > 0;
   secants_.add(step_, change_, select(learns, curvature, 0));
   if constexpr (is_single_problem<Real>) {
-    if (n_iterations_ == static_cast<double>(slow_descent(step_.cols))) remember(secants_.most_pairs);
+    if (n_iterations_ == static_cast<double>(long_descent(step_.cols))) remember(secants_.most_pairs);
   }
   if (any(learns)) {
     apply_preconditioner(1, change_, work_);

@@ -39,9 +39,9 @@ MaskOf<Real> orthogonalize(Block<Real> transformation, Block<Real> /*factor*/, B
   return is_regular;
 }
 
-bool invert(Block<double> square) { return !std::isnan(invert_definite(map(square))); }
+bool invert_in_place(Block<double> square) { return !std::isnan(invert_definite(map(square))); }
 template <class Real>
-MaskOf<Real> invert(Block<Real> square) {
+MaskOf<Real> invert_in_place(Block<Real> square) {
   return invert_definite(square) < infinity;
 }
 
@@ -61,7 +61,7 @@ MaskOf<Real> GeometryOf<Real>::restore(const Block<Real> transformation) {
   if (oblique_ == Oblique::none) return orthogonalize(transformation, correlations_, work_);
   const Index m = transformation.cols;
   cross(transformation, transformation, correlations_);
-  const MaskOf<Real> is_regular = invert(correlations_);
+  const MaskOf<Real> is_regular = invert_in_place(correlations_);
   if (!any(is_regular)) return is_regular;
   if (oblique_ == Oblique::all_but_first) separate_first(transformation);
   const Block<Real> reciprocals = work_.col(0);

@@ -19,7 +19,6 @@
 namespace efakit {
 namespace {
 
-using rotation::Optimum;
 using rotation::Problem;
 
 struct Request {
@@ -73,13 +72,13 @@ Matrix factor_correlations(MatrixXd& transformation, RotationMethod method) {
   return correlations;
 }
 
-Optimum identity(Index n_factors) {
+rotation::Optimum identity(Index n_factors) {
   return {.solution = {.transformation = MatrixXd::Identity(n_factors, n_factors),
                        .reached = rotation::by_convention},
           .is_arranged = true};
 }
 
-Rotated assembled(In loadings, Optimum optimum, const Rotation& rotation, const Request& request) {
+Rotated assembled(In loadings, rotation::Optimum optimum, const Rotation& rotation, const Request& request) {
   rotation::Solution& solution = optimum.solution;
   Rotated rotated{
       .criterion = solution.value, .converged = solution.converged(), .n_optima = optimum.n_optima};
@@ -100,7 +99,8 @@ Rotated assembled(In loadings, Optimum optimum, const Rotation& rotation, const 
 }
 
 /// Takes the criterion's optimum to the method's solution, on the scale of the loadings.
-Optimum completed(In loadings, const Problem& problem, Optimum optimum, const Request& request) {
+rotation::Optimum completed(In loadings, const Problem& problem, rotation::Optimum optimum,
+                            const Request& request) {
   rotation::Solution& solution = optimum.solution;
   solution.value = problem.reported(solution.value);
   if (const auto second_stage = problem.traits().second_stage) {
@@ -113,7 +113,7 @@ Optimum completed(In loadings, const Problem& problem, Optimum optimum, const Re
   return optimum;
 }
 
-Optimum find_rotation(In loadings, const Request& request) {
+rotation::Optimum find_rotation(In loadings, const Request& request) {
   if (request.rotation.method == RotationMethod::none) return identity(loadings.cols());
   const Problem problem(loadings, request.row_scale, request.rotation, request.convention);
   if (const auto support = reduced_support(problem)) {
@@ -121,7 +121,7 @@ Optimum find_rotation(In loadings, const Request& request) {
     Request reduced = request;
     reduced.reference = nullptr;
     const MatrixXd active = multiply(loadings, support->basis.leftCols(support->rank));
-    Optimum found = find_rotation(active, reduced);
+    rotation::Optimum found = find_rotation(active, reduced);
     found.solution.transformation = embedded(found.solution.transformation, support->basis);
     return found;
   }
@@ -178,7 +178,7 @@ std::vector<std::optional<Rotated>> rotate_together(std::span<const Matrix* cons
       const Matrix& unrotated = *loadings[*next];
       const Problem& problem = *group[index];
       try {
-        Optimum best = best_optimum(problem, std::move(firsts[index]), seed);
+        rotation::Optimum best = best_optimum(problem, std::move(firsts[index]), seed);
         results[*next] =
             assembled(unrotated, completed(unrotated, problem, std::move(best), request), rotation, request);
       } catch (const InputError&) {

@@ -15,7 +15,7 @@
 #include "runtime/checks.hpp"
 #include "runtime/parallel.hpp"
 #include "scoring/completion.hpp"
-#include "scoring/row_weights.hpp"
+#include "scoring/row_scorer.hpp"
 
 namespace efakit {
 namespace {
@@ -169,7 +169,7 @@ class Scorer::State {
   bool unbiased_;
   Vector codes_ = model_.sample().summary().missing_codes;
   /// Empty if the sample has no means.
-  std::optional<RowWeights> row_weights_;
+  std::optional<RowScorer> row_weights_;
   Lazy<Completion> completion_;
 };
 

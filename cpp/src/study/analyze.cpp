@@ -52,7 +52,7 @@ constexpr Message more_factors_fit{
     "{rmsea_before:.3f} to {rmsea:.3f}.",
     "因子很可能多于所保留的 {n_factors} 个：取 {better} 个时 RMSEA 从 {rmsea_before:.3f} 降至 {rmsea:.3f}。"};
 
-constexpr Message misfits{
+constexpr Message model_misfits{
     "poor_fit", Kind::caution,
     "The model fits poorly (RMSEA {rmsea:.3f}). There may be more factors than the {n_factors} kept, or "
     "variables that are related in ways that factors do not describe.",
@@ -98,7 +98,7 @@ Findings misfit_of(const Fit& fit, Counter& counter) {
   }
   const Statistics found = statistics(fit);
   if (!found.rmsea_interval || found.rmsea_interval->first <= largest_reasonable_rmsea) return {};
-  return {misfits({{"n_factors", fit.n_factors()}, {"rmsea", found.rmsea.value_or(0)}})};
+  return {model_misfits({{"n_factors", fit.n_factors()}, {"rmsea", found.rmsea.value_or(0)}})};
 }
 
 /// `given` is the fit, if it was made already.

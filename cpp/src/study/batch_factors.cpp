@@ -16,7 +16,7 @@
 namespace efakit {
 namespace {
 
-bool is_valid(const Fits& fits, Index item) {
+bool was_fitted(const Fits& fits, Index item) {
   return fits.outcomes[static_cast<std::size_t>(item)].status != Status::invalid;
 }
 
@@ -137,7 +137,7 @@ void rotate_in_turn(const Fits& fits, const Samples& samples, Fits& result) {
   make_room_for_targets(result);
   for (Index item = 0; item < fits.size(); ++item) {
     checkpoint();
-    if (!is_valid(fits, item)) continue;
+    if (!was_fitted(fits, item)) continue;
     Unrotated window(fits, item, result.options, samples);
     follower.rotate(window);
     store(result, item, window.stacked);
@@ -201,7 +201,7 @@ AlignedFits align(const Fits& fits, const Reference& reference) {
   make_room_for_targets(result.fits);
   const auto flops = static_cast<double>(fits.size() * (10'000 + (20 * fits.n_variables * width * width)));
   parallel_for(fits.size(), worker_count(fits.size(), flops), [&](Index item, int /*worker*/) {
-    if (!is_valid(fits, item)) return;
+    if (!was_fitted(fits, item)) return;
     StackedItem stacked = take(fits, item);
     for (Index k = 0; const Index origin : align_item(stacked, fits.options, reference))
       result.origins(stacked.places[k++], item) = static_cast<double>(origin);

@@ -26,7 +26,7 @@ namespace {
 // left a tenth of the windows over 2 above a default fit in chi-square, and 1/32 gained little on this.
 constexpr double turnover = 1.0 / 16;
 // Two descents to one optimum end far closer than this, relative to 1 plus its value.
-constexpr double same_value = 1e-9;
+constexpr double same_objective = 1e-9;
 
 /// Whether the method minimises, so that a start changes only which optimum it finds, and optima compare.
 bool can_follow(Method method, const FitOptions& options) {
@@ -46,8 +46,8 @@ Index anchor_spacing(const WindowOptions& options) {
 
 /// Gives `options` the solution of `neighbour` as the start of `variables`, in the units of `sample`. A new
 /// variable starts with no loadings.
-void start_from(const StackedItem& neighbour, const Positions& variables, const Sample& sample,
-                FitOptions& options) {
+void start_at_neighbour(const StackedItem& neighbour, const Positions& variables, const Sample& sample,
+                        FitOptions& options) {
   const Extraction& known = neighbour.extraction;
   const VectorXd deviations = implied_deviations(known, options);
   const Index p = sample.n_variables();
@@ -117,7 +117,7 @@ class Extractions {
       const Sample sample = windows_.samples()(item);
       const RowsInUse in_use(sample, true);
       FitOptions options = fits_.options;
-      start_from(take(fits_, from), variables, sample, options);
+      start_at_neighbour(take(fits_, from), variables, sample, options);
       Fit fit = fit_or_refuse(sample, n_factors_, options, minimizer);
       if (!fit.converged() || fit.options.method != source.method) return Trial::failed;
       const Trial trial = compared(fit, outcome(item));
@@ -149,7 +149,7 @@ class Extractions {
     if (rival.status == Status::invalid) return Trial::better;
     if (rival.method != fit.options.method) return Trial::failed;
     const double gain = rival.objective - fit.extraction.objective;
-    if (std::abs(gain) <= same_value * (1 + std::abs(rival.objective))) return Trial::same;
+    if (std::abs(gain) <= same_objective * (1 + std::abs(rival.objective))) return Trial::same;
     return gain > 0 ? Trial::better : Trial::worse;
   }
 

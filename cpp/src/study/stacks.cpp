@@ -36,8 +36,8 @@ Positions known_in(const Matrix& stack, Index item) {
   return known;
 }
 
-Matrix take(const Matrix& stack, Index item, Index width, const Positions& rows, Index n_rows,
-            const Positions& columns, Index n_columns) {
+Matrix unstack(const Matrix& stack, Index item, Index width, const Positions& rows, Index n_rows,
+               const Positions& columns, Index n_columns) {
   const double* values = map(stack).col(item).data();
   Matrix matrix(n_rows, n_columns);
   for (Index k = 0; k < n_columns; ++k) {
@@ -46,7 +46,7 @@ Matrix take(const Matrix& stack, Index item, Index width, const Positions& rows,
   return matrix;
 }
 
-Vector take(const Matrix& stack, Index item, const Positions& rows, Index count) {
+Vector unstack(const Matrix& stack, Index item, const Positions& rows, Index count) {
   Vector vector(static_cast<std::size_t>(count));
   for (Index i = 0; i < count; ++i) map(vector)[i] = stack(rows[i], item);
   return vector;
@@ -165,8 +165,8 @@ StackedItem take(const Fits& fits, Index item) {
   const Index p = variables.list.empty() ? fits.n_variables : std::ssize(variables.list);
   const Index m = outcome.n_factors;
   const Index width = fits.n_factors;
-  Extraction extraction{.loadings = take(fits.unrotated_loadings, item, width, variables, p, {}, m),
-                        .uniquenesses = take(fits.uniquenesses, item, variables, p),
+  Extraction extraction{.loadings = unstack(fits.unrotated_loadings, item, width, variables, p, {}, m),
+                        .uniquenesses = unstack(fits.uniquenesses, item, variables, p),
                         .objective = outcome.objective,
                         .converged = outcome.extraction_converged,
                         .n_iterations = outcome.n_iterations,
@@ -177,18 +177,18 @@ StackedItem take(const Fits& fits, Index item) {
     if (fits.heywood[static_cast<std::size_t>((item * fits.n_variables) + variables[i])] != 0)
       extraction.heywood.push_back(i);
   }
-  Rotated rotated{.loadings = take(fits.loadings, item, width, variables, p, places, m),
-                  .rotation_matrix = take(fits.rotation_matrix, item, width, {}, m, places, m),
-                  .factor_correlations = take(fits.factor_correlations, item, width, places, m, places, m),
+  Rotated rotated{.loadings = unstack(fits.loadings, item, width, variables, p, places, m),
+                  .rotation_matrix = unstack(fits.rotation_matrix, item, width, {}, m, places, m),
+                  .factor_correlations = unstack(fits.factor_correlations, item, width, places, m, places, m),
                   .structure = Matrix(p, m),
-                  .variance = take(fits.variance, item, places, m),
+                  .variance = unstack(fits.variance, item, places, m),
                   .criterion = outcome.rotation_criterion,
                   .converged = outcome.rotation_converged,
                   .n_optima = outcome.n_rotation_optima};
   multiply(rotated.loadings, rotated.factor_correlations, rotated.structure);
   Matrix target_columns;
   if (!fits.target_columns.empty() && !std::isnan(fits.target_columns(places[0], item)))
-    target_columns = take(fits.target_columns, item, width, {}, 1, places, m);
+    target_columns = unstack(fits.target_columns, item, width, {}, 1, places, m);
   return {std::move(extraction), std::move(rotated), outcome,
           std::move(variables),  std::move(places),  std::move(target_columns)};
 }

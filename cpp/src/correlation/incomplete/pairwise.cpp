@@ -22,7 +22,7 @@ constexpr Index n_terms = 3;
 constexpr double least_scatter_share = 1e-3;
 
 // Of one variable in some rows: the weight, the weighted sum and the weighted sum of squares.
-struct Terms {
+struct WeightedSums {
   double weight;
   double first;
   double second;
@@ -110,10 +110,10 @@ Pair PairSums::pair(Index i, Index j) const {
   const auto total = [&](Index own, Index term) { return sums_((term * size) + own, p); };
   const auto shared = [&](Index own, Index other) {
     const auto kept = [&](Index term) { return total(own, term) - sums_((term * size) + own, other); };
-    return Terms{.weight = kept(0), .first = kept(1), .second = kept(2)};
+    return WeightedSums{.weight = kept(0), .first = kept(1), .second = kept(2)};
   };
-  const Terms a = shared(i, j);
-  const Terms b = shared(j, i);
+  const WeightedSums a = shared(i, j);
+  const WeightedSums b = shared(j, i);
   const bool accurate = a.weight > least_scatter_share * std::max(total(i, 0), total(j, 0)) &&
                         a.scatter() > least_scatter_share * total(i, 2) &&
                         b.scatter() > least_scatter_share * total(j, 2);

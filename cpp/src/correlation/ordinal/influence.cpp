@@ -24,7 +24,7 @@ namespace {
 constexpr double flops_per_row = 300;
 
 /// Each used row once, so that the codes are numbered as the influences are.
-RowSelection used_rows(const Sample& sample) {
+RowSelection each_used_row(const Sample& sample) {
   const UsedRows& used = sample.state().rows;
   const Vector weights = used.root_weights.empty() ? Vector() : sample.row_weights();
   RowSelection selection;
@@ -55,7 +55,7 @@ class CodedInfluences final : public Influences {
  public:
   CodedInfluences(const Sample& sample, InfluenceForm form)
       : Influences(sample),
-        coded_(code_sample(standardized(sample.state()).data, used_rows(sample), sample.summary().method,
+        coded_(code_sample(standardized(sample.state()).data, each_used_row(sample), sample.summary().method,
                            sample.summary().smoothed ? nullptr : &sample.corr())),
         form_(form),
         thresholds_(coded_.columns.size()),

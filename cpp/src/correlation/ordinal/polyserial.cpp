@@ -13,21 +13,21 @@
 namespace efakit {
 namespace {
 
-constexpr Index batch_size = 8;
-using Lanes = Eigen::Array<double, batch_size, 1>;
+constexpr Index rows_at_once = 8;
+using RowBatch = Eigen::Array<double, rows_at_once, 1>;
 
 /// Observations of one category. Unused places have weight 0.
 struct Batch {
   Index category = 0;
-  Lanes z = Lanes::Zero();
-  Lanes weights = Lanes::Zero();
+  RowBatch z = RowBatch::Zero();
+  RowBatch weights = RowBatch::Zero();
 };
 
 /// Empty if either column is constant on the rows that have both.
 std::vector<Batch> batches_of(const Coding& item, const Coding& continuous, const Vector& z,
                               const Vector& weights) {
   std::vector<Batch> batches;
-  batches.reserve((item.codes.size() / batch_size) + item.n_levels());
+  batches.reserve((item.codes.size() / rows_at_once) + item.n_levels());
   std::array<Index, max_categories> open{};
   std::array<Index, max_categories> seen{};
   Code lowest = continuous.missing();
@@ -36,7 +36,7 @@ std::vector<Batch> batches_of(const Coding& item, const Coding& continuous, cons
     const Code category = item.codes[i];
     const Code level = continuous.codes[i];
     if (category == item.missing() || level == continuous.missing()) continue;
-    const Index place = seen[category]++ % batch_size;
+    const Index place = seen[category]++ % rows_at_once;
     if (place == 0) {
       open[category] = std::ssize(batches);
       batches.push_back({.category = category});
@@ -69,15 +69,15 @@ class Series {
   /// Empty if the truncation error, which grows like exp(z^2 / 4), could matter.
   [[nodiscard]] std::optional<Slopes> slopes_of(const Batch& batch) const {
     if (batch.z.abs().maxCoeff() > 4) return {};
-    Lanes value = Lanes::Zero();
-    Lanes slope = Lanes::Zero();
-    Lanes curvature = Lanes::Zero();
-    Lanes even = Lanes::Ones();
-    Lanes odd = batch.z;
+    RowBatch value = RowBatch::Zero();
+    RowBatch slope = RowBatch::Zero();
+    RowBatch curvature = RowBatch::Zero();
+    RowBatch even = RowBatch::Ones();
+    RowBatch odd = batch.z;
     // Two terms a turn, so that each polynomial can overwrite the one before last.
     for (Index k = 0; k + 1 < std::ssize(terms_); k += 2) {
-      const Lanes first = hermite_(batch.category, k) * even;
-      const Lanes second = hermite_(batch.category, k + 1) * odd;
+      const RowBatch first = hermite_(batch.category, k) * even;
+      const RowBatch second = hermite_(batch.category, k + 1) * odd;
       value += (terms_[k].value * first) + (terms_[k + 1].value * second);
       slope += (terms_[k].slope * first) + (terms_[k + 1].slope * second);
       curvature += (terms_[k].curvature * first) + (terms_[k + 1].curvature * second);
@@ -85,7 +85,7 @@ class Series {
       odd = (batch.z * even) - (static_cast<double>(k + 2) * odd);
     }
     if (value.minCoeff() < 1e-3) return {};
-    const Lanes first = slope / value;
+    const RowBatch first = slope / value;
     return Slopes{.first = (batch.weights * first).sum(),
                   .second = (batch.weights * ((curvature / value) - first.square())).sum()};
   }
@@ -114,7 +114,7 @@ Slopes slopes_at(const std::vector<Batch>& batches, const LatentScale& scale, do
       add(1, *slopes);
       continue;
     }
-    for (Index i = 0; i < batch_size && batch.weights[i] > 0; ++i) {
+    for (Index i = 0; i < rows_at_once && batch.weights[i] > 0; ++i) {
       add(batch.weights[i], polyserial_row(&scale.thresholds[batch.category], batch.z[i], rho).slopes);
     }
   }

@@ -24,7 +24,7 @@ constexpr double largest_offset_share = 0.995;
 // One to find the units, one to find the centre, and one with both.
 constexpr int max_passes = 3;
 
-enum class Verdict : unsigned char { accurate, repeat, not_finite };
+enum class PassResult : unsigned char { accurate, repeat, not_finite };
 
 double first_value(DataView data, const UsedRows& rows, Index column) {
   for (Index row = 0; row < rows.count; ++row) {
@@ -53,7 +53,7 @@ ScaledData first_guess(DataView data, const UsedRows& rows) {
 }
 
 // Gives each of `columns` the power of two that brings its largest deviation near 1.
-Verdict choose_units(ScaledData& z, const std::vector<Index>& columns) {
+PassResult choose_units(ScaledData& z, const std::vector<Index>& columns) {
   VectorXd reach = VectorXd::Zero(z.n_cols());
   for_each_piece({.first = 0, .size = z.n_rows()}, 256, [&](Span rows) {
     checkpoint();
@@ -64,21 +64,21 @@ Verdict choose_units(ScaledData& z, const std::vector<Index>& columns) {
       }
     }
   });
-  Verdict verdict = Verdict::accurate;
+  PassResult verdict = PassResult::accurate;
   for (const Index j : columns) {
-    if (std::isinf(reach[j])) return Verdict::not_finite;
+    if (std::isinf(reach[j])) return PassResult::not_finite;
     if (reach[j] == 0) continue;
     const double scale = std::ldexp(1.0, std::clamp(-std::ilogb(reach[j]), -1022, 1022));
-    if (scale != z.scale[j]) verdict = Verdict::repeat;
+    if (scale != z.scale[j]) verdict = PassResult::repeat;
     z.scale[j] = scale;
   }
   return verdict;
 }
 
 // Improves the centres and scales of z, if its sums show the need.
-Verdict review(ScaledData& z, const ColumnSums& sums) {
+PassResult review(ScaledData& z, const ColumnSums& sums) {
   // Overflow alone makes a sum of squares infinite; only a gap makes it NaN.
-  if (!z.centre.allFinite() || sums.second.hasNaN()) return Verdict::not_finite;
+  if (!z.centre.allFinite() || sums.second.hasNaN()) return PassResult::not_finite;
   std::vector<Index> out_of_range;
   bool recentred = false;
   for (Index j = 0; j < z.n_cols(); ++j) {
@@ -92,8 +92,8 @@ Verdict review(ScaledData& z, const ColumnSums& sums) {
       recentred = true;
     }
   }
-  const Verdict verdict = out_of_range.empty() ? Verdict::accurate : choose_units(z, out_of_range);
-  return verdict == Verdict::accurate && recentred ? Verdict::repeat : verdict;
+  const PassResult verdict = out_of_range.empty() ? PassResult::accurate : choose_units(z, out_of_range);
+  return verdict == PassResult::accurate && recentred ? PassResult::repeat : verdict;
 }
 
 // `take_sums` makes one pass over z.
@@ -104,9 +104,9 @@ std::optional<Moments> measure(DataView data, const UsedRows& rows, const Pass& 
   for (int pass = 1;; ++pass) {
     sums = take_sums(z);
     if (pass == max_passes) break;
-    const Verdict verdict = review(z, sums);
-    if (verdict == Verdict::not_finite) return {};
-    if (verdict == Verdict::accurate) break;
+    const PassResult verdict = review(z, sums);
+    if (verdict == PassResult::not_finite) return {};
+    if (verdict == PassResult::accurate) break;
   }
   if (!sums.second.allFinite()) return {};
   const auto weight = (rows.weight - sums.lost.array()).max(std::numeric_limits<double>::min());

@@ -63,13 +63,13 @@ Index count_met(const ObservedValues& observed, Index variable, const std::vecto
   return count;
 }
 
-struct Placement {
+struct Anchoring {
   std::vector<Index> left_out;
   /// The most placed variables that one of those meets.
   Index most_met = 0;
 };
 
-Placement place_from(const ObservedValues& observed, Index pattern, Index n_factors) {
+Anchoring place_from(const ObservedValues& observed, Index pattern, Index n_factors) {
   std::vector<char> is_placed;
   observed.variables_of_pattern.write(pattern, is_placed);
   // Most are placed with a whole pattern, which is far quicker than one by one.
@@ -81,7 +81,7 @@ Placement place_from(const ObservedValues& observed, Index pattern, Index n_fact
       std::ranges::transform(is_placed, is_present, is_placed.begin(), std::logical_or<>());
   }
   Index n_placed = std::ranges::count(is_placed, 1);
-  Placement result{columns_where(observed.n_variables(), [&](Index j) { return is_placed[j] == 0; })};
+  Anchoring result{columns_where(observed.n_variables(), [&](Index j) { return is_placed[j] == 0; })};
   for (Index before = -1; before < n_placed;) {
     before = n_placed;
     result.most_met = 0;
@@ -124,10 +124,10 @@ void check_identified(const ObservedValues& observed, Index n_factors) {
   std::vector<Index> order(patterns.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](Index g) { return patterns.n_members(g); });
-  Placement best = place_from(observed, order[0], n_factors);
+  Anchoring best = place_from(observed, order[0], n_factors);
   for (Index k = 1; k < std::min(most_tries, patterns.size()) && best.most_met > 0 && !best.left_out.empty();
        ++k) {
-    Placement next = place_from(observed, order[k], n_factors);
+    Anchoring next = place_from(observed, order[k], n_factors);
     if (next.left_out.size() < best.left_out.size()) best = std::move(next);
   }
   if (!best.left_out.empty()) {

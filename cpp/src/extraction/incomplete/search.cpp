@@ -36,9 +36,9 @@ double slack_of_value(const RowOptimum& scout) {
   return scouting_tolerance * (0.1 + (5 * n_bounded));
 }
 
-class KnownOptimum {
+class Basin {
  public:
-  explicit KnownOptimum(const RowOptimum& optimum)
+  explicit Basin(const RowOptimum& optimum)
       : value_(optimum.value), uniquenesses_(optimum.point.uniquenesses()) {}
 
   /// Optima that differ in a sign have much the same uniquenesses, so the values must agree too.
@@ -96,7 +96,7 @@ class RowSearch {
         rule_(rule),
         options_(options),
         best_(descend_on_rows(likelihood_, rule, std::move(start), options.tol, options.max_iter)),
-        known_{KnownOptimum(best_)} {}
+        known_{Basin(best_)} {}
 
   [[nodiscard]] double flops() const { return likelihood_.flops(); }
   [[nodiscard]] const RowModel& best() const { return best_.point; }
@@ -135,14 +135,14 @@ class RowSearch {
 
  private:
   [[nodiscard]] bool is_known(const RowOptimum& scout) const {
-    return std::ranges::any_of(known_, [&](const KnownOptimum& each) { return each.is(scout); });
+    return std::ranges::any_of(known_, [&](const Basin& each) { return each.is(scout); });
   }
 
   RowLikelihood likelihood_;
   const RowBounds& rule_;
   const FitOptions& options_;
   RowOptimum best_;
-  std::vector<KnownOptimum> known_;
+  std::vector<Basin> known_;
 };
 
 }  // namespace

@@ -7,18 +7,6 @@
 
 namespace efakit::large {
 
-/// Where a descent stands.
-struct Position {
-  /// The scores A.
-  MatrixXd point;
-  MatrixXd guards;
-  Frame frame;
-  double value = infinity;
-  int n_iterations = 0;
-  /// The fall that the slope of the next step promises: twice what is left to gain, near a minimum.
-  double promise = infinity;
-};
-
 /// Minimises the likelihood over the scores by L-BFGS, with a Frame as its preconditioner.
 class Descent {
  public:

@@ -42,4 +42,16 @@ class Frame {
   MatrixXd mirrored_;
 };
 
+/// Where a descent stands.
+struct Position {
+  /// The scores A.
+  MatrixXd point;
+  MatrixXd guards;
+  Frame frame;
+  double value = infinity;
+  int n_iterations = 0;
+  /// The fall that the slope of the next step promises: twice what is left to gain, near a minimum.
+  double promise = infinity;
+};
+
 }  // namespace efakit::large

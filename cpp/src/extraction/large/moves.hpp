@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "extraction/large/candidates.hpp"
-#include "extraction/large/descent.hpp"
+#include "extraction/large/frame.hpp"
 #include "runtime/random.hpp"
 
 namespace efakit::large {

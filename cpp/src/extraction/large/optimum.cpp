@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "extraction/large/descent.hpp"
 #include "extraction/large/moves.hpp"
 #include "extraction/spectrum.hpp"
 #include "extraction/spectrum_limits.hpp"

@@ -10,6 +10,7 @@
 #include <optional>
 #include <utility>
 
+#include "extraction/descent/limits.hpp"
 #include "extraction/descent/secants.hpp"
 #include "extraction/refactoring.hpp"
 #include "linalg/top_eigenpairs.hpp"
@@ -20,8 +21,6 @@ namespace {
 
 // A variable that shares nothing with the others would get an infinite weight.
 constexpr double least_communality = 0.005;
-// Armijo's constant (Nocedal and Wright 2006, section 3.1).
-constexpr double sufficient_decrease = 1e-4;
 // Heuristics, which do not move a solution. Only a crease cuts a step to 2^-20 of its length.
 constexpr int most_halvings = 20;
 constexpr int most_evaluations = 500;
@@ -111,7 +110,9 @@ class AlphaDescent {
       Point there = evaluate(here.x + step);
       const VectorXd moved = there.x - here.x;
       const double slope = moved.dot(here.gradient);
-      if (!(slope < 0 && there.value - here.value <= (sufficient_decrease * slope) + rounding)) continue;
+      if (!(slope < 0 &&
+            there.value - here.value <= (descent_limits::sufficient_decrease * slope) + rounding))
+        continue;
       const VectorXd change = (there.gradient - here.gradient).cwiseProduct(here.is_free);
       if (const double curvature = moved.dot(change); curvature > 0) {
         secants_.add(block_of(moved), block_of(change), curvature);

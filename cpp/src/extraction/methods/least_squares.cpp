@@ -20,7 +20,7 @@ constexpr Message too_far_apart(
 
 /// Least squares weighs a covariance by the product of two variances, so deviations a thousand times
 /// apart leave only four digits of the objective to the smaller variables.
-double smallest_unit(const VectorXd& units) {
+double checked_smallest_unit(const VectorXd& units) {
   constexpr double limit = 1000;
   Index smallest = 0;
   Index largest = 0;
@@ -39,7 +39,7 @@ Criterion least_squares(const Correlations& correlations, VectorXd weights) {
 }
 
 Extraction extract_least_squares(const Task& task) {
-  const double smallest = smallest_unit(task.units);
+  const double smallest = checked_smallest_unit(task.units);
   const Correlations correlations(task.sample);
   const Criterion criterion = least_squares(correlations, (task.units / smallest).cwiseAbs2());
   Extraction result =

@@ -24,7 +24,7 @@ constexpr double tolerance = 4 * epsilon;
 
 /// The floor keeps the secular equation clear of underflow. T is scaled to about 1, so it is far below
 /// rounding.
-double magnitude(double value) { return std::abs(value) + 1e-40; }
+double positive_size(double value) { return std::abs(value) + 1e-40; }
 
 /// Ties stay in the order of their positions.
 Indices ascending(const Values& values) {
@@ -62,7 +62,7 @@ class Merge {
   void deflate() {
     kept_.reserve(z_.size());
     for (const Index j : ascending(values_)) {
-      if (z_[j] * z_[j] <= tolerance * tolerance * magnitude(values_[j])) continue;
+      if (z_[j] * z_[j] <= tolerance * tolerance * positive_size(values_[j])) continue;
       if (!kept_.empty() && absorb(kept_.back(), j)) kept_.pop_back();
       kept_.push_back(j);
     }
@@ -73,7 +73,7 @@ class Merge {
     const double squared_length = (z_[i] * z_[i]) + (z_[j] * z_[j]);
     const double gap = values_[j] - values_[i];
     const double coupling = gap * z_[i] * z_[j] / squared_length;
-    if (coupling * coupling > tolerance * tolerance * magnitude(values_[i]) * magnitude(values_[j])) {
+    if (coupling * coupling > tolerance * tolerance * positive_size(values_[i]) * positive_size(values_[j])) {
       return false;
     }
     const double length = std::sqrt(squared_length);
@@ -169,8 +169,8 @@ void solve(Values diagonal, const double* couplings, Out vectors, Index wanted, 
   const Index rest = size - half;
   // z has two elements, whose product is the coupling. The larger diagonal element gives up more.
   const double coupling = couplings[half - 1];
-  const double even = magnitude(coupling);
-  const double graded = even * std::sqrt(magnitude(diagonal[half - 1]) / magnitude(diagonal[half]));
+  const double even = positive_size(coupling);
+  const double graded = even * std::sqrt(positive_size(diagonal[half - 1]) / positive_size(diagonal[half]));
   const double share = std::clamp(graded, even, std::max(even, std::abs(diagonal[half - 1])));
   const double above = coupling == 0 ? 0 : std::sqrt(share);
   const double below = coupling / std::sqrt(share);

@@ -5,10 +5,10 @@
 namespace efakit {
 
 /// Standardises rows and weighs them, without allocating.
-class RowWeights {
+class RowScorer {
  public:
   /// `weights` are for the standardised values.
-  RowWeights(Standardizer by, const MatrixXd& weights);
+  RowScorer(Standardizer by, const MatrixXd& weights);
 
   [[nodiscard]] const Standardizer& standardizer() const { return by_; }
 

@@ -1,4 +1,4 @@
-#include "scoring/row_weights.hpp"
+#include "scoring/row_scorer.hpp"
 
 #include <algorithm>
 #include <array>
@@ -17,14 +17,14 @@ constexpr Index fewest_rows_by_columns = 8;
 
 }  // namespace
 
-RowWeights::RowWeights(Standardizer by, const MatrixXd& weights)
+RowScorer::RowScorer(Standardizer by, const MatrixXd& weights)
     : by_(std::move(by)),
       weights_(weights),
       scaled_(MatrixXd::Zero(whole_packets(weights.rows()), weights.cols())) {
   scaled_.topRows(weights.rows()) = weights.array().colwise() * by_.scale().array();
 }
 
-void RowWeights::apply(const DataView& rows, double* out) const {
+void RowScorer::apply(const DataView& rows, double* out) const {
   const double* const doubles = rows.visit([](const auto* values) -> const double* {
     if constexpr (std::is_same_v<decltype(values), const double*>) return values;
     return nullptr;
@@ -39,7 +39,7 @@ void RowWeights::apply(const DataView& rows, double* out) const {
   multiply_by_columns(product);
 }
 
-void RowWeights::apply_packed(const DataView& rows, double* out) const {
+void RowScorer::apply_packed(const DataView& rows, double* out) const {
   alignas(64) static constexpr std::array<double, packed_cols> zeros{};
   alignas(64) std::array<double, packed_rows * packed_cols> buffer;
   const Index m = scaled_.cols();
