@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from importlib.metadata import packages_distributions
+from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 
@@ -60,9 +60,9 @@ def test_each_extra_installs_what_the_messages_promise():
     project = (CHECKOUT / "pyproject.toml").read_text(encoding="utf-8")
     promises = set(re.findall(r'require\("(\w+)[\w.]*", "(\w+)"\)', source))
     assert ("pandas", "frames") in promises
-    distributions = packages_distributions()
     for package, extra in promises:
-        assert re.search(rf'\n{extra} = .*"{distributions[package][0]}\b', project), package
+        names = re.findall(r'"([\w-]+)', re.search(rf"\n{extra} = .*", project)[0])
+        assert package in {path.parts[0] for name in names for path in distribution(name).files}
 
 
 def test_the_umbrella_header_includes_every_public_header():
