@@ -37,7 +37,9 @@ def test_names_and_values(make):
     assert_array_equal(sample.data, DATA)
 
 
-@pytest.mark.skipif(pd.__version__ < "3", reason="without copy on write, only a copy is safe from later edits")
+@pytest.mark.skipif(
+    pd.__version__ < "3", reason="without copy on write, only a copy is safe from later edits"
+)
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 def test_a_block_of_floats_is_not_copied(dtype):
     frame = pd.DataFrame(np.abs(DATA).astype(dtype), columns=NAMES)

@@ -116,9 +116,9 @@ TEST_CASE("rotate_together finds what rotate does, whatever an item's place and 
 
 TEST_CASE("quarter_angle agrees with atan2 on both of its routes") {
   for (const double angle : {0.0, 1e-9, 1.9e-4, -2.1e-4, 1.0, -2.0, 3.14159, -3.14159}) {
-    const auto quarter = quarter_angle(5 * std::cos(angle), 5 * std::sin(angle), {});
-    CHECK(std::abs(quarter.sine - std::sin(angle / 4)) < 1e-15);
-    CHECK(std::abs(quarter.cosine - std::cos(angle / 4)) < 1e-15);
+    const auto quarter = quarter_angle<Item>(5 * std::cos(angle), 5 * std::sin(angle), {}, {});
+    CHECK(std::abs(lane(quarter.sine, 0) - std::sin(angle / 4)) < 1e-15);
+    CHECK(std::abs(lane(quarter.cosine, 0) - std::cos(angle / 4)) < 1e-15);
   }
 }
 

@@ -58,6 +58,27 @@ struct Lanes {
   static Lanes load(const T* values) { return of(Eigen::internal::ploadu<Packet>(values)); }
   void store(T* values) const { Eigen::internal::pstoreu(values, packet); }
 
+  /// The sum of the parts of a vector that is some times as wide.
+  template <class Wider>
+  EIGEN_ALWAYS_INLINE static Lanes folded(Wider wider) {
+    if constexpr (Wider::width == width) {
+      return of(wider.packet);
+    } else {
+      return folded(Lanes<T, Wider::width / 2>::of(Eigen::internal::predux_half_dowto4(wider.packet)));
+    }
+  }
+  /// Lane k gets the sum over the lanes of each[k].
+  EIGEN_ALWAYS_INLINE static Lanes sums(const Lanes (&each)[width]) {
+    Eigen::internal::PacketBlock<Packet, width> tile;
+    for (int k = 0; k < width; ++k) tile.packet[k] = each[k].packet;
+    Eigen::internal::ptranspose(tile);
+    for (int half = width / 2; half > 0; half /= 2) {
+      for (int k = 0; k < half; ++k)
+        tile.packet[k] = Eigen::internal::padd(tile.packet[k], tile.packet[k + half]);
+    }
+    return of(tile.packet[0]);
+  }
+
   friend T lane(const Lanes& a, int index) { return reinterpret_cast<const T*>(&a)[index]; }
   friend void set_lane(Lanes& a, int index, double value) {
     reinterpret_cast<T*>(&a)[index] = static_cast<T>(value);

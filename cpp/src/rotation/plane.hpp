@@ -24,20 +24,20 @@ struct Turning {
   bool is_exact = true;
 };
 
-/// A quarter of the angle of the point (x, y), by bisecting it twice.
+/// A quarter of the angle of the point (x, y). Lanes that are `ignored` get any angle.
 template <class Real>
-EIGEN_ALWAYS_INLINE Angle<Real> quarter_angle(Real x, Real y, Turning<Real> turning) {
-  using namespace lanewise;
-  if constexpr (is_single_problem<Real>) {
-    // With t = y / x, tan(atan(t) / 8) is t / (8 + 21 t^2 / 8) to within t^4 / 11 of itself, and one division
-    // is far quicker than three square roots. Under the floor, x^4 would underflow.
-    if (abs(y) < (turning.is_exact ? 2e-4 : 0.5) * x && x > 1e-70) {
-      const double rise = ((1 + turning.excess) * x) * y;
-      const double run = (8 * x * x) + (2.625 * y * y);
-      const double scale = 1 / ((run * run) + (rise * rise));
-      return {.cosine = 1 - ((2 * rise * rise) * scale), .sine = (2 * rise * run) * scale};
-    }
-  }
+EIGEN_ALWAYS_INLINE Angle<Real> quarter_angle(Real x, Real y, Turning<Real> turning, MaskOf<Real> ignored) {
+  // With t = y / x, tan(atan(t) / 8) is t / (8 + 21 t^2 / 8) to within t^4 / 11 of itself, and one division
+  // is far quicker than three square roots. Beyond this range, x^4 would underflow or overflow.
+  constexpr double range = std::is_same_v<typename Real::Scalar, float> ? 1e8 : 1e70;
+  const MaskOf<Real> is_small = abs(y) < (turning.is_exact ? 2e-4 : 0.5) * x && x > 1 / range && x < range;
+  const Real rise = ((1 + turning.excess) * x) * y;
+  const Real run = (8 * x * x) + (2.625 * y * y);
+  const Real scale = 1 / ((run * run) + (rise * rise));
+  const Angle<Real> small{.cosine = 1 - ((2 * rise * rise) * scale), .sine = (2 * rise * run) * scale};
+  if (all(is_small || ignored)) return small;
+
+  // Otherwise the angle is bisected twice.
   const Real radius = sqrt((x * x) + (y * y));
   const Real half_x = select(x > 0, x + radius, abs(y));
   const Real half_y = select(x > 0, y, select(y < 0, x - radius, radius - x));
@@ -45,23 +45,24 @@ EIGEN_ALWAYS_INLINE Angle<Real> quarter_angle(Real x, Real y, Turning<Real> turn
   const Real most = 0.1 * quarter_x;
   const Real quarter_y = half_y + min(max(turning.excess * half_y, -most), most);
   const Real inverse_length = 1 / sqrt((quarter_x * quarter_x) + (quarter_y * quarter_y));
-  return {.cosine = quarter_x * inverse_length, .sine = quarter_y * inverse_length};
+  return {.cosine = select(is_small, small.cosine, quarter_x * inverse_length),
+          .sine = select(is_small, small.sine, quarter_y * inverse_length)};
 }
 
 /// Sums over the rows (x, y), with u = x^2 - y^2 and w = x y.
-template <class T>
+template <class Real>
 struct PlaneSums {
-  Lanes<T> u = 0;
-  Lanes<T> w = 0;
-  Lanes<T> uu = 0;
-  Lanes<T> ww = 0;
-  Lanes<T> uw = 0;
+  Real u;
+  Real w;
+  Real uu;
+  Real ww;
+  Real uw;
 
-  EIGEN_ALWAYS_INLINE void add(Lanes<T> x, Lanes<T> y) {
+  EIGEN_ALWAYS_INLINE void add(Real x, Real y) {
     hold_in_register(x);
     hold_in_register(y);
-    const Lanes<T> difference = (x + y) * (x - y);
-    const Lanes<T> product = x * y;
+    const Real difference = (x + y) * (x - y);
+    const Real product = x * y;
     u += difference;
     w += product;
     uu = mul_add(difference, difference, uu);
@@ -70,39 +71,38 @@ struct PlaneSums {
   }
 };
 
-/// The rotation of two columns that maximises the orthomax criterion, or near it. With
-/// z = x + iy for each row, four times its angle is that of sum(z^4) - kappa sum(z^2)^2 (Nevels 1986).
-template <class Real, class T>
-EIGEN_ALWAYS_INLINE Angle<Real> best_angle(const Lanes<T>* first, const Lanes<T>* second, Index length,
-                                           Real kappa, Turning<Real> turning) {
-  using namespace lanewise;
+template <class Real>
+EIGEN_ALWAYS_INLINE PlaneSums<Real> plane_sums(const Real* first, const Real* second, Index length) {
   // Two sets of sums hide the latency of the additions.
-  PlaneSums<T> even;
-  PlaneSums<T> odd;
+  PlaneSums<Real> even{0, 0, 0, 0, 0};
+  PlaneSums<Real> odd = even;
   Index i = 0;
   for (; i + 1 < length; i += 2) {
     even.add(first[i], second[i]);
     odd.add(first[i + 1], second[i + 1]);
   }
   if (i < length) even.add(first[i], second[i]);
-  const Real u = total_of<Real>(even.u + odd.u);
-  const Real v = 2 * total_of<Real>(even.w + odd.w);
-  const Real uu = total_of<Real>(even.uu + odd.uu);
-  const Real vv = 4 * total_of<Real>(even.ww + odd.ww);
-  const Real real = uu - vv - (kappa * (u - v) * (u + v));
-  const Real imaginary = (4 * total_of<Real>(even.uw + odd.uw)) - (2 * kappa * u * v);
+  return {even.u + odd.u, even.w + odd.w, even.uu + odd.uu, even.ww + odd.ww, even.uw + odd.uw};
+}
+
+/// The rotation of two columns that maximises the orthomax criterion, or near it. With
+/// z = x + iy for each row, four times its angle is that of sum(z^4) - kappa sum(z^2)^2 (Nevels 1986).
+template <class Real>
+EIGEN_ALWAYS_INLINE Angle<Real> best_angle(const PlaneSums<Real>& sums, Real kappa, Turning<Real> turning) {
+  const Real v = sums.w + sums.w;
+  const Real vv = 4 * sums.ww;
+  const Real real = sums.uu - vv - (kappa * (sums.u - v) * (sums.u + v));
+  const Real imaginary = (4 * sums.uw) - (2 * kappa * sums.u * v);
   // Where the criterion is flat in this plane, the angle would be rounding noise. Both parts are sums of
   // terms no larger than uu + vv. Doubles allow for 64 roundings, and floats, which only scout, for 4. The
   // floor keeps their squares normal.
+  using T = typename Real::Scalar;
   constexpr bool is_rough = std::is_same_v<T, float>;
-  const Real noise = ((is_rough ? 4 : 64) * epsilon_of<Lanes<T>> * (uu + vv)) + (is_rough ? 1e-17 : 1e-140);
+  const Real noise =
+      ((is_rough ? 4 : 64) * epsilon_of<Lanes<T>> * (sums.uu + vv)) + (is_rough ? 1e-17 : 1e-140);
   const MaskOf<Real> is_flat = abs(imaginary) <= noise && real >= -noise;
-  if constexpr (is_single_problem<Real>) {
-    // A branch keeps the test off the path of the result.
-    return is_flat ? Angle<Real>() : quarter_angle(real, imaginary, turning);
-  } else {
-    return quarter_angle(select(is_flat, 1, real), select(is_flat, 0, imaginary), turning);
-  }
+  const Angle<Real> angle = quarter_angle(real, imaginary, turning, is_flat);
+  return {.cosine = select(is_flat, 1, angle.cosine), .sine = select(is_flat, 0, angle.sine)};
 }
 
 /// (x, y) becomes (x cos + y sin, y cos - x sin): a Givens rotation.

@@ -4,6 +4,7 @@
 #include <array>
 #include <type_traits>
 
+#include "kernels/packet.hpp"
 #include "linalg/products.hpp"
 #include "rotation/plane.hpp"
 #include "runtime/parallel.hpp"
@@ -35,14 +36,33 @@ constexpr Index cached_bytes = 28'000;
 // From so many vectors on, a band of plane rotations dwarfs a checkpoint.
 constexpr Index costly_vectors = 512;
 
-/// An Angle and its pair of factors. It starts unset.
-template <class Real>
-struct Turn {
-  Real cosine;
-  Real sine;
+struct Pair {
   Index first;
   Index second;
 };
+
+/// The sums of so many pairs of one problem's columns, each pair's in a lane.
+template <class Narrow, class Wide>
+EIGEN_ALWAYS_INLINE PlaneSums<Narrow> sums_in_lanes(const Block<Wide> loadings, const Pair* pairs,
+                                                    Index count) {
+  Narrow parts[5][Narrow::width];
+  EFAKIT_UNROLL
+  for (int k = 0; k < Narrow::width; ++k) {
+    if (k >= count) {
+      for (auto& part : parts) part[k] = 0;
+      continue;
+    }
+    const auto [u, w, uu, ww, uw] =
+        plane_sums(&loadings(0, pairs[k].first), &loadings(0, pairs[k].second), loadings.rows);
+    parts[0][k] = Narrow::folded(u);
+    parts[1][k] = Narrow::folded(w);
+    parts[2][k] = Narrow::folded(uu);
+    parts[3][k] = Narrow::folded(ww);
+    parts[4][k] = Narrow::folded(uw);
+  }
+  return {Narrow::sums(parts[0]), Narrow::sums(parts[1]), Narrow::sums(parts[2]), Narrow::sums(parts[3]),
+          Narrow::sums(parts[4])};
+}
 
 }  // namespace
 
@@ -142,41 +162,63 @@ auto Sweeps<Real, T>::sweep(const Real negligible, Span span, bool is_exact) -> 
   const Block<Lanes<T>> loadings = loadings_;
   const Block<Lanes<T>> transformation = transformation_;
   const Index m = loadings.cols;
-  const Real kappa = kappa_;
-  const Turning<Real> turning{.excess = relaxation_, .is_exact = is_exact};
-  Progress progress;
-  std::array<Turn<Real>, most_pairs_at_once> turns;
+  // One problem finds the angles of several pairs in one vector.
+  using Angles = std::conditional_t<is_single_problem<Real>, Lanes<T, 4>, Real>;
+  constexpr Index group = is_single_problem<Real> ? Angles::width : 1;
+  const Angles kappa = kappa_;
+  const Turning<Angles> turning{.excess = relaxation_, .is_exact = is_exact};
+  Angles steepest = 0;
+  Angles squares = 0;
+  std::array<Pair, most_pairs_at_once> pairs;
+  Angles cosines[most_pairs_at_once / group];
+  Angles sines[most_pairs_at_once / group];
   const Index band = span == Span::whole ? pairs_at_once() : m;
   for (Index top = 0; top + 1 < m; top += band) {
     if (loadings.size() > costly_vectors) checkpoint();
     const Index bottom = std::min(top + band, m - 1);
     const Index last_stage = span == Span::whole ? bottom + m - 2 : m;
     for (Index stage = (2 * top) + 1; stage <= last_stage; ++stage) {
-      Turn<Real>* end = turns.data();
+      Index count = 0;
       for (Index sum = stage; sum <= stage + (span == Span::straddling ? m : 0); sum += m) {
-        for (Index j = std::max(top, sum - m + 1); j < std::min(bottom, (sum + 1) / 2); ++j) {
-          const Angle<Real> angle =
-              best_angle(&loadings(0, j), &loadings(0, sum - j), loadings.rows, kappa, turning);
-          *end++ = {.cosine = angle.cosine, .sine = angle.sine, .first = j, .second = sum - j};
-        }
+        for (Index j = std::max(top, sum - m + 1); j < std::min(bottom, (sum + 1) / 2); ++j)
+          pairs[count++] = {j, sum - j};
       }
-      for (const Turn<Real>* turn = turns.data(); turn != end; ++turn) {
-        progress.largest = max(progress.largest, abs(turn->sine));
-        progress.sum_of_squares += turn->sine * turn->sine;
-        const Mask moves = abs(turn->sine) > negligible;
+      for (Index k = 0; k < count; k += group) {
+        Angle<Angles> angle;
         if constexpr (is_single_problem<Real>) {
-          if (!moves) continue;
+          angle = best_angle(sums_in_lanes<Angles>(loadings, &pairs[k], count - k), kappa, turning);
+        } else {
+          angle = best_angle(
+              plane_sums(&loadings(0, pairs[k].first), &loadings(0, pairs[k].second), loadings.rows), kappa,
+              turning);
         }
-        const Angle<Real> angle{.cosine = select(moves, turn->cosine, 1),
-                                .sine = select(moves, turn->sine, 0)};
-        const Index j = turn->first;
-        const Index k = turn->second;
-        rotate_plane(&loadings(0, j), &loadings(0, k), loadings.rows, angle);
-        rotate_plane(&transformation(0, j), &transformation(0, k), transformation.rows, angle);
+        steepest = max(steepest, abs(angle.sine));
+        squares = mul_add(angle.sine, angle.sine, squares);
+        cosines[k / group] = angle.cosine;
+        sines[k / group] = angle.sine;
+      }
+      for (Index k = 0; k < count; ++k) {
+        Angle<Lanes<T>> angle;
+        if constexpr (is_single_problem<Real>) {
+          const auto place = static_cast<int>(k % group);
+          const T sine = lane(sines[k / group], place);
+          if (abs(sine) <= negligible) continue;
+          angle = {.cosine = lane(cosines[k / group], place), .sine = sine};
+        } else {
+          const Mask moves = abs(sines[k]) > negligible;
+          angle = {.cosine = select(moves, cosines[k], 1), .sine = select(moves, sines[k], 0)};
+        }
+        const auto [first, second] = pairs[k];
+        rotate_plane(&loadings(0, first), &loadings(0, second), loadings.rows, angle);
+        rotate_plane(&transformation(0, first), &transformation(0, second), transformation.rows, angle);
       }
     }
   }
-  return progress;
+  if constexpr (is_single_problem<Real>) {
+    return {.largest = largest(steepest), .sum_of_squares = sum(squares)};
+  } else {
+    return {.largest = steepest, .sum_of_squares = squares};
+  }
 }
 
 template <class Real, class T>
