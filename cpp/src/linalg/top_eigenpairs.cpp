@@ -149,16 +149,6 @@ class Approximation {
   double rest_ = infinity;
 };
 
-/// Whether, at the rate of the last few steps, convergence is more than `steps` away.
-bool is_too_slow(const std::vector<double>& shortfalls, double steps) {
-  // One step is too erratic to judge by, and in the first three the Ritz values are still finding their
-  // places.
-  constexpr std::size_t window = 3;
-  if (shortfalls.size() < window + 3) return false;
-  const double rate = (shortfalls[shortfalls.size() - 1 - window] - shortfalls.back()) / window;
-  return shortfalls.back() > rate * steps;
-}
-
 MatrixXd random_columns(Index rows, Index cols, Random& random) {
   MatrixXd block(rows, cols);
   for (double& value : block.reshaped()) value = random.uniform() - 0.5;
@@ -189,7 +179,6 @@ TopEigenpairs block_eigenpairs(const SymmetricOperator& matrix, Index count, con
   while (subspace.size() < width)
     n_columns += subspace.extend(random_columns(size, width - subspace.size(), random));
 
-  std::vector<double> shortfalls;
   for (Index step = 0;; ++step) {
     checkpoint();
     const Eigenpairs ritz = subspace.ritz();
@@ -198,10 +187,11 @@ TopEigenpairs block_eigenpairs(const SymmetricOperator& matrix, Index count, con
     const bool is_early = step < 3;
     const std::vector<Index> open = current.open_columns(options.tolerance, is_early);
     const bool converged = open.empty() || (open.front() >= count && !(guessed > 0 && is_early));
-    if (!converged && options.has_alternative) {
-      shortfalls.push_back(current.shortfall(options.tolerance));
+    if (!converged && options.has_alternative && step >= 2 && subspace.size() > width) {
+      // The residuals fall at about the rate of Chebyshev's polynomials, which the gap after the block sets.
+      const double rate = std::acosh((2 * ritz.values[count - 1] / ritz.values[width]) - 1);
       const double affordable = static_cast<double>(options.max_columns) / static_cast<double>(open.size());
-      if (is_too_slow(shortfalls, affordable)) return {current.polished(), false};
+      if (current.shortfall(options.tolerance) > rate * affordable) return {current.polished(), false};
     }
     if (!converged && n_columns < options.max_columns) {
       if (subspace.room() < std::ssize(open) && capacity < size) subspace.restart(ritz, kept);
@@ -215,7 +205,9 @@ TopEigenpairs block_eigenpairs(const SymmetricOperator& matrix, Index count, con
 
 Eigenpairs top_eigenpairs(In matrix, Index count, BlockOptions options) {
   if (!prefers_full(matrix, count)) {
-    options.max_columns = matrix.rows();  // about the cost of a full decomposition
+    // About the cost of a full decomposition. At small orders the Ritz problems cost more than the products.
+    options.max_columns = std::min(matrix.size() / (25 * (count + n_guards)), 3 * matrix.rows());
+    options.has_alternative = true;
     TopEigenpairs top = block_eigenpairs(DenseOperator(matrix), count, options);
     if (top.converged) return {std::move(top.values), std::move(top.vectors)};
   }

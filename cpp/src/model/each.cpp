@@ -15,6 +15,8 @@ namespace {
 // Descents differ in length, so the lanes stay full only if there are several items for each.
 constexpr Index shortest_run = 8;
 constexpr Index longest_run = 64;
+// So many fill the widest vector. They are rotated and used while their buffers are still in the cache.
+constexpr std::size_t group_size = 8;
 // A sample may keep a few numbers for each row. No more rows than this wait at a time.
 constexpr Index most_rows = 250'000;
 
@@ -41,12 +43,19 @@ Index take_together(const EachSample& each, Index first, Index most, int worker)
     made.push_back(sample ? &*sample : nullptr);
     if (sample) n_rows += sample->state().rows.count;
   }
-  std::vector<std::optional<Prepared>> prepared = prepare_together(made, each.n_factors, each.options);
+  std::vector<std::optional<Extraction>> extractions = extract_together(made, each.n_factors, each.options);
+  std::vector<std::optional<Prepared>> group;
   for (std::size_t k = 0; k < made.size(); ++k) {
+    if (k % group_size == 0) {
+      group.clear();
+      group = prepare_together(std::span(extractions).subspan(k, std::min(group_size, made.size() - k)),
+                               each.options);
+    }
     if (made[k] == nullptr) continue;
-    if (!prepared[k] || !prepared[k]->rotated) checkpoint();
+    std::optional<Prepared>& prepared = group[k % group_size];
+    if (!prepared || !prepared->rotated) checkpoint();
     const Index item = first + static_cast<Index>(k);
-    attempt(each, item, [&] { each.use(item, *made[k], prepared[k] ? &*prepared[k] : nullptr, worker); });
+    attempt(each, item, [&] { each.use(item, *made[k], prepared ? &*prepared : nullptr, worker); });
   }
   return std::ssize(made);
 }

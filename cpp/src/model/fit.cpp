@@ -3,7 +3,6 @@
 #include "efakit/conventions.hpp"
 #include "extraction/incomplete/fit.hpp"
 #include "extraction/methods.hpp"
-#include "extraction/together.hpp"
 #include "model/kept.hpp"
 #include "rotation/rotate.hpp"
 #include "runtime/crew.hpp"
@@ -23,19 +22,6 @@ Rotated rotated(const Sample& sample, const Matrix& loadings, const FitOptions& 
   return turned;
 }
 
-void rotate_prepared(std::vector<std::optional<Prepared>>& prepared, const FitOptions& options) {
-  if (rescales_rotation(options)) return;
-  std::vector<const Matrix*> loadings(prepared.size());
-  for (std::size_t place = 0; const std::optional<Prepared>& each : prepared)
-    loadings[place++] = each ? &each->extraction.loadings : nullptr;
-  auto turned = rotate_together(loadings, rotation_of(options), options.convention, options.seed);
-  for (std::size_t place = 0; std::optional<Prepared>& each : prepared) {
-    if (each) each->rotated = std::move(turned[place]);
-    if (each && each->rotated) renew_structure(*each->rotated, options.rotation.method);
-    ++place;
-  }
-}
-
 }  // namespace
 
 void validate_all(const FitOptions& options, Index n_variables, Index n_factors) {
@@ -43,18 +29,22 @@ void validate_all(const FitOptions& options, Index n_variables, Index n_factors)
   validate(options.rotation, n_variables, n_factors);
 }
 
-std::vector<std::optional<Prepared>> prepare_together(std::span<const Sample* const> samples, Index n_factors,
+std::vector<std::optional<Prepared>> prepare_together(std::span<std::optional<Extraction>> extractions,
                                                       const FitOptions& options) {
-  std::vector<std::optional<Prepared>> prepared(samples.size());
-  for (std::size_t place = 0;
-       std::optional<Extraction>& each : extract_together(samples, n_factors, options)) {
-    if (each) {
-      orient(each->loadings);
-      prepared[place] = {.method = options.method, .extraction = std::move(*each)};
-    }
-    ++place;
+  std::vector<std::optional<Prepared>> prepared(extractions.size());
+  std::vector<const Matrix*> loadings(extractions.size());
+  for (std::size_t place = 0; place < extractions.size(); ++place) {
+    if (!extractions[place]) continue;
+    Prepared& each = prepared[place].emplace(Prepared{options.method, *std::move(extractions[place])});
+    orient(each.extraction.loadings);
+    loadings[place] = &each.extraction.loadings;
   }
-  rotate_prepared(prepared, options);
+  if (rescales_rotation(options)) return prepared;
+  auto turned = rotate_together(loadings, rotation_of(options), options.convention, options.seed);
+  for (std::size_t place = 0; place < extractions.size(); ++place) {
+    if (!prepared[place] || !turned[place]) continue;
+    renew_structure(prepared[place]->rotated.emplace(*std::move(turned[place])), options.rotation.method);
+  }
   return prepared;
 }
 

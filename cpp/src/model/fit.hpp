@@ -23,10 +23,9 @@ struct Prepared {
   std::optional<Rotated> rotated;
 };
 
-/// For the samples that allow it (extraction/together.hpp), under valid and settled options.
-[[nodiscard]] std::vector<std::optional<Prepared>> prepare_together(std::span<const Sample* const> samples,
-                                                                    Index n_factors,
-                                                                    const FitOptions& options);
+/// Takes over what extract_together() found under these options, and rotates it.
+[[nodiscard]] std::vector<std::optional<Prepared>> prepare_together(
+    std::span<std::optional<Extraction>> extractions, const FitOptions& options);
 
 /// The same in the caller's minimiser, whose buffers serve one problem after another. It takes over what was
 /// `prepared` for this request, if that is by this method.

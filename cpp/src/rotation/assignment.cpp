@@ -11,15 +11,19 @@ constexpr Index nobody = -1;
 struct Market {
   ArrayXd prices;
   Indices holders;
+  /// Room for one row's search.
+  ArrayXd losses = prices;
+  Indices previous = holders;
+  Indices is_reached = holders;
 };
 
 /// Matches one more row, moving others along the chain of columns that loses least.
 void admit(const MatrixXd& gains, Index newcomer, Market& market) {
-  auto& [prices, holders] = market;
+  auto& [prices, holders, losses, previous, is_reached] = market;
   const Index size = gains.cols();
-  ArrayXd losses = prices - gains.row(newcomer).transpose().array();
-  Indices previous = Indices::Constant(size, nobody);
-  Indices is_reached = Indices::Zero(size);
+  losses = prices - gains.row(newcomer).transpose().array();
+  previous.setConstant(nobody);
+  is_reached.setZero();
   Index column = 0;
   while (true) {
     (is_reached > 0).select(infinity, losses).minCoeff(&column);

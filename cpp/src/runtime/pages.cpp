@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <new>
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -7,6 +8,20 @@
 #include "efakit/matrix.hpp"
 
 namespace efakit {
+namespace {
+
+#ifdef __GLIBC__
+// glibc gives the top of its heap back to the system once that is twice the largest block that was ever freed
+// (mallopt(3), M_MMAP_THRESHOLD). A small program would then fault a fit's buffers in anew each time, which
+// takes as long as the fit. One untouched block raises that limit, unless the program has set its own.
+[[maybe_unused]] const bool keeps_freed_pages = [] {
+  void* volatile block = ::operator new(std::size_t{8} << 20U, std::nothrow);
+  ::operator delete(block);
+  return true;
+}();
+#endif
+
+}  // namespace
 
 void prefer_huge_pages([[maybe_unused]] void* buffer, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
