@@ -123,6 +123,7 @@ void thin_strip(const Columns<const Eigen::MatrixX<T>>& thin, const Strided<T>& 
   };
   cover(std::integral_constant<Index, Tile::wide>());
   cover(std::integral_constant<Index, Tile::wide / 2>());
+  if constexpr (Tile::wide > 4) cover(std::integral_constant<Index, 2>());
   cover(std::integral_constant<Index, 1>());
 }
 

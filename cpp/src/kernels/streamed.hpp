@@ -29,7 +29,7 @@ struct Strided {
 };
 using StridedBlock = Strided<double>;
 
-/// out += thin block, where `thin` has few rows, in whole packets.
+/// out += thin block, where the rows of `thin` are whole packets.
 void add_thin_product(In thin, const StridedBlock& block, Out out);
 void add_thin_product(Columns<const Eigen::MatrixXf> thin, const Strided<float>& block,
                       Columns<Eigen::MatrixXf> out);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <type_traits>
+#include <utility>
 
-#include "kernels/packet.hpp"
 #include "linalg/products.hpp"
 #include "rotation/plane.hpp"
 #include "runtime/parallel.hpp"
@@ -41,27 +41,25 @@ struct Pair {
   Index second;
 };
 
-/// The sums of so many pairs of one problem's columns, each pair's in a lane.
+/// One pair's sums in a narrower vector, or zeros.
 template <class Narrow, class Wide>
+EIGEN_ALWAYS_INLINE PlaneSums<Narrow> folded_sums(const Block<Wide> loadings, const Pair* pair) {
+  if (pair == nullptr) return {0, 0, 0, 0, 0};
+  const auto [u, w, uu, ww, uw] =
+      plane_sums(&loadings(0, pair->first), &loadings(0, pair->second), loadings.rows);
+  return {Narrow::folded(u), Narrow::folded(w), Narrow::folded(uu), Narrow::folded(ww), Narrow::folded(uw)};
+}
+
+/// The sums of the first pairs of one problem's columns, each pair's in a lane.
+template <class Narrow, class Wide, int... Place>
 EIGEN_ALWAYS_INLINE PlaneSums<Narrow> sums_in_lanes(const Block<Wide> loadings, const Pair* pairs,
-                                                    Index count) {
-  Narrow parts[5][Narrow::width];
-  EFAKIT_UNROLL
-  for (int k = 0; k < Narrow::width; ++k) {
-    if (k >= count) {
-      for (auto& part : parts) part[k] = 0;
-      continue;
-    }
-    const auto [u, w, uu, ww, uw] =
-        plane_sums(&loadings(0, pairs[k].first), &loadings(0, pairs[k].second), loadings.rows);
-    parts[0][k] = Narrow::folded(u);
-    parts[1][k] = Narrow::folded(w);
-    parts[2][k] = Narrow::folded(uu);
-    parts[3][k] = Narrow::folded(ww);
-    parts[4][k] = Narrow::folded(uw);
-  }
-  return {Narrow::sums(parts[0]), Narrow::sums(parts[1]), Narrow::sums(parts[2]), Narrow::sums(parts[3]),
-          Narrow::sums(parts[4])};
+                                                    Index count,
+                                                    std::integer_sequence<int, Place...> /*places*/) {
+  const PlaneSums<Narrow> each[] = {
+      folded_sums<Narrow>(loadings, Place < count ? pairs + Place : nullptr)...};
+  return {Narrow::sums({each[Place].u...}), Narrow::sums({each[Place].w...}),
+          Narrow::sums({each[Place].uu...}), Narrow::sums({each[Place].ww...}),
+          Narrow::sums({each[Place].uw...})};
 }
 
 }  // namespace
@@ -186,7 +184,8 @@ auto Sweeps<Real, T>::sweep(const Real negligible, Span span, bool is_exact) -> 
       for (Index k = 0; k < count; k += group) {
         Angle<Angles> angle;
         if constexpr (is_single_problem<Real>) {
-          angle = best_angle(sums_in_lanes<Angles>(loadings, &pairs[k], count - k), kappa, turning);
+          constexpr auto places = std::make_integer_sequence<int, Angles::width>();
+          angle = best_angle(sums_in_lanes<Angles>(loadings, &pairs[k], count - k, places), kappa, turning);
         } else {
           angle = best_angle(
               plane_sums(&loadings(0, pairs[k].first), &loadings(0, pairs[k].second), loadings.rows), kappa,

@@ -40,6 +40,10 @@ bool has_close_twins(const In& corr, const In& lower) {
   return false;
 }
 
+/// Whether so many columns of X leave a quarter of their vectors empty. The product that can have its vectors
+/// along Z instead then gives the same sums sooner.
+bool wastes_lanes(Index count) { return 4 * count <= 3 * Root::padded(count); }
+
 /// X', with rows of zeros below.
 template <class T>
 Eigen::MatrixX<T> thin_of(const In& block) {
@@ -95,7 +99,7 @@ Span Root::variables_of(Index panel) const {
 }
 
 Index Root::offset_of(Index panel) const {
-  return panel_width * (is_triangular() ? panel_width * panel * (panel + 1) / 2 : panel * n_rows());
+  return panel_width * (is_triangular() ? panel_width * panel * (panel + 1) / 2 : panel * padded(n_rows()));
 }
 
 Index Root::height_of(Index panel) const {
@@ -128,22 +132,24 @@ Strided<float> Root::layout(Index panel, const float* values) const {
           .rows = height_of(panel),
           .cols = variables_of(panel).size,
           .row_stride = by_rows_ ? panel_width : 1,
-          .col_stride = by_rows_ ? 1 : n_rows(),
+          .col_stride = by_rows_ ? 1 : padded(n_rows()),
           .ahead = offset_of(panel + 1) - offset_of(panel)};
 }
 
 void Root::round_off(Index panel, Buffers& buffers, float* to) const {
   const Strided<double> from = by_rows_ ? exact(panel, buffers).transposed() : exact(panel, buffers);
-  const Index stride = by_rows_ ? panel_width : n_rows();
+  const Index stride = by_rows_ ? panel_width : padded(n_rows());
   for (Index line = 0; line < from.cols; ++line) {
     const double* const values = from.values + (line * from.col_stride);
-    for (Index i = 0; i < from.rows; ++i) to[i + (line * stride)] = static_cast<float>(values[i]);
+    float* const out = to + (line * stride);
+    for (Index i = 0; i < from.rows; ++i) out[i] = static_cast<float>(values[i]);
+    std::fill(out + from.rows, out + stride, 0.0F);
   }
 }
 
 Strided<float> Root::rounded(Index panel, Buffers& buffers) const {
   if (copy_.size() > 0) return layout(panel, &copy_[offset_of(panel)]);
-  buffers.floats.resize(panel_width * n_rows());
+  buffers.floats.resize(panel_width * padded(n_rows()));
   round_off(panel, buffers, buffers.floats.data());
   return layout(panel, buffers.floats.data());
 }
@@ -162,11 +168,12 @@ void Root::keep_copy() {
   });
 }
 
-/// Calls use(variables, panel of Z, X'Z).
+/// Calls use(variables, panel of Z, X'Z). X has `count` columns.
 template <class T, class Use>
-void Root::for_each_panel(Span panels, const Eigen::MatrixX<T>& thin, const Use& use) const {
+void Root::for_each_panel(Span panels, const Eigen::MatrixX<T>& thin, Index count, const Use& use) const {
   Buffers buffers;
   Eigen::MatrixX<T> images(thin.rows(), panel_width);
+  Eigen::MatrixX<T> turned(panel_width, by_rows_ && wastes_lanes(count) ? count : 0);
   for (Index panel = panels.first; panel < following(panels).first; ++panel) {
     if (panel % 8 == 0) checkpoint();
     Strided<T> z;
@@ -176,13 +183,22 @@ void Root::for_each_panel(Span panels, const Eigen::MatrixX<T>& thin, const Use&
       z = exact(panel, buffers);
     }
     images.setZero();
-    add_thin_product(thin.leftCols(z.rows), z, images.leftCols(z.cols));
+    if (turned.size() > 0 && z.cols == panel_width) {
+      turned.setZero();
+      add_thin_product(Columns<const Eigen::MatrixX<T>>(z.values, z.cols, z.rows, z.row_stride),
+                       Strided<T>{thin.data(), z.rows, count, thin.rows(), 1}, turned);
+      for (Index j = 0; j < panel_width; ++j) {
+        for (Index k = 0; k < count; ++k) images(k, j) = turned(j, k);
+      }
+    } else {
+      add_thin_product(thin.leftCols(z.rows), z, images.leftCols(z.cols));
+    }
     use(variables_of(panel), z, images.leftCols(z.cols));
   }
 }
 
 void Root::scan(const In& block, const Visit<float>& visit) const {
-  for_each_panel({.first = 0, .size = n_panels()}, thin_of<float>(block),
+  for_each_panel({.first = 0, .size = n_panels()}, thin_of<float>(block), block.cols(),
                  [&](Span variables, const Strided<float>& /*z*/, auto images) { visit(variables, images); });
 }
 
@@ -190,7 +206,7 @@ void Root::cross(const In& block, Out out) const {
   const Eigen::MatrixXf thin = thin_of<float>(block);
   const double flops = 2 * static_cast<double>(thin.size()) * static_cast<double>(n_variables());
   for_each_segment(n_panels(), flops, [&](Span panels) {
-    for_each_panel(panels, thin, [&](Span variables, const Strided<float>& /*z*/, auto images) {
+    for_each_panel(panels, thin, block.cols(), [&](Span variables, const Strided<float>& /*z*/, auto images) {
       for (Index k = 0; k < block.cols(); ++k) {
         for (Index j = 0; j < variables.size; ++j) out(variables.first + j, k) = images(k, j);
       }
@@ -202,18 +218,29 @@ template <class T>
 MatrixXd Root::round_trip(const In& block, const Visit<T>& weigh) const {
   const Eigen::MatrixX<T> thin = thin_of<T>(block);
   const double flops = 4 * static_cast<double>(thin.size()) * static_cast<double>(n_variables());
-  const MatrixXd total = sum_segments(n_panels(), flops, thin.rows(), n_rows(), [&](Span segment, Out sum) {
-    Eigen::MatrixX<T> part(thin.rows(), n_rows());
+  const Index count = block.cols();
+  // Only the columns of floats are whole packets.
+  const bool along_z = std::is_same_v<T, float> && !by_rows_ && wastes_lanes(count);
+  const Index height = along_z ? padded(n_rows()) : thin.rows();
+  const Index width = along_z ? count : n_rows();
+  const MatrixXd total = sum_segments(n_panels(), flops, height, width, [&](Span segment, Out sum) {
+    Eigen::MatrixX<T> part(height, width);
     for_each_piece(segment, panels_per_sum, [&](Span panels) {
       part.setZero();
-      for_each_panel(panels, thin, [&](Span variables, const Strided<T>& z, auto images) {
+      for_each_panel(panels, thin, count, [&](Span variables, const Strided<T>& z, auto images) {
         weigh(variables, images);
-        add_thin_product(images, z.transposed(), part.leftCols(z.rows));
+        if (along_z) {
+          add_thin_product(Columns<const Eigen::MatrixX<T>>(z.values, height, z.cols, z.col_stride),
+                           Strided<T>{images.data(), z.cols, count, thin.rows(), 1}, part);
+        } else {
+          add_thin_product(images, z.transposed(), part.leftCols(z.rows));
+        }
       });
       for (Index i = 0; i < part.size(); ++i) sum.data()[i] += part.data()[i];
     });
   });
-  return total.topRows(block.cols()).transpose();
+  if (along_z) return total.topRows(n_rows());
+  return total.topRows(count).transpose();
 }
 
 template MatrixXd Root::round_trip<float>(const In&, const Visit<float>&) const;

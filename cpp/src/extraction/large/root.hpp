@@ -63,7 +63,7 @@ class Root {
   void round_off(Index panel, Buffers& buffers, float* to) const;
   void keep_copy();
   template <class T, class Use>
-  void for_each_panel(Span panels, const Eigen::MatrixX<T>& thin, const Use& use) const;
+  void for_each_panel(Span panels, const Eigen::MatrixX<T>& thin, Index count, const Use& use) const;
 
   std::optional<ScaledData> rows_;
   MatrixXd factor_;
