@@ -115,13 +115,14 @@ struct OneRow {
 };
 
 /// Neighbouring rows of one problem.
+template <class Rows>
 struct SeveralRows {
-  using Value = FourRows;
+  using Value = Rows;
   Index index;
-  EIGEN_ALWAYS_INLINE FourRows operator()(const Block<double>& block, Index k = 0) const {
-    return FourRows::load(&block(index, k));
+  EIGEN_ALWAYS_INLINE Rows operator()(const Block<double>& block, Index k = 0) const {
+    return Rows::load(&block(index, k));
   }
-  EIGEN_ALWAYS_INLINE void set(const Block<double>& block, Index k, FourRows value) const {
+  EIGEN_ALWAYS_INLINE void set(const Block<double>& block, Index k, Rows value) const {
     value.store(&block(index, k));
   }
   EIGEN_ALWAYS_INLINE static FourRows& of(Totals<double>& totals) { return totals.strips; }
@@ -132,7 +133,7 @@ template <class Real, class Body>
 EIGEN_ALWAYS_INLINE void for_each_row(Index rows, const Body& body) {
   Index i = 0;
   if constexpr (is_single_problem<Real>) {
-    for (; i + FourRows::width <= rows; i += FourRows::width) body(SeveralRows{i});
+    for (; i + FourRows::width <= rows; i += FourRows::width) body(SeveralRows<FourRows>{i});
   }
   for (; i < rows; ++i) body(OneRow<Real>{i});
 }
@@ -166,17 +167,13 @@ void outer(const Block<Lanes<T>>& a, const Block<Lanes<T>>& b, const Block<Lanes
            Into into = Into::assign);
 
 /// The sum of the products of the elements.
-inline double dot(Block<double> a, Block<double> b) {
-  return Eigen::Map<VectorXd>(a.data, a.size()).dot(Eigen::Map<VectorXd>(b.data, b.size()));
-}
+double dot(const Block<double>& a, const Block<double>& b);
 template <class T>
 Lanes<T> dot(const Block<Lanes<T>>& a, const Block<Lanes<T>>& b);
 
 /// to += factor from. Returns dot(to, next), if there is a `next`.
-inline double add_multiple(double factor, Block<double> from, Block<double> to, Block<double> next = {}) {
-  Eigen::Map<VectorXd>(to.data, to.size()) += factor * Eigen::Map<VectorXd>(from.data, from.size());
-  return next.data != nullptr ? dot(to, next) : 0;
-}
+double add_multiple(double factor, const Block<double>& from, const Block<double>& to,
+                    const Block<double>& next = {});
 template <class T>
 Lanes<T> add_multiple(Lanes<T> factor, const Block<Lanes<T>>& from, const Block<Lanes<T>>& to,
                       const Block<Lanes<T>>& next = {});

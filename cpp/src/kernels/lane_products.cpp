@@ -1,4 +1,4 @@
-// The products and inverses of kernels/blocks.hpp, for one problem in each lane.
+// The products and inverses of kernels/blocks.hpp.
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -99,6 +99,24 @@ EIGEN_ALWAYS_INLINE Real in_four_chains(Index count, const Term& term) {
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
+/// The sum over the elements of one problem, where term(row, sum) adds those of a row of blocks.hpp.
+template <class Term>
+EIGEN_ALWAYS_INLINE double over_elements(Index count, const Term& term) {
+  using Wide = Lanes<double>;
+  Index i = 0;
+  FourRows strips = 0;
+  if (count >= 4 * Wide::width) {
+    i = count / Wide::width * Wide::width;
+    strips = FourRows::folded(in_four_chains<Wide>(count / Wide::width, [&](Index k, Wide sum) {
+      return term(SeveralRows<Wide>{k * Wide::width}, sum);
+    }));
+  }
+  for (; i + FourRows::width <= count; i += FourRows::width) strips = term(SeveralRows<FourRows>{i}, strips);
+  double rest = 0;
+  for (; i < count; ++i) rest = term(OneRow<double>{i}, rest);
+  return sum(strips) + rest;
+}
+
 // Five factors between 1e-7 and 1e7 stay within single precision, and twenty from 1e-15 within double.
 constexpr Index factors_for_each_log = 5;
 
@@ -141,6 +159,22 @@ Lanes<T> add_multiple(Lanes<T> factor, const Block<Lanes<T>>& from, const Block<
   }
   return in_four_chains<Lanes<T>>(to.size(),
                                   [&](Index i, Lanes<T> sum) { return mul_add(add(i), other[i], sum); });
+}
+
+double dot(const Block<double>& a, const Block<double>& b) {
+  using namespace lanewise;
+  return over_elements(a.size(), [a, b](auto row, auto sum) { return mul_add(row(a), row(b), sum); });
+}
+
+double add_multiple(double factor, const Block<double>& from, const Block<double>& to,
+                    const Block<double>& next) {
+  using namespace lanewise;
+  const Block<double> other = next.data != nullptr ? next : from;
+  return over_elements(to.size(), [factor, from, to, other](auto row, auto sum) {
+    const auto moved = mul_add(factor, row(from), row(to));
+    row.set(to, 0, moved);
+    return mul_add(moved, row(other), sum);
+  });
 }
 
 /// The sweep operator (Goodnight 1979) on the lower triangle, which leaves minus the inverse.
