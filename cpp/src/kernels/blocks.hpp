@@ -56,6 +56,7 @@ class Arena {
       capacity_ = 0;
       bytes_.reset(new std::byte[room]);  // NOLINT(modernize-make-unique): it would fill them
       capacity_ = room;
+      prefer_huge_pages(bytes_.get(), room);
     }
     void* start = bytes_.get();
     first_ = static_cast<Real*>(std::align(line, room - line, start, room));

@@ -25,7 +25,8 @@ Pca components_of(const Sample& sample, std::optional<Index> n_components, bool 
   Matrix vectors = to_matrix(pairs.vectors.leftCols(count));
   orient(vectors);
   Matrix loadings = to_matrix(map(vectors) * pairs.values.head(count).cwiseMax(0).cwiseSqrt().asDiagonal());
-  Matrix correlations = to_matrix(map(loadings).array().colwise() / units_of(sample, standardize).array());
+  const VectorXd reciprocals = units_of(sample, standardize).cwiseInverse();
+  Matrix correlations = to_matrix(reciprocals.asDiagonal() * map(loadings));
   return {sample,
           standardize,
           to_vector(pairs.values.head(count)),

@@ -34,8 +34,8 @@ EIGEN_ALWAYS_INLINE Angle<Real> quarter_angle(Real x, Real y, Turning<Real> turn
   const Real rise = ((1 + turning.excess) * x) * y;
   const Real run = (8 * x * x) + (2.625 * y * y);
   const Real scale = 1 / ((run * run) + (rise * rise));
-  const Angle<Real> small{.cosine = 1 - ((2 * rise * rise) * scale), .sine = (2 * rise * run) * scale};
-  if (all(is_small || ignored)) return small;
+  const Angle<Real> rational{.cosine = 1 - ((2 * rise * rise) * scale), .sine = (2 * rise * run) * scale};
+  if (all(is_small || ignored)) return rational;
 
   // Otherwise the angle is bisected twice.
   const Real radius = sqrt((x * x) + (y * y));
@@ -45,8 +45,8 @@ EIGEN_ALWAYS_INLINE Angle<Real> quarter_angle(Real x, Real y, Turning<Real> turn
   const Real most = 0.1 * quarter_x;
   const Real quarter_y = half_y + min(max(turning.excess * half_y, -most), most);
   const Real inverse_length = 1 / sqrt((quarter_x * quarter_x) + (quarter_y * quarter_y));
-  return {.cosine = select(is_small, small.cosine, quarter_x * inverse_length),
-          .sine = select(is_small, small.sine, quarter_y * inverse_length)};
+  return {.cosine = select(is_small, rational.cosine, quarter_x * inverse_length),
+          .sine = select(is_small, rational.sine, quarter_y * inverse_length)};
 }
 
 /// Sums over the rows (x, y), with u = x^2 - y^2 and w = x y.
