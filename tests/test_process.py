@@ -1,10 +1,41 @@
-"""efakit as a guest in a process that exits under it, or that can start no threads."""
+"""efakit as a guest in a process that shares it between threads, exits under it, or can start no threads."""
 
 import os
+import pickle
 import subprocess
 import sys
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from numpy.testing import assert_equal
+
+import efakit as ek
+
+TESTS = ek.datasets.holzinger_swineford().data
+USES = [
+    lambda fit: fit.scores(TESTS),
+    lambda fit: fit.statistics.chi2,
+    lambda fit: fit.standard_errors(),
+    lambda fit: fit.summary(),
+    lambda fit: pickle.loads(pickle.dumps(fit)).loadings,
+    lambda fit: ek.fit(fit.sample, 3, rotation="oblimin").loadings,
+]
+
+
+def test_threads_share_a_fit_whose_results_are_still_to_be_computed():
+    expected = [use(ek.fit(TESTS, 3)) for use in USES]
+    with ThreadPoolExecutor(8) as pool:
+        for _ in range(20):
+            fit = ek.fit(TESTS, 3)
+            futures = [pool.submit(use, fit) for use in 3 * USES]
+            assert_equal([future.result() for future in futures], 3 * expected)
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="this Python needs its GIL")
+def test_the_gil_stays_off():
+    subprocess.run([sys.executable, "-c", "import sys, efakit; assert not sys._is_gil_enabled()"], check=True)
+
 
 DAEMONS = """
 import contextlib, threading, time
@@ -14,6 +45,9 @@ import efakit as ek
 data = ek.datasets.holzinger_swineford().data
 fit = ek.fit(data, 3)
 tall = np.random.default_rng(0).standard_normal((20_000, 4))
+# Free-threaded Python itself can deadlock if it exits while a daemon thread imports, and so defines classes.
+with contextlib.suppress(ImportError):
+    ek.bootstrap(data, 3, n_replications=2, progress=True)
 
 def work(started):
     started.set()
