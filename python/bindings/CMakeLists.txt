@@ -19,6 +19,8 @@ set_target_properties(efakit_bindings PROPERTIES POSITION_INDEPENDENT_CODE ON CX
 if(EFAKIT_UNITY)
   # Most of a topic's compile time goes on pybind11's own functions, which this compiles once.
   set_target_properties(efakit_bindings PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # It is then the longest job. This has Ninja start it early, and not run it alone at the end.
+  add_dependencies(efakit efakit_bindings)
 endif()
 
 function(efakit_add_module name)
