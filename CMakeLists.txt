@@ -26,6 +26,10 @@ message(STATUS "Eigen3_DIR: ${Eigen3_DIR}")
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(cmake/levels.cmake)
+if(EFAKIT_PYTHON)
+  # Ninja starts with the first target, and this is the longest job.
+  add_library(efakit_bindings OBJECT)
+endif()
 include(cmake/library.cmake)
 
 if(EFAKIT_PYTHON)

@@ -92,6 +92,8 @@ function(efakit_use_internals target level)
   endif()
   if(EFAKIT_UNITY)
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    # GCC's collections of garbage take 6% of its time, and free little of so large a unit.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=700000>)
   endif()
   if(level STREQUAL avx2)
     target_compile_options(${target} PRIVATE $<IF:$<BOOL:${MSVC}>,/arch:AVX2,-march=x86-64-v3>)

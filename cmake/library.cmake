@@ -87,13 +87,6 @@ if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O3")
   target_compile_options(efakit_common PRIVATE $<$<CONFIG:Release>:-O2>)
 endif()
 
-if(SKBUILD)
-  # Parsing Eigen once shortens pip's build. Other builds rely on ccache, which this would defeat.
-  foreach(part IN LISTS levels ITEMS common)
-    target_precompile_headers(efakit_${part} PRIVATE <Eigen/Core> <map> <memory> <optional> <span> <variant>)
-  endforeach()
-endif()
-
 efakit_add_objects(efakit_dispatch cpp/dispatch/instruction_set.cpp)
 efakit_suit_compiler(efakit_dispatch)
 target_compile_definitions(efakit_dispatch PRIVATE EFAKIT_BUILT_LEVELS=${built_levels})

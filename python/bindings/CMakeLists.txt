@@ -7,7 +7,7 @@ find_package(pybind11 3 CONFIG REQUIRED)
 
 file(GLOB topics CONFIGURE_DEPENDS *.cpp)
 list(FILTER topics EXCLUDE REGEX "/module\\.cpp$")
-add_library(efakit_bindings OBJECT ${topics})
+target_sources(efakit_bindings PRIVATE ${topics})
 target_compile_features(efakit_bindings PUBLIC cxx_std_20)
 target_include_directories(efakit_bindings PUBLIC ${efakit_SOURCE_DIR}/cpp/include)
 target_link_libraries(efakit_bindings PUBLIC pybind11::module)
@@ -19,7 +19,7 @@ set_target_properties(efakit_bindings PROPERTIES POSITION_INDEPENDENT_CODE ON CX
 if(EFAKIT_UNITY)
   # Most of a topic's compile time goes on pybind11's own functions, which this compiles once.
   set_target_properties(efakit_bindings PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  # It is then the longest job. This has Ninja start it early, and not run it alone at the end.
+  # Otherwise Ninja leaves it until the library is done.
   add_dependencies(efakit efakit_bindings)
 endif()
 
