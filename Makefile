@@ -37,7 +37,7 @@ bench: .venv-bench/installed ## Time efakit beside its peers; ARGS="-k row03" se
 	$(call tools,build) cmake --build build/wheel --target efakit_bench
 	RSCRIPT="$$(sh bench/find_r.sh)" EFAKIT_BENCH_PROGRAM=build/wheel/efakit_bench .venv-bench/bin/pytest bench $(ARGS)
 
-bench-docs: .venv-bench/ready ## Put the last benchmark run into docs/performance.md
+bench-docs: .venv-bench/ready ## Put the last runs with AVX-512 and AVX2 into docs/performance.md
 	.venv-bench/bin/python bench/publish.py
 
 dev: build/dev/build.ninja ## Build the module in place for this processor, for .venv-dev to import

@@ -10,7 +10,9 @@ os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import pytest
 from peers import UnavailableError
-from results import RESULTS, Comparison, Measurement, Results, describe_machine, scaled_target
+from results import FOLDER, Comparison, Measurement, Results, describe_machine, scaled_target
+
+from efakit import _core
 
 results = Results()
 
@@ -56,5 +58,5 @@ def pytest_terminal_summary(terminalreporter):
     if not results.comparisons and not results.measurements:
         return
     results.machine = describe_machine()
-    results.save(RESULTS)
-    terminalreporter.write_line(f"\n{results.to_markdown()}\nSaved in {RESULTS.parent}")
+    results.save(_core.instruction_set())
+    terminalreporter.write_line(f"\n{results.to_markdown()}\nSaved in {FOLDER}")

@@ -1,4 +1,4 @@
-"""Puts the last run's tables and chart into docs/performance.md, between its two marker comments."""
+"""Puts the last runs with AVX-512 and AVX2 into docs/performance.md, between its two marker comments."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from results import RESULTS, TARGETS, Results
+from results import TARGETS, Results
 
 PAGE = Path(__file__).parents[1] / "docs/performance.md"
 START, END = "<!-- results -->", "<!-- end of results -->"
@@ -36,7 +36,10 @@ def chart(comparisons):
 
 
 def main():
-    results = Results.load(RESULTS)
+    results = Results.load("avx512")
+    narrower = {(each.row, each.work): each for each in Results.load("avx2").section(TARGETS)}
+    for each in results.section(TARGETS):
+        each.with_avx2 = narrower[each.row, each.work]
     image = PAGE.with_suffix(".png")
     block = f"{START}\n![Speed ratios and their targets]({image.name})\n\n{results.to_markdown()}{END}"
     text, found = re.subn(f"{START}.*{END}", lambda _: block, PAGE.read_text(), flags=re.DOTALL)

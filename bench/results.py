@@ -8,7 +8,8 @@ from dataclasses import asdict, dataclass, field
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-RESULTS = Path(__file__).parents[1] / "build/bench/results.json"
+# It holds the last run with each instruction set.
+FOLDER = Path(__file__).parents[1] / "build/bench"
 TARGETS = "Speed against a target"
 THREADS = "Two threads against one"
 OTHER = "Other analyses"
@@ -26,6 +27,8 @@ class Comparison:
     target: float | None = None
     objective: float | None = None
     peer_objective: float | None = None
+    # The same work in a run with AVX2, which publish.py sets beside this one.
+    with_avx2: "Comparison | None" = None
 
     @property
     def ratio(self):
@@ -44,6 +47,9 @@ class Comparison:
             "peer's time": _shown(self.peer_seconds, _duration) or ("skipped" if self.peer else ""),
             "ratio": _shown(self.ratio, _times),
             "target": _shown(self.target, "{:g}x".format) + (" (short)" if self.falls_short else ""),
+            "AVX2's ratio and target": _shown(
+                self.with_avx2, lambda c: "{ratio}, {target}".format(**c.cells())
+            ),
             "objective": _shown(self.objective, "{:.9g}".format),
             "peer's objective": _shown(self.peer_objective, "{:.9g}".format),
         }
@@ -69,15 +75,16 @@ class Results:
     measurements: list[Measurement] = field(default_factory=list)
 
     @classmethod
-    def load(cls, path):
-        stored = json.loads(path.read_text())
+    def load(cls, level):
+        stored = json.loads((FOLDER / f"{level}.json").read_text())
         comparisons = [Comparison(**fields) for fields in stored["comparisons"]]
         return cls(
             stored["machine"], comparisons, [Measurement(**fields) for fields in stored["measurements"]]
         )
 
-    def save(self, path):
-        path.parent.mkdir(parents=True, exist_ok=True)
+    def save(self, level):
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        path = FOLDER / f"{level}.json"
         path.write_text(json.dumps(asdict(self), indent=1))
         path.with_suffix(".md").write_text(self.to_markdown())
 

@@ -12,20 +12,28 @@ function(efakit_take_sources from to pattern)
 endfunction()
 
 file(GLOB_RECURSE common CONFIGURE_DEPENDS ${efakit_SOURCE_DIR}/cpp/src/*.cpp ${efakit_SOURCE_DIR}/cpp/c/*.cpp)
-# These use vector types, or have loops that show in a profile. The others leave their heavy work to these.
-string(JOIN "|" vectorised
-  "kernels/|rotation/"
+# These use vector types, or gain from the widest vectors.
+string(JOIN "|" pattern
+  "kernels/|correlation/ordinal/(corners|polychoric[.]|small_table|table)"
+  "extraction/(criterion|first_optima|minimizer|restarts|scouts|start|subspace_scouts)"
+  "extraction/(incomplete/descent|large/(candidates|descent|likelihood|optimum|root)|methods/alpha)"
+  "inference/rotation_response"
+  "rotation/(criteria/|descent|effort|geometry|objective|oblimin_sweeps|optimum|orthomax|problem|promax|rotate)"
+  "rotation/(scouts|sweeps|together|traits)")
+efakit_take_sources(common sources "src/(${pattern})")
+# These have loops that show in a profile, and gain no more from AVX-512 than from AVX2. The rest leave their
+# heavy work to others.
+string(JOIN "|" pattern
   "correlation/incomplete/(factored|fiml|iterated|pairwise[.]|patterns)"
-  "correlation/ordinal/(coding|corners|influence|normal|polychoric|polyserial[.]|product_moment[.]|small_table|table)"
-  "correlation/(pearson/(influence|sums|thin_products)|seal)"
-  "data/(blocks|extremes|rows|sparse_products)"
-  "extraction/(correlations|criterion|first_optima|minimizer|restarts|scouts|spectrum|start|subspace_scouts)"
-  "extraction/(incomplete/(descent|likelihood)|large/(candidates|descent|frame|likelihood|optimum|root)|methods/alpha)"
-  "inference/(resampling|robust/unit_products|rotation_response|sampling_noise)"
-  "linalg/(cholesky|eigenvalue_batch|inverse|symmetric/(divide_and_conquer|reduction|secular))"
+  "correlation/ordinal/(coding|influence|normal|polychoric_influence|polyserial[.]|product_moment[.])"
+  "correlation/(pearson/(influence|measure|sums|thin_products)|seal)"
+  "data/(blocks|extremes|rows|segments|sparse_products)"
+  "extraction/(correlations|incomplete/likelihood|large/frame|spectrum)"
+  "inference/(resampling|robust/unit_products|sampling_noise|wishart)"
+  "linalg/(cholesky|decompositions|eigenvalue_batch|symmetric/(divide_and_conquer|reduction|root_free_qr|secular))"
   "retention/(average_partial|normal_null|permutation_null)"
-  "scoring/scores")
-efakit_take_sources(common sources "src/(${vectorised})")
+  "rotation/arrange|runtime/draws|scoring/scores")
+efakit_take_sources(common loops "src/(${pattern})")
 # GCC would copy a view's pointer and sizes as one vector just after they were stored one by one,
 # which stalls the processor on each of a small fit's hundreds of products.
 efakit_take_sources(sources unpacked "src/(extraction/|kernels/products)")
@@ -36,8 +44,13 @@ if(NOT DEFINED EFAKIT_UNITY AND (SKBUILD OR higher_levels))
 endif()
 if(EFAKIT_UNITY)
   efakit_unite(sources)
+  efakit_unite(loops)
   efakit_unite(common)
   efakit_unite(unpacked)
+endif()
+if(joins_levels)
+  # The headers that define vector types then refuse to compile.
+  set_source_files_properties(${loops} ${common} PROPERTIES COMPILE_DEFINITIONS EFAKIT_SERVES_SEVERAL_LEVELS)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(${unpacked} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
@@ -69,7 +82,13 @@ endfunction()
 
 set(built_levels 0)
 foreach(level IN LISTS levels)
-  efakit_add_objects(efakit_${level} ${sources} ${unpacked})
+  set(own_loops ${loops})
+  if(level STREQUAL avx512 AND avx2 IN_LIST levels AND joins_levels)
+    list(FILTER own_loops EXCLUDE REGEX efakit_unity/loops_)
+    set(borrowed_by_avx512 "$<FILTER:$<TARGET_OBJECTS:efakit_avx2>,INCLUDE,efakit_unity/loops_>")
+    set(lender_to_avx512 efakit_avx2)
+  endif()
+  efakit_add_objects(efakit_${level} ${sources} ${own_loops} ${unpacked})
   efakit_use_internals(efakit_${level} ${level})
   list(FIND all_levels ${level} place)
   math(EXPR built_levels "${built_levels} | (1 << ${place})")
@@ -78,10 +97,6 @@ endforeach()
 efakit_add_objects(efakit_common ${common})
 efakit_use_internals(efakit_common ${lowest_level})
 target_include_directories(efakit_common SYSTEM PRIVATE ${EFAKIT_JSON_INCLUDE_DIR})
-if(higher_levels)
-  # The headers that define vector types then refuse to compile.
-  target_compile_definitions(efakit_common PRIVATE EFAKIT_SERVES_EVERY_LEVEL)
-endif()
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O3")
   # It only lengthens their build.
   target_compile_options(efakit_common PRIVATE $<$<CONFIG:Release>:-O2>)
@@ -102,15 +117,14 @@ set(joined "")
 foreach(level IN LISTS levels)
   # Link-time optimisation would leave no machine code to rename.
   set_target_properties(efakit_${level} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
-  # CMake counts a precompiled header among the objects.
-  set(objects "$<FILTER:$<TARGET_OBJECTS:efakit_${level}>,EXCLUDE,[.][gp]ch$>")
+  set(objects $<TARGET_OBJECTS:efakit_${level}> ${borrowed_by_${level}})
   add_custom_command(
     OUTPUT ${folder}/${level}.o
     COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
     COMMAND ${CMAKE_LINKER} -r -o ${folder}/${level}.o ${objects}
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DLEVEL=${level} -DREADELF=${CMAKE_READELF}
             -DOBJCOPY=${CMAKE_OBJCOPY} -P ${CMAKE_CURRENT_LIST_DIR}/rename_symbols.cmake
-    DEPENDS efakit_${level} $<TARGET_OBJECTS:efakit_${level}> ${CMAKE_CURRENT_LIST_DIR}/rename_symbols.cmake
+    DEPENDS efakit_${level} ${lender_to_${level}} ${objects} ${CMAKE_CURRENT_LIST_DIR}/rename_symbols.cmake
     COMMAND_EXPAND_LISTS VERBATIM)
   list(APPEND joined ${folder}/${level}.o)
 endforeach()

@@ -51,7 +51,7 @@ function(efakit_unite variable)
       efakit_overlap(clashes "${names}" "${names_in_${group}}")
       list(LENGTH files_in_${group} size)
       # Such a group takes the compiler about 1.5 GB.
-      if(NOT clashes AND size LESS 40)
+      if(NOT clashes AND size LESS 45)
         break()
       endif()
     endforeach()

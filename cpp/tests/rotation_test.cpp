@@ -39,8 +39,8 @@ TEST_CASE("each method's gradient is the slope of its value, in both precisions"
       rotation.method = parse<RotationMethod>(name);
       if (rotation.method == RotationMethod::none) continue;
       const Problem problem(loadings, no_scale, rotation, Convention::efakit);
-      Objective exact = problem.objective();
-      auto rough = problem.objective<double, float>();
+      Objective exact = objective_of(problem);
+      auto rough = objective_of<double, float>(problem);
       MatrixXd turn = MatrixXd::Identity(4, 4) + (0.3 * random_matrix(4, 4, random));
       MatrixXd step = 1e-5 * random_matrix(4, 4, random);
       if (problem.oblique() == Oblique::none) step -= step.transpose().eval();

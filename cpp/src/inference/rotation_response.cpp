@@ -3,7 +3,7 @@
 #include "extraction/traits.hpp"
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
-#include "rotation/geometry.hpp"
+#include "rotation/objective.hpp"
 #include "rotation/optimum.hpp"
 #include "rotation/promax.hpp"
 #include "runtime/parallel.hpp"
@@ -79,7 +79,7 @@ VectorXd RotationResponse::conditions(const Estimates& estimates, MatrixXd turn)
     cross(scaled, scaled, values);
   } else {
     const Problem problem = problem_of(estimates, options_);
-    rotation::Objective objective = problem.objective();
+    rotation::Objective objective = objective_of(problem);
     require_determined(objective.move_to(block_of(turn), false) < infinity);
     objective.gradient(block_of(values));
     values *= problem.unscaled(1) / criterion_unit_;

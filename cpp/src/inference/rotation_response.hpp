@@ -5,12 +5,9 @@
 
 #include "efakit/fit.hpp"
 #include "linalg/dense.hpp"
+#include "rotation/traits.hpp"
 
 namespace efakit {
-
-namespace rotation {
-enum class Oblique : unsigned char;
-}
 
 /// An unrotated solution in the units of a fit.
 struct Estimates {

@@ -10,8 +10,8 @@
 #include <cmath>
 #include <type_traits>
 
-#ifdef EFAKIT_SERVES_EVERY_LEVEL
-#error "This file is compiled for one level, but uses vectors. Add it to the list in cmake/library.cmake."
+#ifdef EFAKIT_SERVES_SEVERAL_LEVELS
+#error "This file serves several levels, but uses vectors. Add it to the first list in cmake/library.cmake."
 #endif
 
 namespace efakit {

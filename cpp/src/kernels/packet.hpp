@@ -6,8 +6,8 @@
 
 #include "efakit/matrix.hpp"
 
-#ifdef EFAKIT_SERVES_EVERY_LEVEL
-#error "This file is compiled for one level, but uses vectors. Add it to the list in cmake/library.cmake."
+#ifdef EFAKIT_SERVES_SEVERAL_LEVELS
+#error "This file serves several levels, but uses vectors. Add it to the first list in cmake/library.cmake."
 #endif
 
 // Unrolls a loop over registers. None has more than twelve steps.

@@ -1,11 +1,13 @@
 #include "linalg/decompositions.hpp"
 
 #include <Eigen/Eigenvalues>
-#include <Eigen/SVD>
+#include <Eigen/LU>
+#include <algorithm>
 #include <cmath>
 
 #include "linalg/products.hpp"
 #include "linalg/symmetric/blocked.hpp"
+#include "runtime/parallel.hpp"
 
 namespace efakit {
 
@@ -33,10 +35,18 @@ MatrixXd symmetric_power(In semidefinite, double exponent) {
   return outer(scaled, vectors);
 }
 
-MatrixXd nearest_orthogonal(In square) {
-  const Eigen::JacobiSVD<MatrixXd, Eigen::NoQRPreconditioner> svd(square,
-                                                                  Eigen::ComputeFullU | Eigen::ComputeFullV);
-  return outer(svd.matrixU(), svd.matrixV());
+MatrixXd inverse(In square) {
+  // Columns are solved in panels only so that a long inversion can be cancelled.
+  constexpr Index panel = 128;
+  const Index size = square.rows();
+  const Eigen::PartialPivLU<MatrixXd> factors(square);
+  MatrixXd result(size, size);
+  for (Index first = 0; first < size; first += panel) {
+    if (size > panel) checkpoint();
+    const Index count = std::min(panel, size - first);
+    result.middleCols(first, count) = factors.solve(MatrixXd::Identity(size, size).middleCols(first, count));
+  }
+  return result;
 }
 
 }  // namespace efakit

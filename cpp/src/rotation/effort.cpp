@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/blocks.hpp"
 #include "linalg/products.hpp"
 #include "rotation/traits.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/blocks.hpp"
-#include "linalg/dense.hpp"
+#include "rotation/traits.hpp"
 
 namespace efakit::rotation {
 
@@ -11,9 +11,6 @@ struct PairBlocks {
   Block<Real> own;
   Block<Real> mirrored;
 };
-
-/// Which factors may correlate.
-enum class Oblique : unsigned char { none, all, all_but_first };
 
 /// The admissible rotation matrices T: orthogonal ones, or those whose factors have unit variances,
 /// diag((T'T)^-1) = 1. A step X moves T to T (I + X), which is then made admissible again. X is

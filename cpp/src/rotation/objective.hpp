@@ -4,6 +4,7 @@
 
 #include "rotation/criterion.hpp"
 #include "rotation/geometry.hpp"
+#include "rotation/problem.hpp"
 
 namespace efakit::rotation {
 
@@ -82,5 +83,10 @@ class ObjectiveOf final : public Surface<Real> {
 };
 
 using Objective = ObjectiveOf<double, double>;
+
+template <class Real = double, class T = double>
+[[nodiscard]] ObjectiveOf<Real, T> objective_of(const Problem& problem) {
+  return {problem.loadings(), problem.traits().criterion(problem), problem.oblique()};
+}
 
 }  // namespace efakit::rotation

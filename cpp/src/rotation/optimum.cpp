@@ -45,10 +45,10 @@ void with_solver(const Problem& problem, const Work& work) {
     if (!is_large(problem)) return work(exact);
     return in_relay(RoughOrthomax(problem.loadings(), problem.orthomax_kappa()), exact);
   }
-  Objective objective = problem.objective();
+  Objective objective = objective_of(problem);
   Descent exact(objective);
   if (!is_large(problem)) return work(exact);
-  auto rough_objective = problem.objective<double, float>();
+  auto rough_objective = objective_of<double, float>(problem);
   in_relay(Descent(rough_objective), exact);
 }
 

@@ -2,7 +2,7 @@
 
 #include "efakit/conventions.hpp"
 #include "efakit/rotation.hpp"
-#include "rotation/objective.hpp"
+#include "linalg/dense.hpp"
 #include "rotation/traits.hpp"
 
 namespace efakit::rotation {
@@ -34,10 +34,6 @@ class Problem {
   /// The Crawford-Ferguson kappa of an orthomax method: gamma / p.
   [[nodiscard]] double orthomax_kappa() const;
 
-  template <class Real = double, class T = double>
-  [[nodiscard]] ObjectiveOf<Real, T> objective() const {
-    return {loadings(), traits_.criterion(*this), oblique()};
-  }
   /// A value of the criterion of loadings(), on the scale of the original loadings.
   [[nodiscard]] double unscaled(double value) const;
   /// What the method calls the criterion, where a solver found this value.

@@ -4,6 +4,7 @@
 
 #include "linalg/cholesky.hpp"
 #include "linalg/products.hpp"
+#include "rotation/geometry.hpp"
 #include "runtime/checks.hpp"
 
 namespace efakit::rotation {

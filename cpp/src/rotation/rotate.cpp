@@ -10,6 +10,7 @@
 #include "linalg/decompositions.hpp"
 #include "linalg/products.hpp"
 #include "rotation/arrange.hpp"
+#include "rotation/layout.hpp"
 #include "rotation/optimum.hpp"
 #include "rotation/support.hpp"
 #include "rotation/together.hpp"

@@ -76,7 +76,7 @@ template <class Real>
 class SteppingScouts final : public Scouts {
  public:
   SteppingScouts(const Problem& problem, std::uint64_t seed)
-      : objective_(problem.objective<Real, float>()),
+      : objective_(objective_of<Real, float>(problem)),
         stepper_(objective_),
         seed_(seed),
         n_stragglers_(problem.loadings().size() >= least_loadings_to_hand_over ? width_of<Real> / 8 : 0) {}

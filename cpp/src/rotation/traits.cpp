@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "efakit/conventions.hpp"
+#include "rotation/criterion.hpp"
 #include "rotation/problem.hpp"
 #include "rotation/promax.hpp"
 

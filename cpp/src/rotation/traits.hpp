@@ -5,13 +5,16 @@
 #include <string_view>
 
 #include "efakit/rotation.hpp"
-#include "rotation/criterion.hpp"
 #include "rotation/search.hpp"
 #include "runtime/table.hpp"
 
 namespace efakit::rotation {
 
+class Criterion;
 class Problem;
+
+/// Which factors may correlate.
+enum class Oblique : unsigned char { none, all, all_but_first };
 
 struct Traits {
   RotationMethod method;
