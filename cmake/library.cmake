@@ -14,10 +14,10 @@ endfunction()
 file(GLOB_RECURSE common CONFIGURE_DEPENDS ${efakit_SOURCE_DIR}/cpp/src/*.cpp ${efakit_SOURCE_DIR}/cpp/c/*.cpp)
 # These use vector types, or gain from the widest vectors.
 string(JOIN "|" pattern
-  "kernels/|correlation/ordinal/(corners|polychoric[.]|small_table|table)"
+  "kernels/|correlation/(pearson/influence|ordinal/(corners|influence|polychoric[.]|small_table|table))"
   "extraction/(criterion|first_optima|minimizer|restarts|scouts|start|subspace_scouts)"
   "extraction/(incomplete/descent|large/(candidates|descent|likelihood|optimum|root)|methods/alpha)"
-  "inference/rotation_response"
+  "inference/(robust/unit_products|rotation_response)|linalg/decompositions"
   "rotation/(criteria/|descent|effort|geometry|objective|oblimin_sweeps|optimum|orthomax|problem|promax|rotate)"
   "rotation/(scouts|sweeps|together|traits)")
 efakit_take_sources(common sources "src/(${pattern})")
@@ -25,12 +25,12 @@ efakit_take_sources(common sources "src/(${pattern})")
 # heavy work to others.
 string(JOIN "|" pattern
   "correlation/incomplete/(factored|fiml|iterated|pairwise[.]|patterns)"
-  "correlation/ordinal/(coding|influence|normal|polychoric_influence|polyserial[.]|product_moment[.])"
-  "correlation/(pearson/(influence|measure|sums|thin_products)|seal)"
+  "correlation/ordinal/(coding|latent|normal|polychoric_influence|polyserial[.]|product_moment[.])"
+  "correlation/(pearson/(measure|sums|thin_products)|seal)"
   "data/(blocks|extremes|rows|segments|sparse_products)"
   "extraction/(correlations|incomplete/likelihood|large/frame|spectrum)"
-  "inference/(resampling|robust/unit_products|sampling_noise|wishart)"
-  "linalg/(cholesky|decompositions|eigenvalue_batch|symmetric/(divide_and_conquer|reduction|root_free_qr|secular))"
+  "inference/(resampling|robust/sandwich|sampling_noise|wishart)"
+  "linalg/(cholesky|eigenvalue_batch|symmetric/(divide_and_conquer|reduction|root_free_qr|secular))"
   "retention/(average_partial|normal_null|permutation_null)"
   "rotation/arrange|runtime/draws|scoring/scores")
 efakit_take_sources(common loops "src/(${pattern})")
