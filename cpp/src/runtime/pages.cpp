@@ -14,7 +14,7 @@ namespace {
 // glibc gives the top of its heap back to the system once that is twice the largest block that was ever freed
 // (mallopt(3), M_MMAP_THRESHOLD). A small program would then fault a fit's buffers in anew each time, which
 // takes as long as the fit. One untouched block raises that limit, unless the program has set its own.
-[[maybe_unused]] const bool keeps_freed_pages = [] {
+[[maybe_unused]] const bool keeps_freed_pages = []() noexcept {
   void* volatile block = ::operator new(std::size_t{8} << 20U, std::nothrow);
   ::operator delete(block);
   return true;
