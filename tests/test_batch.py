@@ -41,18 +41,20 @@ def awkward_matrices(count, n_variables):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("n_starts", [1, "auto"])
 @pytest.mark.parametrize(("n_variables", "n_factors"), [(12, 1), (12, 3), (17, 4)])
-def test_an_item_depends_neither_on_its_place_nor_on_the_threads(n_variables, n_factors, n_starts):
+@pytest.mark.parametrize("method", ["auto", "paf", "uls", "gls"])
+def test_an_item_depends_neither_on_its_place_nor_on_the_threads(method, n_variables, n_factors, n_starts):
+    options = {"method": method, "n_starts": n_starts}
     matrices = awkward_matrices(90, n_variables)
     order = np.random.default_rng(0).permutation(90)[:77]
-    fits = ek.fit_matrices(matrices, n_factors, 200, n_starts=n_starts, n_threads=1)
-    shuffled = ek.fit_matrices(matrices[order], n_factors, 200, n_starts=n_starts, n_threads=3)
-    alone = ek.fit_matrices(matrices[-1:], n_factors, 200, n_starts=n_starts)
+    fits = ek.fit_matrices(matrices, n_factors, 200, n_threads=1, **options)
+    shuffled = ek.fit_matrices(matrices[order], n_factors, 200, n_threads=3, **options)
+    alone = ek.fit_matrices(matrices[-1:], n_factors, 200, **options)
     for name in ("loadings", "uniquenesses", "objective", "heywood", "n_optima"):
         np.testing.assert_array_equal(getattr(shuffled, name), getattr(fits, name)[order])
         np.testing.assert_array_equal(getattr(alone, name), getattr(fits, name)[-1:])
-    assert list(fits.errors) == [20]
-    for i in set(range(90)) - {20}:
-        single = ek.fit(ek.Sample.from_matrix(matrices[i], 200), n_factors, n_starts=n_starts)
+    assert list(fits.errors) == ([10, 20] if method == "gls" else [20])
+    for i in set(range(90)) - set(fits.errors):
+        single = ek.fit(ek.Sample.from_matrix(matrices[i], 200), n_factors, **options)
         assert (fits[i].method, fits[i].n_optima) == (single.method, single.n_optima)
         assert fits.objective[i] == pytest.approx(single.objective, abs=1e-10)
         np.testing.assert_allclose(fits.uniquenesses[i], single.uniquenesses, atol=1e-5)

@@ -114,6 +114,31 @@ TEST_CASE("rotate_together finds what rotate does, whatever an item's place and 
   }
 }
 
+TEST_CASE("rotate_together follows a reference as rotate_near does") {
+  Random random(5);
+  const MatrixXd centre = random_matrix(31, 3, random);
+  std::vector<Matrix> loadings;
+  for (int item = 0; item < 11; ++item)
+    loadings.push_back(to_matrix(centre + (0.05 * random_matrix(31, 3, random))));
+  std::vector<const Matrix*> each;
+  each.reserve(loadings.size());
+  for (const Matrix& item : loadings) each.push_back(&item);
+  for (const RotationMethod method :
+       {RotationMethod::varimax, RotationMethod::promax, RotationMethod::oblimin, RotationMethod::geomin}) {
+    const Rotation rotation{.method = method};
+    // In an order and with signs that rotate() would not choose.
+    const Matrix reference =
+        to_matrix(-map(rotate(to_matrix(centre), rotation).loadings).rowwise().reverse());
+    const auto together = rotate_together(each, rotation, Convention::efakit, 0, &reference);
+    const auto last = rotate_together(std::span(each).last(1), rotation, Convention::efakit, 0, &reference);
+    CHECK(map(last[0].value().loadings) == map(together.back().value().loadings));
+    for (std::size_t item = 0; item < loadings.size(); ++item) {
+      const Rotated alone = rotate_near(loadings[item], reference, rotation, Convention::efakit, {});
+      CHECK((map(together[item].value().loadings) - map(alone.loadings)).cwiseAbs().maxCoeff() < 1e-6);
+    }
+  }
+}
+
 TEST_CASE("quarter_angle agrees with atan2 on both of its routes") {
   for (const double angle : {0.0, 1e-9, 1.9e-4, -2.1e-4, 1.0, -2.0, 3.14159, -3.14159}) {
     const auto quarter = quarter_angle<Item>(5 * std::cos(angle), 5 * std::sin(angle), {}, {});

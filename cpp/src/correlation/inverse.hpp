@@ -8,6 +8,10 @@
 
 namespace efakit {
 
+/// The usual mark of collinearity, on the diagonal of R^-1: the other variables explain over nine tenths of
+/// one.
+inline constexpr double collinear_inflation = 10;
+
 /// R^-1 = F'F, with F the inverse of R's lower Cholesky factor.
 struct CorrelationInverse {
   MatrixXd factor;
@@ -16,8 +20,7 @@ struct CorrelationInverse {
   double log_determinant = 0;
 
   [[nodiscard]] MatrixXd matrix() const;
-  /// The usual mark: the other variables explain over nine tenths of one.
-  [[nodiscard]] bool is_collinear() const { return diagonal.maxCoeff() > 10; }
+  [[nodiscard]] bool is_collinear() const { return diagonal.maxCoeff() > collinear_inflation; }
 };
 
 /// A variable that the others predict to within this share of its variance depends on them. A total that

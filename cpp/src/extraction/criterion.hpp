@@ -76,6 +76,8 @@ class Criterion {
 /// tr((I - R^-1 Sigma)^2) / 2
 [[nodiscard]] Criterion generalized_least_squares(const Correlations& correlations,
                                                   const CorrelationInverse& inverse);
+/// Users see tr((Sigma - R)^2), which is this many times the criterion below.
+inline constexpr double least_squares_unit = 2;
 /// tr((K (Sigma - R))^2) / 2 for K = diag(weights), whose smallest element should be about 1.
 [[nodiscard]] Criterion least_squares(const Correlations& correlations, VectorXd weights);
 

@@ -1,11 +1,13 @@
 #include "extraction/first_optima.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
 
 #include "extraction/descent/likelihood.hpp"
 #include "extraction/descent/queue.hpp"
 #include "extraction/descent/rough_start.hpp"
+#include "extraction/descent/squares.hpp"
 #include "extraction/spectrum_limits.hpp"
 
 namespace efakit {
@@ -28,7 +30,8 @@ class Pipeline {
         result_{.ends = std::vector<FirstOptima::End>(problems.each.size()),
                 .points = Matrix(p_ * (m_ + 1), count_),
                 .bounds = Matrix(p_, count_)},
-        log_determinants_(problems.each.size()),
+        kept_(p_ * n_operand_columns(), count_),
+        constants_(problems.each.size()),
         start_(p_, m_) {
     arena_.lay_out([&] {
       for (Block<Doubles>* each : {&corr_, &work_}) *each = arena_.take(p_, p_);
@@ -36,7 +39,10 @@ class Pipeline {
       for (Block<Doubles>* each : {&square_, &axes_}) *each = arena_.take(m_, m_);
       point_ = arena_.take(p_, m_ + 1);
       scaled_ = arena_.take(p_, m_);
+      operands_ = arena_.take(p_, n_operand_columns());
+      ones_ = arena_.take(p_);
     });
+    ones_.fill(1);
   }
 
   FirstOptima run() {
@@ -54,6 +60,22 @@ class Pipeline {
   FirstOptima::End& end_of(Index item) { return result_.ends[static_cast<std::size_t>(item)]; }
   [[nodiscard]] const SmallProblem& problem(Index item) const {
     return problems_.each[static_cast<std::size_t>(item)];
+  }
+
+  double* kept_of(Index item) { return kept_.data() + (item * kept_.rows()); }
+  [[nodiscard]] bool is_generalized() const { return problems_.formula == Formula::generalized_squares; }
+  [[nodiscard]] Index n_operand_columns() const {
+    if (is_generalized()) return (2 * p_) + 1;
+    return problems_.follows_textbook ? 1 : 0;
+  }
+  [[nodiscard]] Block<Doubles> inverse() const { return operands_.left(p_); }
+  [[nodiscard]] Block<Doubles> inverse_squares() const { return {&operands_(0, p_), p_, p_}; }
+  [[nodiscard]] Block<Doubles> inflations() const { return operands_.col(2 * p_); }
+
+  /// As Criterion::scale() would.
+  void find_scale(const Block<Doubles> psi) {
+    if (problems_.formula == Formula::least_squares) return scale_.copy(ones_);
+    for (Index j = 0; j < p_; ++j) scale_(j) = 1 / sqrt(psi(j));
   }
 
   /// Keeps the items that pass the stage. The last group is made up with copies of its last item.
@@ -80,45 +102,69 @@ class Pipeline {
     work_.copy(corr_);
     Mask passes = cholesky(work_);
     for (Index j = 0; j < p_; ++j) scale_(j) = work_(j, j);
-    const Doubles log_determinant = 2 * sum_of_logs(scale_);
+    const Doubles constant =
+        problems_.formula == Formula::likelihood ? 2 * sum_of_logs(scale_) : dot(corr_, corr_);
     invert_lower(work_);
     const Block<Doubles> psi = uniquenesses_of(point_);
+    const double share = problems_.follows_textbook ? 1 : classical_share(p_, m_);
     for (Index j = 0; j < p_; ++j) {
       Doubles inflation = 0;
       for (Index i = j; i < p_; ++i) inflation = mul_add(work_(i, j), work_(i, j), inflation);
       const Doubles unexplained = 1 / inflation;
       bounds_(j) = problems_.fixed_bound ? *problems_.fixed_bound : bound_for(unexplained);
       passes = passes && unexplained > dependence && bounds_(j) >= tiny_uniqueness;
-      psi(j) = max(classical_share(p_, m_) * unexplained, bounds_(j));
-      scale_(j) = 1 / sqrt(psi(j));
+      psi(j) = max(share * unexplained, bounds_(j));
+      if (!is_generalized()) continue;
+      inflations()(j) = inflation;
+      passes = passes && inflation <= collinear_inflation;
+    }
+    if (is_generalized()) {
+      cross(work_, work_, inverse());
+      for (Index i = 0; i < p_ * p_; ++i) inverse_squares().data[i] = inverse().data[i] * inverse().data[i];
+    } else if (problems_.follows_textbook) {
+      operands_.copy(psi);
     }
     if (problems_.start == nullptr) {
+      find_scale(psi);
       passes = start_.find_subspace(corr_, corr_, scale_, psi) && passes;
       passes = start_.write_loadings(scale_, loadings_of(point_)) && passes;
     }
     for (int k = 0; k < n_lanes; ++k) {
       if (problems_.start == nullptr) read_lane(point_, k, &result_.points(0, group[k]));
       read_lane(bounds_, k, &result_.bounds(0, group[k]));
-      log_determinants_[static_cast<std::size_t>(group[k])] = lane(log_determinant, k);
+      read_lane(operands_, k, kept_of(group[k]));
+      constants_[static_cast<std::size_t>(group[k])] = lane(constant, k);
     }
     return passes;
+  }
+
+  [[nodiscard]] std::unique_ptr<Objective<Doubles>> objective_with(const Doubles& constant) const {
+    using Square = Block<Doubles>;
+    if (is_generalized()) {
+      return std::make_unique<GeneralizedSquares<Doubles, Square, Doubles>>(
+          corr_, inverse(), inverse_squares(), inflations(), false);
+    }
+    if (problems_.formula == Formula::least_squares)
+      return std::make_unique<LeastSquares<Doubles, Square, Doubles>>(corr_, ones_, constant);
+    return std::make_unique<Likelihood<Doubles, Square>>(corr_, constant);
   }
 
   void descend(std::vector<Index>& items) {
     Descent<Doubles> descent;
     descent.prepare(p_, m_, descent_limits::secant_count(point_.size()));
-    Doubles log_determinant = 0;
-    Likelihood<Doubles, Block<Doubles>> likelihood(corr_, log_determinant);
+    Doubles constant = 0;
+    const auto objective = objective_with(constant);
     Mask converges;
     const auto load = [&](Index place, int k) {
       const Index item = items[static_cast<std::size_t>(place)];
       write_lane(problem(item).corr, k, corr_);
       write_lane(&result_.bounds(0, item), k, bounds_);
       write_lane(problems_.start != nullptr ? problems_.start : &result_.points(0, item), k, descent.trial());
-      set_lane(log_determinant, k, log_determinants_[static_cast<std::size_t>(item)]);
+      if (is_generalized()) write_lane(kept_of(item), k, operands_);
+      set_lane(constant, k, constants_[static_cast<std::size_t>(item)]);
     };
     const auto is_done = [&] {
-      converges = descent.converges(likelihood, bounds_, problems_.stopping.tolerance);
+      converges = descent.converges(*objective, bounds_, problems_.stopping.tolerance);
       return converges || descent.n_iterations() >= problems_.stopping.max_iterations;
     };
     const auto unload = [&](Index place, int k) {
@@ -129,44 +175,51 @@ class Pipeline {
                       .gradient_norm = lane(descent.gradient_norm(), k),
                       .n_iterations = static_cast<int>(lane(descent.n_iterations(), k))};
     };
-    descend_each(descent, likelihood, bounds_, raise_to(bounds_), std::ssize(items), load, is_done, unload);
+    descend_each(descent, *objective, bounds_, raise_to(bounds_), std::ssize(items), load, is_done, unload);
     std::erase_if(items, [&](Index item) { return !end_of(item).is_final; });
   }
 
-  /// As Spectrum would. With D = Psi^-1/2 the noise level is 1.
+  /// As Spectrum would.
   Mask check(const Group& group) {
     using namespace spectrum_limits;
     gather([&](int k) { return &result_.points(0, group[k]); }, point_);
     gather([&](int k) { return &result_.bounds(0, group[k]); }, bounds_);
     const Block<Doubles> psi = uniquenesses_of(point_);
+    find_scale(psi);
     Mask is_on_bound;
     Doubles mean = 0;
-    Doubles largest = 0;
+    Doubles noise = 0;
+    Doubles lightest = infinity;
     for (Index j = 0; j < p_; ++j) {
-      scale_(j) = 1 / sqrt(psi(j));
       is_on_bound = is_on_bound || psi(j) <= bounds_(j);
-      mean += psi(j) * (1 / static_cast<double>(p_));
-      largest = max(largest, psi(j));
+      const Doubles share = psi(j) * (1 / static_cast<double>(p_));
+      mean += share;
+      noise += scale_(j) * scale_(j) * share;
+      lightest = min(lightest, scale_(j) * scale_(j));
     }
+    const Doubles finest = lightest * mean;
     scale_rows(scale_, loadings_of(point_), scaled_);
     cross(scaled_, scaled_, square_);
     diagonalize(square_, axes_);
     Doubles weakest = infinity;
     for (Index k = 0; k < m_; ++k) weakest = min(weakest, square_(k, k));
 
-    auto limit = saddle_above<Doubles>(weakest, mean / largest);
-    if (problems_.may_search) {
+    auto limit = saddle_above<Doubles>(weakest, finest);
+    if (problems_.follows_textbook) {
+      gather([&](int k) { return kept_of(group[k]); }, operands_);
+      for (Index j = 0; j < p_; ++j) limit = min(limit, gap_kept_below(weakest, abs(operands_(j) - psi(j))));
+    } else if (problems_.may_search) {
       for (int k = 0; k < n_lanes; ++k) {
         const SmallProblem& each = problem(group[k]);
         set_lane(limit, k, end_of(group[k]).value > each.noise_misfit ? 0 : each.noise_edge);
       }
-      limit = select(is_on_bound, 0, min(limit, clear_gap_below<Doubles>(weakest, 1)));
+      limit = select(is_on_bound, 0, min(noise * limit, clear_gap_below<Doubles>(weakest, noise)));
     }
     // limit I less the reduced matrix without the factors is definite if the rest are below the limit.
     outer(scaled_, scaled_, work_);
     Doubles left_over = 0;
     for (Index j = 0; j < p_; ++j) {
-      work_(j, j) += 1;
+      work_(j, j) += scale_(j) * scale_(j) * psi(j);
       Doubles squares = 0;
       for (Index i = j; i < p_; ++i) {
         work_(i, j) -= corr_(i, j) * scale_(i) * scale_(j);
@@ -181,7 +234,7 @@ class Pipeline {
     multiply(loadings_of(point_), axes_, scaled_);
     for (int k = 0; k < n_lanes; ++k) write_canonical(k, &result_.points(0, group[k]));
     return is_below && limit > 0 && weakest >= negligible_eigenvalue &&
-           left_over >= exact_below<Doubles>(mean / largest);
+           left_over >= exact_below<Doubles>(finest);
   }
 
   /// The columns of `scaled_`, by descending eigenvalue.
@@ -202,7 +255,9 @@ class Pipeline {
   Index m_;
   Index count_;
   FirstOptima result_;
-  std::vector<double> log_determinants_;
+  /// Each item's `operands_`, and its Terms::constant.
+  Matrix kept_;
+  std::vector<double> constants_;
   RoughStart<Doubles> start_;
   Arena<Doubles> arena_;
   Block<Doubles> corr_;
@@ -213,6 +268,9 @@ class Pipeline {
   Block<Doubles> axes_;
   Block<Doubles> point_;
   Block<Doubles> scaled_;
+  /// For GLS, R^-1, its squares and its diagonal. For the textbook iteration, its first uniquenesses.
+  Block<Doubles> operands_;
+  Block<Doubles> ones_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Maximum likelihood of many small samples, one in each vector lane: the inverse, the classical start, the
+// Many small samples, one in each vector lane: the inverse, the classical start, the
 // descent, and the checks of Spectrum. It answers only where the first optimum is the whole answer.
 #pragma once
 
@@ -21,12 +21,16 @@ struct SmallProblem {
 
 struct SmallProblems {
   std::span<const SmallProblem> each;
+  /// Any but the pairwise one. Least squares has K = I.
+  Formula formula;
   Index n_variables;
   Index n_factors;
   Stopping stopping;
   std::optional<double> fixed_bound;
   /// Whether a suspect optimum would be searched around.
   bool may_search;
+  /// Whether the optimum must be the one that the textbook iteration reaches.
+  bool follows_textbook;
   /// One point, p x (m + 1), for all to start from. Null for the classical start.
   const double* start;
 };

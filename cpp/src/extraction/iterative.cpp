@@ -35,11 +35,6 @@ Parameters first_start(const Task& task, const Criterion& criterion,
   return start_at(criterion, uniquenesses, task.n_factors);
 }
 
-/// The textbook iteration has no use for loadings, so a start that brings them is not one of its own.
-bool follows_textbook(const FitOptions& options) {
-  return traits_of(options.method).has_textbook_form && options.start_loadings.empty();
-}
-
 SearchOptions search_of(const FitOptions& options) {
   return {.stopping = {options.tol, options.max_iter},
           .n_starts = n_starts_of(options),
@@ -59,6 +54,10 @@ Extraction extraction_of(const Criterion& criterion, const BestOptimum& best) {
 }
 
 }  // namespace
+
+bool follows_textbook(const FitOptions& options) {
+  return traits_of(options.method).has_textbook_form && options.start_loadings.empty();
+}
 
 int n_starts_of(const FitOptions& options) {
   const bool is_single = (traits_of(options.method).has_textbook_form && !follows_textbook(options)) ||

@@ -11,6 +11,9 @@ namespace large {
 class Root;
 }
 
+/// The textbook iteration has no use for loadings, so a start that brings them is not one of its own.
+[[nodiscard]] bool follows_textbook(const FitOptions& options);
+
 /// The number of starts, or `automatic` if the search is to decide.
 [[nodiscard]] int n_starts_of(const FitOptions& options);
 

@@ -105,7 +105,7 @@ bool Spectrum::is_beyond_doubt() {
 bool Spectrum::keeps_gap_until(const VectorXd& uniquenesses) {
   const double shift =
       (scale_.array().square() * (uniquenesses - point_.uniquenesses()).array().abs()).maxCoeff();
-  return rest_is_below(weakest_ - (2 * shift));
+  return rest_is_below(spectrum_limits::gap_kept_below(weakest_, shift));
 }
 
 Parameters Spectrum::exchanged() {

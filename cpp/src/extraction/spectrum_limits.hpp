@@ -27,6 +27,13 @@ Real clear_gap_below(Real weakest, Real noise) {
   return min((weakest - noise) / 2, weakest / 4.5);
 }
 
+/// The factors stay the top eigenvectors while no element of D^2 Psi moves by more than `shift`, if the rest
+/// are below this. No eigenvalue moves further than that (Weyl's inequality).
+template <class Real>
+Real gap_kept_below(Real weakest, Real shift) {
+  return weakest - (2 * shift);
+}
+
 /// How far above the noise level, as a share of it, sampling error alone takes an eigenvalue. 0 without an n.
 [[nodiscard]] double noise_edge(const Sample& sample);
 

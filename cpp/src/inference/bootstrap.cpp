@@ -50,14 +50,20 @@ class Refitter {
     }
   }
 
-  [[nodiscard]] const FitOptions& options() const { return options_; }
+  [[nodiscard]] FitOptions options_with_rotation() const {
+    FitOptions options = options_;
+    options.rotation = fit_.options.rotation;
+    return options;
+  }
 
   Refit refit(const Sample& resample, Prepared* prepared, Index column, Replicates& replicates) const {
     const Extraction extraction = prepared != nullptr
                                       ? std::move(prepared->extraction)
                                       : estimate(resample, fit_.n_factors(), options_).extraction;
-    const Rotated rotated = rotate_near(extraction.loadings, fit_.loadings(), fit_.options.rotation,
-                                        options_.convention, rescales_ ? resample.std_dev() : Vector());
+    const Rotated rotated = prepared != nullptr && prepared->rotated
+                                ? *std::move(prepared->rotated)
+                                : rotate_near(extraction.loadings, fit_.loadings(), fit_.options.rotation,
+                                              options_.convention, rescales_ ? resample.std_dev() : Vector());
     // Where max_iter stopped the full fit too, the stopped solution is the estimate in question.
     if (!rotated.converged || (!extraction.converged && fit_.extraction.converged)) return Refit::failed;
     map(replicates.loadings).col(column) = map(rotated.loadings).reshaped();
@@ -133,8 +139,9 @@ Bootstrap bootstrap(const Fit& fit, Index n_replications, std::uint64_t seed) {
     if (index == 0) first_refusal = error;
   };
   const double flops = static_cast<double>(n_replications) * (3e5 + (300 * static_cast<double>(p * p * m)));
-  for_each_sample({n_replications, p, m, refitter.options(), draw, refit, refuse},
-                  worker_count(n_replications, flops));
+  for_each_sample(
+      {n_replications, p, m, refitter.options_with_rotation(), draw, refit, refuse, &fit.loadings()},
+      worker_count(n_replications, flops));
 
   const Index n_failed = std::ranges::count(outcomes, Refit::failed);
   if (n_replications - n_failed < 2) {

@@ -139,7 +139,9 @@ std::optional<double> squared_residuals(const Sample& sample, const Parameters& 
   // For large sparse data the sum would take far longer than the fit.
   if (!sample.has_row_products() || !has_spectrum(sample)) return {};
   const Correlations correlations(sample);
-  return std::max(2 * least_squares(correlations, VectorXd::Ones(point.n_variables())).value(point), 0.0);
+  return std::max(
+      least_squares_unit * least_squares(correlations, VectorXd::Ones(point.n_variables())).value(point),
+      0.0);
 }
 
 std::optional<double> srmr(const Fit& fit) {

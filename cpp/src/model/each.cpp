@@ -49,7 +49,7 @@ Index take_together(const EachSample& each, Index first, Index most, int worker)
     if (k % group_size == 0) {
       group.clear();
       group = prepare_together(std::span(extractions).subspan(k, std::min(group_size, made.size() - k)),
-                               each.options);
+                               each.options, each.reference);
     }
     if (made[k] == nullptr) continue;
     std::optional<Prepared>& prepared = group[k % group_size];

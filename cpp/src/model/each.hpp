@@ -20,6 +20,8 @@ struct EachSample {
   std::function<void(Index item, const Sample& sample, Prepared* prepared, int worker)> use;
   /// Takes what either of them threw. The other items go on.
   std::function<void(Index item, const InputError& error)> refuse;
+  /// If not null, what is prepared is rotated near these loadings.
+  const Matrix* reference = nullptr;
 };
 
 /// Makes and uses each sample, on several threads, and counts the progress. Small samples are prepared

@@ -30,7 +30,7 @@ void validate_all(const FitOptions& options, Index n_variables, Index n_factors)
 }
 
 std::vector<std::optional<Prepared>> prepare_together(std::span<std::optional<Extraction>> extractions,
-                                                      const FitOptions& options) {
+                                                      const FitOptions& options, const Matrix* reference) {
   std::vector<std::optional<Prepared>> prepared(extractions.size());
   std::vector<const Matrix*> loadings(extractions.size());
   for (std::size_t place = 0; place < extractions.size(); ++place) {
@@ -40,7 +40,7 @@ std::vector<std::optional<Prepared>> prepare_together(std::span<std::optional<Ex
     loadings[place] = &each.extraction.loadings;
   }
   if (rescales_rotation(options)) return prepared;
-  auto turned = rotate_together(loadings, rotation_of(options), options.convention, options.seed);
+  auto turned = rotate_together(loadings, rotation_of(options), options.convention, options.seed, reference);
   for (std::size_t place = 0; place < extractions.size(); ++place) {
     if (!prepared[place] || !turned[place]) continue;
     renew_structure(prepared[place]->rotated.emplace(*std::move(turned[place])), options.rotation.method);

@@ -23,9 +23,10 @@ struct Prepared {
   std::optional<Rotated> rotated;
 };
 
-/// Takes over what extract_together() found under these options, and rotates it.
+/// Takes over what extract_together() found under these options, and rotates it: near `reference`, if there
+/// is one.
 [[nodiscard]] std::vector<std::optional<Prepared>> prepare_together(
-    std::span<std::optional<Extraction>> extractions, const FitOptions& options);
+    std::span<std::optional<Extraction>> extractions, const FitOptions& options, const Matrix* reference);
 
 /// The same in the caller's minimiser, whose buffers serve one problem after another. It takes over what was
 /// `prepared` for this request, if that is by this method.

@@ -145,16 +145,19 @@ Optimum best_optimum(const Problem& problem, Solution first, std::uint64_t seed)
   return best;
 }
 
-Optimum optimum_near(const Problem& problem, In reference) {
+std::optional<MatrixXd> start_near(const Problem& problem, In reference) {
   const MatrixXd& loadings = problem.loadings();
   MatrixXd inverse_gram = cross(loadings, loadings);
-  const bool is_regular = !std::isnan(invert_definite(inverse_gram));
-  Optimum near{
-      .solution = {.transformation = multiply(inverse_gram, cross(loadings, problem.weighted(reference)))}};
-  if (!is_regular ||
-      !Geometry(loadings.cols(), problem.oblique()).restore(block_of(near.solution.transformation))) {
-    return best_optimum(problem, 0);
-  }
+  if (std::isnan(invert_definite(inverse_gram))) return {};
+  MatrixXd start = multiply(inverse_gram, cross(loadings, problem.weighted(reference)));
+  if (!Geometry(loadings.cols(), problem.oblique()).restore(block_of(start))) return {};
+  return start;
+}
+
+Optimum optimum_near(const Problem& problem, In reference) {
+  std::optional<MatrixXd> start = start_near(problem, reference);
+  if (!start) return best_optimum(problem, 0);
+  Optimum near{.solution = {.transformation = *std::move(start)}};
   with_solver(problem, [&](Solver& solver) { solver.minimize(near.solution, tight_tolerance); });
   return near;
 }

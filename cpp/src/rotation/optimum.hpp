@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "rotation/problem.hpp"
 #include "rotation/solver.hpp"
@@ -20,7 +21,9 @@ struct Optimum {
 /// The same, where the solution from the first start is at hand.
 [[nodiscard]] Optimum best_optimum(const Problem& problem, Solution first, std::uint64_t seed);
 
-/// The optimum reached from the rotation that best matches `reference`, in the original units.
+/// The admissible rotation that best matches `reference`, in the original units, if there is one.
+[[nodiscard]] std::optional<MatrixXd> start_near(const Problem& problem, In reference);
+/// The optimum reached from there.
 [[nodiscard]] Optimum optimum_near(const Problem& problem, In reference);
 
 }  // namespace efakit::rotation

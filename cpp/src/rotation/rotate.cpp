@@ -150,11 +150,11 @@ Rotated rotate(const Matrix& loadings, const Rotation& rotation, Convention conv
 
 std::vector<std::optional<Rotated>> rotate_together(std::span<const Matrix* const> loadings,
                                                     const Rotation& rotation, Convention convention,
-                                                    std::uint64_t seed) {
+                                                    std::uint64_t seed, const Matrix* reference) {
   std::vector<std::optional<Rotated>> results(loadings.size());
   if (rotation.method == RotationMethod::none) return results;
   const Vector no_scale;
-  const Request request{rotation, convention, seed, no_scale, nullptr};
+  const Request request{rotation, convention, seed, no_scale, reference};
   std::vector<std::optional<Problem>> problems(loadings.size());
   std::vector<std::size_t> waiting;
   waiting.reserve(loadings.size());
@@ -174,14 +174,18 @@ std::vector<std::optional<Rotated>> rotate_together(std::span<const Matrix* cons
       group[count] = &*problems[*other];
       std::iter_swap(next + static_cast<Index>(count++), other);
     }
-    solve_in_lanes(std::span(group).first(count), firsts);
+    solve_in_lanes(std::span(group).first(count), reference, firsts);
     for (std::size_t index = 0; index < count; ++index, ++next) {
       const Matrix& unrotated = *loadings[*next];
       const Problem& problem = *group[index];
+      rotation::Solution& first = firsts[index];
+      if (reference != nullptr && !first.converged()) continue;
       try {
-        rotation::Optimum best = best_optimum(problem, std::move(firsts[index]), seed);
+        rotation::Optimum best = reference != nullptr ? rotation::Optimum{std::move(first)}
+                                                      : best_optimum(problem, std::move(first), seed);
         results[*next] =
             assembled(unrotated, completed(unrotated, problem, std::move(best), request), rotation, request);
+        if (reference != nullptr) rotation::align(*results[*next], *reference, rotation, no_scale);
       } catch (const InputError&) {
         // rotate() will refuse it again, where the caller can tell which one it was.
         results[*next].reset();

@@ -16,12 +16,13 @@ namespace efakit {
 [[nodiscard]] Rotated rotate(const Matrix& loadings, const Rotation& rotation, Convention convention,
                              std::uint64_t seed, const Vector& row_scale);
 
-/// rotate() for loadings of one size, under a valid rotation, with one problem in each vector lane. A result
-/// depends on its own loadings alone, and is that of rotate() to within its tolerance. It is empty for a null
-/// pointer, and wherever the lanes do not apply.
+/// rotate(), or rotate_near() if there is a `reference`, for loadings of one size, under a valid rotation,
+/// with one problem in each vector lane. A result depends on its own loadings alone, and is theirs to within
+/// their tolerance. It is empty for a null pointer, and wherever the lanes do not apply.
 [[nodiscard]] std::vector<std::optional<Rotated>> rotate_together(std::span<const Matrix* const> loadings,
                                                                   const Rotation& rotation,
-                                                                  Convention convention, std::uint64_t seed);
+                                                                  Convention convention, std::uint64_t seed,
+                                                                  const Matrix* reference = nullptr);
 
 /// The optimum reached from the rotation that best matches `reference`, with the factors in the
 /// reference's order and signs. RotationMethod::none only reorders and flips.

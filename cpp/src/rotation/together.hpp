@@ -13,8 +13,9 @@ namespace efakit::rotation {
 /// Whether two problems of one size and request can share the lanes of a vector.
 [[nodiscard]] bool can_share_lanes(const Problem& first, const Problem& second);
 
-/// The solution from the first start of each problem. There are no more than an Item has lanes, and each
-/// result depends on its own problem alone.
-void solve_in_lanes(std::span<const Problem* const> problems, std::span<Solution> solutions);
+/// The solution from the first start of each problem, or from start_near() if there is a `reference`. There
+/// are no more than an Item has lanes, and each result depends on its own problem alone.
+void solve_in_lanes(std::span<const Problem* const> problems, const Matrix* reference,
+                    std::span<Solution> solutions);
 
 }  // namespace efakit::rotation

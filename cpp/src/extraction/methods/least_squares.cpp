@@ -44,7 +44,8 @@ Extraction extract_least_squares(const Task& task) {
   const Criterion criterion = least_squares(correlations, (task.units / smallest).cwiseAbs2());
   Extraction result =
       minimize_criterion(task, criterion, starts_from_inverse(task) ? try_invert(task.sample) : std::nullopt);
-  result.objective *= 2 * std::pow(smallest, 4);  // tr((S - Sigma)^2), in the solution's units
+  result.objective *=
+      least_squares_unit * std::pow(smallest, 4);  // tr((S - Sigma)^2), in the solution's units
   return result;
 }
 
