@@ -12,9 +12,10 @@ if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
+  # A folder keeps its first answer, since a change of launcher compiles everything again.
   find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
   if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    unset(CMAKE_CXX_COMPILER_LAUNCHER CACHE)
+    set_property(CACHE CMAKE_CXX_COMPILER_LAUNCHER PROPERTY VALUE "")
   endif()
 endif()
 

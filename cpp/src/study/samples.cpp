@@ -6,6 +6,7 @@
 #include "correlation/state.hpp"
 #include "efakit/batch.hpp"
 #include "efakit/storage.hpp"
+#include "kernels/prefetch.hpp"
 #include "study/stacks.hpp"
 
 namespace efakit {
@@ -80,6 +81,8 @@ Samples Samples::from_matrices(const DataStack& matrices, std::span<const double
   }
   return {matrices.count, matrices.first.cols(),
           [matrices, sizes = Vector(n_obs.begin(), n_obs.end())](Index item) {
+            // The next small matrix arrives from memory while this one is read.
+            if (item + 1 < matrices.count) Prefetcher(matrices[item + 1]).advance(64);
             if (sizes.empty()) return Sample::from_matrix(matrices[item]);
             return Sample::from_matrix(matrices[item], map(sizes)[sizes.size() == 1 ? 0 : item]);
           }};

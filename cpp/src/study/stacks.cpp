@@ -65,9 +65,9 @@ void copy_entry(const std::map<Index, Value>& from, Index item, std::map<Index, 
 
 void put(Matrix& stack, Index item, Index width, const Matrix& matrix, const Positions& rows,
          const Positions& columns) {
-  double* values = &stack(0, item);
-  for (Index i = 0; i < matrix.rows(); ++i) {
-    for (Index k = 0; k < matrix.cols(); ++k) values[(rows[i] * width) + columns[k]] = matrix(i, k);
+  for (Index k = 0; k < matrix.cols(); ++k) {
+    double* const column = &stack(columns[k], item);
+    for (Index i = 0; i < matrix.rows(); ++i) column[rows[i] * width] = matrix(i, k);
   }
 }
 
