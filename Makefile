@@ -7,10 +7,11 @@ SOURCES := CMakeLists.txt pyproject.toml README.md \
 CPP_FILES = $(shell find bench cmake cpp examples python -name '*.[ch]pp' -o -name '*.[ch]')
 WHEEL := build/wheel/built
 DEV := .venv-dev/bin
+TIDY_EACH := xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(DEV)/clang-tidy --config-file=.clang-tidy --quiet
 # The environment's own CMake and Ninja come first.
 tools = PATH="$(CURDIR)/.venv-$(1)/bin:$$PATH"
 
-.PHONY: help demo test test-cpp bench bench-docs dev stubs lint tidy clean
+.PHONY: help demo test test-cpp bench bench-docs dev stubs lint tidy tidy-deep clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -52,10 +53,14 @@ lint: .venv-dev/ready ## Check style and types
 	$(DEV)/mypy
 	@$(DEV)/clang-format --dry-run --Werror $(CPP_FILES)
 
-tidy: build/dev/build.ninja ## Run clang-tidy on the library and the bindings
+tidy: build/tidy/build.ninja ## Run clang-tidy on the library and the bindings, in the groups that a wheel compiles
+	$(DEV)/cmake build/tidy
+	sed -n 's/^ *"file": "\(.*\)".*/\1/p' build/tidy/compile_commands.json | \
+		$(TIDY_EACH) -p build/tidy --checks='-clang-analyzer-*,-bugprone-suspicious-include'
+
+tidy-deep: build/dev/build.ninja ## The same on each file alone, with the static analyser; five times as slow
 	$(DEV)/cmake build/dev
-	find cpp/c cpp/dispatch cpp/src python/bindings -name '*.cpp' | \
-		xargs -n 1 -P "$$(getconf _NPROCESSORS_ONLN)" $(DEV)/clang-tidy -p build/dev --quiet
+	find cpp/c cpp/dispatch cpp/src python/bindings -name '*.cpp' | $(TIDY_EACH) -p build/dev
 
 clean: ## Remove the builds and the environments
 	rm -rf build dist .venv-* python/efakit/*.so
@@ -78,10 +83,11 @@ $(WHEEL): .venv-build/ready $(SOURCES)
 	$(@D)/bin/pip install --quiet --no-deps --force-reinstall build/wheel/efakit-*.whl
 	@touch $@
 
-build/dev/build.ninja: .venv-dev/ready
+build/tidy/build.ninja: OPTIONS := -DEFAKIT_UNITY=ON -DCMAKE_DISABLE_FIND_PACKAGE_doctest=ON
+build/dev/build.ninja build/tidy/build.ninja: .venv-dev/ready
 	packages=$$($(DEV)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))') && \
 	echo "$(CURDIR)/python" > "$$packages/efakit.pth" && \
-	$(call tools,dev) cmake -S . -B build/dev -G Ninja -DEFAKIT_PYTHON=ON -DEFAKIT_LEVELS=fastest \
+	$(call tools,dev) cmake -S . -B $(@D) -G Ninja -DEFAKIT_PYTHON=ON -DEFAKIT_LEVELS=fastest $(OPTIONS) \
 		-DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_PREFIX_PATH="$$packages" \
 		-DPython_EXECUTABLE="$(CURDIR)/$(DEV)/python" -Dpybind11_DIR="$$($(DEV)/python -m pybind11 --cmakedir)"
 	@touch $@
